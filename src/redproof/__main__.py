@@ -1,0 +1,3 @@
+from redproof.cli.main import main
+
+main()

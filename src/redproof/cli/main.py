@@ -1,0 +1,48 @@
+"""The `redproof` command."""
+
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from redproof import __version__
+from redproof.cli import schema
+from redproof.model.errors import RedproofError
+
+NO_ANSWER = 2
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="redproof %(version)s")
+@click.pass_context
+def redproof(context: click.Context) -> None:
+    """Evidence that a code change does what it claims.
+
+    Exit 0 means yes, 1 no, and 2 no answer.
+    """
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+    elif os.name != "posix":
+        raise RedproofError("platform", "redproof needs a POSIX system", "On Windows, run it in WSL.")
+
+
+for command in (schema.schema,):
+    redproof.add_command(command)
+
+
+def main() -> NoReturn:
+    """Run the command that the arguments name. Each returns its exit code."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        code = redproof.main(prog_name="redproof", standalone_mode=False)
+    except (Exception, KeyboardInterrupt) as error:
+        from redproof.cli import errors
+
+        errors.show(error, sys.argv[1:])
+        code = NO_ANSWER
+    sys.exit(code)

@@ -1,0 +1,41 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+repo = click.option(
+    "--repo",
+    type=click.Path(path_type=Path),
+    default=".",
+    metavar="DIR",
+    help="A folder in the repository (default: the current one).",
+)
+python = click.option(
+    "--python",
+    metavar="PATH",
+    help="The project's interpreter (default: the active environment, .venv, venv, then PATH).",
+)
+repeat = click.option("--repeat", type=click.IntRange(2, 5), metavar="N", help="Attempts a side (default: 3).")
+no_fork = click.option("--no-fork", is_flag=True, help="Start a new interpreter for every test that runs alone.")
+
+
+def timeout(default: int) -> Callable[[Command], Command]:
+    seconds = click.FloatRange(0, 86400, min_open=True)
+    return click.option("--timeout", type=seconds, metavar="SECONDS", help=f"Time for one test (default: {default}).")
+
+
+def plugins(default: str) -> Callable[[Command], Command]:
+    text = f"Whether to load the project's pytest plugins and addopts (default: {default})."
+    return click.option("--plugins", type=click.Choice(["project", "none"]), help=text)
+
+
+def output_format(*others: str) -> Callable[[Command], Command]:
+    choice = click.Choice(["text", "json", *others])
+    return click.option(
+        "--format", "output_format", type=choice, default="text", help="What stdout gets (default: text)."
+    )

@@ -1,0 +1,19 @@
+"""`redproof schema`."""
+
+import click
+
+RECORDS = {
+    "trace": "redproof.model.trace:Trace",
+    "prove": "redproof.model.proof:Proof",
+}
+
+
+@click.command()
+@click.argument("document", type=click.Choice(list(RECORDS)))
+def schema(document: str) -> None:
+    """Print the JSON Schema of a document."""
+    from pkgutil import resolve_name
+
+    from redproof.report.documents import schema_of
+
+    click.echo(schema_of(resolve_name(RECORDS[document])))

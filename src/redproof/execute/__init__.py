@@ -1,0 +1,1 @@
+"""Snapshots of each side, and the workers that run tests in them."""

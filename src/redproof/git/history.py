@@ -1,0 +1,92 @@
+"""Refs, merge bases and commit messages."""
+
+from typing import NamedTuple
+
+from redproof.git.repository import Repository, split_records
+from redproof.model.errors import RedproofError
+
+_USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
+_DEEPEN = "Run `git fetch --unshallow` (in GitHub Actions, check out with `fetch-depth: 0`)."
+
+
+class Commit(NamedTuple):
+    sha: str
+    parents: tuple[str, ...]
+    author: str
+    message: str
+
+
+def _is_shallow(repository: Repository) -> bool:
+    return (repository.common_dir / "shallow").exists()
+
+
+def _find_commit(repository: Repository, ref: str) -> str:
+    query = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    sha = repository.run(*query, allow=(0, 1, 128)).decode().strip()
+    return sha if sha.isalnum() else ""
+
+
+def resolve(repository: Repository, ref: str, flag: str = "") -> str:
+    """The full sha of the commit that `ref` names."""
+    if sha := _find_commit(repository, ref):
+        return sha
+    if ref == "HEAD" or not repository.line("rev-list", "-n1", "--all"):
+        raise RedproofError(
+            "no_commits", "the repository has no commits on this branch", "Commit the starting point first."
+        )
+    unknown = f"{flag} {ref!r} names no commit".strip()
+    if _is_shallow(repository):
+        raise RedproofError("unknown_ref", f"{unknown} in this shallow clone", f"Check its spelling. {_DEEPEN}")
+    raise RedproofError("unknown_ref", unknown, "Check its spelling with `git branch -a` or `git tag`, or fetch it.")
+
+
+def merge_base(repository: Repository, left: str, right: str, names: str) -> str:
+    if base := left if left == right else repository.line("merge-base", left, right):
+        return base
+    if _is_shallow(repository):
+        raise RedproofError("shallow_clone", f"this shallow clone holds no merge base of {names}", _DEEPEN)
+    raise RedproofError("no_merge_base", f"{names} share no history", "Name a ref that this branch started from.")
+
+
+def branch_point(repository: Repository, head: str) -> str:
+    """Where the current branch left the default branch: `head` itself on that branch."""
+    refs = _branches(repository)
+    remote_head = next(filter(None, (refs.get(f"refs/remotes/{name}/HEAD") for name in ("upstream", "origin"))), "")
+    names = [remote_head.split("/", 3)[3]] if remote_head else []
+    names += [*_USUAL_DEFAULT_BRANCHES, repository.line("config", "init.defaultBranch")]
+    current = repository.line("symbolic-ref", "--quiet", "HEAD")
+    for name in names:
+        places = (f"refs/heads/{name}", f"refs/remotes/origin/{name}", f"refs/remotes/upstream/{name}")
+        if current == places[0]:
+            return head
+        if tips := [place for place in places if place in refs]:
+            # With several tips, git answers with the latest point that any of them shares with the head.
+            return repository.line("merge-base", head, *tips) or merge_base(
+                repository, tips[0], head, f"{name} and HEAD"
+            )
+    if set(refs) <= {current} and not _is_shallow(repository):
+        return head
+    raise RedproofError(
+        "no_default_branch",
+        "cannot tell which branch is the default one" + (" in this shallow clone" if _is_shallow(repository) else ""),
+        "Name the base (fetch it first if need be): `redproof check BRANCH`, or `redproof check HEAD` for uncommitted work.",
+    )
+
+
+def _branches(repository: Repository) -> dict[str, str]:
+    """Each branch's full name, and what it points to if it is symbolic."""
+    listing = repository.line("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
+    return {name: target for name, _, target in (line.partition(" ") for line in listing.splitlines())}
+
+
+def commits_between(repository: Repository, base: str, head: str) -> list[Commit]:
+    if base == head:
+        return []
+    log = repository.run("log", "-z", "--encoding=UTF-8", "--format=%H%n%P%n%an%n%B", f"{base}..{head}", "--")
+    fields = (record.split("\n", 3) for record in split_records(log))
+    return [Commit(sha, tuple(parents.split()), author, message) for sha, parents, author, message in fields]
+
+
+def packed_tags(repository: Repository) -> bytes:
+    """The repository's tags, in the form of a `packed-refs` file."""
+    return repository.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")

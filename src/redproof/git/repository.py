@@ -1,0 +1,146 @@
+"""Finding a repository and running git in it."""
+
+import contextlib
+import os
+import subprocess
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from redproof.model.errors import RedproofError
+
+# git sets these for hooks. Left in place, they would point every git command, a test's too, at the user's repository.
+LOCATION_VARIABLES = frozenset(
+    {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_COMMON_DIR",
+        "GIT_DIR",
+        "GIT_GRAFT_FILE",
+        "GIT_IMPLICIT_WORK_TREE",
+        "GIT_INDEX_FILE",
+        "GIT_NAMESPACE",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_QUARANTINE_PATH",
+        "GIT_SHALLOW_FILE",
+        "GIT_WORK_TREE",
+    }
+)
+_QUIET_AND_OFFLINE = {
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+_SETTINGS = (
+    "color.ui=never",
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "core.quotePath=false",
+    "core.safecrlf=false",
+    "core.splitIndex=false",
+    "log.showSignature=false",
+    "submodule.recurse=false",
+)
+
+
+def environment_outside_hooks() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in LOCATION_VARIABLES}
+
+
+def split_records(output: bytes) -> list[str]:
+    """The records of a command that was given `-z`."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+class Repository:
+    """A repository to read. Objects that redproof makes go to a private folder (`private`) instead."""
+
+    def __init__(self, root: Path, git_dir: Path, common_dir: Path, private: Path) -> None:
+        self.root, self.git_dir, self.common_dir, self.private = root, git_dir, common_dir, private
+        (private / "objects/info").mkdir(parents=True)
+        (private / "objects/info/alternates").write_bytes(os.fsencode(common_dir / "objects") + b"\n")
+        self._environment = {"GIT_OBJECT_DIRECTORY": str(private / "objects")}
+        self._reader: subprocess.Popen[bytes] | None = None
+        self._reading = threading.Lock()
+
+    def run(self, *args: str, stdin: bytes = b"", index: Path | None = None, allow: tuple[int, ...] = (0,)) -> bytes:
+        extra = self._environment | ({"GIT_INDEX_FILE": str(index)} if index else {})
+        with _start(self.root, args, extra) as process:
+            output, complaint = process.communicate(stdin)
+        if process.returncode not in allow:
+            raise self._failure(complaint.decode(errors="replace"))
+        return output
+
+    def line(self, *args: str) -> str:
+        """A command's output, or "" where it answers no (exit 1)."""
+        return os.fsdecode(self.run(*args, allow=(0, 1))).strip()
+
+    def blob(self, oid: str) -> bytes:
+        with self._reading:
+            self._reader = self._reader or _start(self.root, ("cat-file", "--batch"), self._environment)
+            assert self._reader.stdin and self._reader.stdout
+            os.write(self._reader.stdin.fileno(), f"{oid}\n".encode())
+            header = self._reader.stdout.readline().split()
+            if len(header) != 3:
+                raise self._failure(f"object {oid} is missing")
+            return self._reader.stdout.read(int(header[2]) + 1)[:-1]
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.kill()
+            self._reader.communicate()
+
+    def _failure(self, complaint: str) -> RedproofError:
+        cause = _last_line(complaint)
+        if any((self.common_dir / "objects/pack").glob("*.promisor")):
+            return RedproofError(
+                "partial_clone",
+                f"this partial clone lacks files that are needed, and redproof never fetches ({cause})",
+                "Check out both revisions once, or run `git fetch --refetch --no-filter`.",
+            )
+        return RedproofError(
+            "git_failed", f"git failed: {cause}", "Check the repository with `git status` and `git fsck`."
+        )
+
+
+def _last_line(complaint: str) -> str:
+    lines = complaint.strip().splitlines() or ["no message"]
+    return next((line for line in lines if line.startswith("fatal: ")), lines[-1]).removeprefix("fatal: ")
+
+
+def _start(folder: Path, args: tuple[str, ...], extra: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    settings = [part for setting in _SETTINGS for part in ("-c", setting)]
+    try:
+        return subprocess.Popen(
+            ["git", "-C", str(folder), *settings, *args],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=environment_outside_hooks() | _QUIET_AND_OFFLINE | dict(extra),
+        )
+    except FileNotFoundError:
+        raise RedproofError("no_git", "git is not on PATH", "Install git 2.31 or newer.") from None
+
+
+@contextlib.contextmanager
+def open_repository(folder: Path, scratch: Path) -> Iterator[Repository]:
+    """The repository around `folder`."""
+    query = ("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+    with _start(folder, query, {}) as process:
+        output, complaint = process.communicate()
+    if process.returncode:
+        cause = _last_line(complaint.decode(errors="replace"))
+        raise RedproofError(
+            "no_repository",
+            f"{folder.absolute()} is not in a git repository's working tree"
+            + ("" if cause.startswith("not a git repository") else f" ({cause})"),
+            "Run redproof inside a checkout, or name one with --repo.",
+        )
+    root, git_dir, common_dir = (Path(os.path.realpath(line)) for line in os.fsdecode(output).splitlines())
+    repository = Repository(root, git_dir, common_dir, scratch / f"git-{os.urandom(4).hex()}")
+    try:
+        yield repository
+    finally:
+        repository.close()

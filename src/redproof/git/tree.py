@@ -1,0 +1,130 @@
+"""A tree of files, read from git's objects."""
+
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from redproof.git.repository import Repository, split_records
+from redproof.model.errors import RedproofError
+
+FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+_WORDS_PER_SEARCH = 400
+
+
+class Entry(NamedTuple):
+    mode: str
+    oid: str
+
+
+class Tree:
+    """`commit` is the commit that the tree belongs to or, for uncommitted work, the one that it sits on."""
+
+    def __init__(self, repository: Repository, oid: str, commit: str) -> None:
+        self.repository, self.oid, self.commit = repository, oid, commit
+
+    @classmethod
+    def of_commit(cls, repository: Repository, commit: str) -> "Tree":
+        return cls(repository, commit, commit)
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        entries = {}
+        for record in split_records(self.repository.run("ls-tree", "-r", "-z", "--full-tree", self.oid)):
+            details, _, path = record.partition("\t")
+            entries[path] = Entry(details[:6], details.rpartition(" ")[2])
+        return entries
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.entries
+
+    def read(self, path: str) -> bytes | None:
+        entry = self.entries.get(path)
+        return None if entry is None or entry.mode == SUBMODULE else self.repository.blob(entry.oid)
+
+    def differences(self, other: "Tree") -> list[str]:
+        return sorted({path for path, _ in self.entries.items() ^ other.entries.items()})
+
+    def mentions(self, words: Collection[str], pathspecs: Sequence[str] = ("*.py",)) -> dict[str, set[str]]:
+        """For each file that holds any of these whole words, the ones that it holds."""
+        found: dict[str, set[str]] = defaultdict(set)
+        ordered = sorted(words, key=lambda word: (-len(word), word))
+        for start in range(0, len(ordered), _WORDS_PER_SEARCH):
+            for line in self._grep(ordered[start : start + _WORDS_PER_SEARCH], pathspecs):
+                path, _, word = os.fsdecode(line[len(self.oid) + 1 :]).partition("\0")
+                if word:
+                    found[path].add(word)
+        return dict(found)
+
+    def _grep(self, words: list[str], pathspecs: Sequence[str]) -> set[bytes]:
+        def search(*patterns: str) -> set[bytes]:
+            plain = ("--no-line-number", "--no-column", "--no-color", "--full-name", "--text", "-z", "-o")
+            output = self.repository.run("grep", *plain, *patterns, self.oid, "--", *pathspecs, allow=(0, 1))
+            return set(output.split(b"\n"))
+
+        try:  # one PCRE pattern is many times faster than as many fixed strings
+            return search("-P", "-e", r"(?<!\w)(?:" + "|".join(rf"\Q{word}\E" for word in words) + r")(?!\w)")
+        except RedproofError:  # git can be built without PCRE
+            return search("-F", "-w", *(part for word in words for part in ("-e", word)))
+
+
+def _private_index(repository: Repository) -> Path:
+    """A copy of the index. Inside `git commit -a` or `git commit PATH`, a hook is told of a temporary one."""
+    original = Path(os.path.realpath(os.environ.get("GIT_INDEX_FILE") or repository.git_dir / "index"))
+    if original.parent != repository.git_dir:
+        original = repository.git_dir / "index"
+    copy = repository.private / f"index-{os.urandom(4).hex()}"
+    if original.exists():
+        shutil.copy2(original, copy)  # with its time, by which git notices edits made in the same instant
+    if conflicts := split_records(repository.run("ls-files", "--unmerged", "-z", index=copy)):
+        path = conflicts[0].partition("\t")[2]
+        raise RedproofError(
+            "conflicts",
+            f"{path} has unresolved conflicts",
+            "Resolve them and `git add` the files, or check a range A..B.",
+        )
+    return copy
+
+
+def _write(repository: Repository, index: Path, commit: str) -> Tree:
+    return Tree(repository, repository.run("write-tree", index=index).decode().strip(), commit)
+
+
+def staged_tree(repository: Repository, commit: str) -> Tree:
+    return _write(repository, _private_index(repository), commit)
+
+
+def working_tree(repository: Repository, commit: str) -> tuple[Tree, frozenset[str]]:
+    """The working tree with its untracked files, and the paths of those."""
+    index = _private_index(repository)
+    others = split_records(repository.run("ls-files", "--others", "--exclude-standard", "-z", index=index))
+    # A nested repository is listed with a trailing slash; like an environment, it is no part of the change.
+    environments = tuple(path.removesuffix("pyvenv.cfg") for path in others if path.endswith("/pyvenv.cfg"))
+    untracked = [path for path in others if not path.endswith("/") and not path.startswith(environments)]
+    untracked = [path for path in untracked if not _is_leftover(path)]
+    own_lfs_store = ("-c", f"lfs.storage={repository.private / 'lfs'}")
+    repository.run(*own_lfs_store, "add", "--update", index=index)
+    if untracked:
+        listing = b"".join(os.fsencode(path) + b"\0" for path in untracked)
+        add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        repository.run(*own_lfs_store, *add, stdin=listing, index=index)
+    return _write(repository, index, commit), frozenset(untracked)
+
+
+def _is_leftover(path: str) -> bool:
+    """What running or installing a project leaves behind, where no .gitignore names it."""
+    return any(part in ("__pycache__", ".hypothesis") or part.endswith(".egg-info") for part in path.split("/")[:-1])
+
+
+def ignored_paths(repository: Repository) -> list[str]:
+    """The checkout's ignored files; a wholly ignored folder is listed once, with a trailing slash."""
+    listing = ("ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
+    return split_records(repository.run(*listing))
+
+
+def unified_diff(base: Tree, head: Tree) -> bytes:
+    plain = ("--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
+    return base.repository.run("diff-tree", "-r", "-p", "--binary", "--find-renames", *plain, base.oid, head.oid)

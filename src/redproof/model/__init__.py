@@ -1,0 +1,1 @@
+"""Typed records. The JSON Schemas are generated from them."""

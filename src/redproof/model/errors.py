@@ -1,0 +1,9 @@
+"""The one kind of error that users are meant to see."""
+
+
+class RedproofError(Exception):
+    """A reason why there is no answer: a stable `code`, the cause, and what to do about it."""
+
+    def __init__(self, code: str, message: str, hint: str) -> None:
+        super().__init__(message)
+        self.code, self.message, self.hint = code, message, hint

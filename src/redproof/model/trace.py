@@ -1,0 +1,184 @@
+"""The trace: what `redproof check` found."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Verdict = Literal["proven", "unproven", "nothing_to_prove", "unchecked", "inconclusive"]
+Evidence = Literal["observed", "reported"]
+Edit = Literal["added", "modified", "unchanged", "deleted"]
+Result = Literal["witness", "passes_on_both", "fails_on_new", "already_failing", "inconclusive", "not_run"]
+Red = Literal["assertion", "crash"]
+Reason = Literal[
+    "collection_error",
+    "setup_error",
+    "teardown_error",
+    "missing_api",
+    "skipped",
+    "timeout",
+    "crashed",
+    "unstable",
+    "order_dependent",
+    "wrong_import",
+    "needs_build",
+    "needs_plugin",
+    "misses_change",
+    "not_found",
+]
+Location = Literal["located", "bare", "ambiguous", "unlocated", "unparsed", "ignored", "deleted"]
+Status = Literal["pinned", "exercised", "reached", "unreached", "unknown"]
+RiskKind = Literal[
+    "test_fails",
+    "test_silenced",
+    "refactor_unproven",
+    "criterion_untested",
+    "criterion_unproven",
+    "gate_red",
+    "false_claim",
+    "no_witness",
+    "expectation_changed",
+    "change_untested",
+    "change_unpinned",
+    "test_never_red",
+    "test_inconclusive",
+    "untracked_test",
+    "blast_radius",
+    "gate_skipped",
+    "approval_stale",
+    "criterion_removed",
+    "self_reported",
+    "rewritten_since_red",
+    "code_changed_since_green",
+]
+RISK_KINDS: tuple[RiskKind, ...] = get_args(RiskKind)
+EXIT_CODES: dict[Verdict, int] = {"proven": 0, "nothing_to_prove": 0, "unchecked": 0, "unproven": 1, "inconclusive": 2}
+
+
+class Target(Struct):
+    """The two trees compared. `head` is null for uncommitted work."""
+
+    kind: Literal["range", "worktree", "staged"]
+    base: str
+    head: str | None
+
+
+class Place(Struct, frozen=True):
+    """Where a test failed, and what was raised there."""
+
+    path: str
+    line: int
+    source: str
+    message: str
+
+
+class AttemptRow(Struct):
+    """One run of one test on one side."""
+
+    side: str
+    number: int
+    alone: bool
+    outcome: Literal["passed", "failed"] | Reason
+    seconds: float
+    log: str | None = None
+
+
+class TestRow(Struct, kw_only=True):
+    """What one test showed."""
+
+    id: str
+    edit: Edit
+    result: Result
+    red: Red | None = None
+    against: Literal["base", "stubs"] | None = None
+    reason: Reason | None = None
+    detail: str | None = None
+    hint: str | None = None
+    failure: Place | None = None
+    location: Location = "located"
+    tdd: Literal["proven", "never_red", "red", "stale", "blocked"] | None = None
+    evidence: Evidence | None = None
+    history: list[dict[str, object]] = []
+    attempts: list[AttemptRow] = []
+
+
+class Link(Struct, frozen=True):
+    """How a test is tied to a change: `observed` to run it, or else the weakest step on the static path."""
+
+    test: str
+    method: str
+    distance: int
+
+
+class ChangeRow(Struct, kw_only=True):
+    """A changed definition or file, and what it rests on."""
+
+    id: str
+    edit: Literal["added", "modified"]
+    line: int | None = None
+    status: Status
+    reason: str | None = None
+    pinned_by: str | None = None
+    tests: list[str] = []
+    links: list[Link] = []
+    tests_not_run: int = 0
+    unrun_lines: list[int] = []
+    callers: list[str] = []
+
+
+class NotJudged(Struct, frozen=True):
+    """A change that no test is expected to catch."""
+
+    id: str
+    why: str
+
+
+class Waiver(Struct, frozen=True):
+    """A `Redproof-Allow` trailer."""
+
+    kind: str
+    reason: str
+    commit: str
+    by: str
+
+
+class Risk(Struct, kw_only=True):
+    """Something that a reviewer should look at."""
+
+    kind: RiskKind
+    blocking: bool = False
+    subject: str | None = None
+    message: str
+    hint: str | None = None
+    before: str | None = None
+    after: str | None = None
+    waiver: Waiver | None = None
+
+
+class Refactor(Struct):
+    """The claim that behaviour is unchanged. `claimed` is null where nobody made it; `holds`, where it was not tried."""
+
+    claimed: Literal["flag", "commits"] | None
+    holds: bool | None
+
+
+class Trace(Struct, kw_only=True):
+    """The answer of `redproof check`."""
+
+    version: Literal[1] = 1
+    verdict: Verdict
+    evidence: Evidence | None
+    depth: Literal["static", "quick", "full"]
+    target: Target
+    criteria: list[dict[str, object]] = []
+    tests: list[TestRow] = []
+    changes: list[ChangeRow] = []
+    not_judged: list[NotJudged] = []
+    risks: list[Risk] = []
+    gates: list[dict[str, object]] = []
+    approvals: list[dict[str, object]] = []
+    refactor: Refactor | None = None
+    waivers: list[Waiver] = []
+    related_not_run: int = 0
+    notes: list[str] = []
+    limits: list[str] = []
+    seconds: float = 0.0

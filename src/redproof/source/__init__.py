@@ -1,0 +1,1 @@
+"""What can be known of a Python project without running it."""

@@ -1,0 +1,93 @@
+"""What a path alone says about a file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from posixpath import basename, dirname, splitext
+
+TEST_FOLDERS = frozenset(
+    {"test", "tests", "testing", "__tests__", "__snapshots__", "testdata", "test_data", "testsuite"}
+)
+DEFAULT_TEST_FILES = ("test_*.py", "*_test.py")
+SCRIPT_FOLDERS = frozenset(
+    "bench benchmark benchmarks bin ci contrib demo demos dev devtools example examples maint misc notebooks "
+    "release sample samples script scripts tasks tools typing-examples typing_tests".split()
+)
+NATIVE_SOURCES = frozenset(".c .cc .cpp .cu .cxx .f .f90 .go .h .hh .hpp .i .pxd .pxi .pyx .rs .zig".split())
+
+_DOC_FOLDERS = frozenset("changelog changelog.d changes .changeset doc docs documentation news newsfragments".split())
+_DOC_SUFFIXES = frozenset(".adoc .markdown .md .mdx .rst".split())
+_PICTURES = frozenset(".gif .ico .jpeg .jpg .pdf .png .svg .webp".split())
+_DOC_NAMES = re.compile(
+    r"(authors|changelog|changes|citation|code_of_conduct|codeowners|contributing|contributors|copying|credits|history"
+    r"|licen[cs]e|maintainers|news|notice|readme|releasing|security|thanks|todo)([-_.][\w.-]*)?",
+    re.IGNORECASE,
+)
+_MANIFESTS = (
+    "pyproject.toml setup.py setup.cfg MANIFEST.in Pipfile *.lock *-lock.json *-lock.yaml pylock*.toml "
+    "*requirements*.txt *requirements*.in *constraints*.txt environment*.y*ml package.json Cargo.toml go.mod go.sum "
+    "PKG-INFO py.typed redproof.toml VERSION VERSION.txt version.txt hatch.toml uv.toml pixi.toml poetry.toml"
+).split()
+_TOOLING = (
+    "tox.ini tox.toml noxfile.py toxfile.py Makefile [Jj]ustfile Taskfile.y*ml Jenkinsfile Dockerfile* *.Dockerfile "
+    "docker-compose*.y*ml compose.y*ml appveyor.yml azure-pipelines*.yml bitbucket-pipelines.yml codecov.y*ml "
+    "mkdocs.y*ml readthedocs.y*ml mypy.ini ruff.toml pylintrc pyrightconfig.json renovate.json* towncrier.toml "
+    "versioneer.py asv.conf*.json sonar-project.properties"
+).split()
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The folders above a path, nearest first, ending with "" for the root."""
+    while path:
+        path = dirname(path)
+        yield path
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def matches_any(path: str, patterns: Iterable[str]) -> bool:
+    """Whether a glob from the settings matches the path or a folder above it."""
+    places = [path, *ancestors(path)][:-1]
+    for pattern in patterns:
+        pattern = pattern.replace("\\", "/").removeprefix("./").strip("/")
+        spellings = {pattern, pattern.removeprefix("**/"), pattern.replace("/**/", "/")}
+        if any(fnmatchcase(place, spelling) for place in places for spelling in spellings):
+            return True
+    return False
+
+
+def is_test_folder_name(name: str) -> bool:
+    return name in TEST_FOLDERS or name.endswith(("_tests", "-tests")) or name.startswith("tests_")
+
+
+def looks_like_a_test_module(path: str) -> bool:
+    """By pytest's default naming, for when no configuration is at hand."""
+    return any(fnmatchcase(basename(path), pattern) for pattern in DEFAULT_TEST_FILES)
+
+
+def routine_kind(path: str, in_package: bool) -> str | None:
+    """Why no test is expected to catch a change to this file, if its name tells."""
+    *folders, name = path.split("/")
+    suffix = splitext(name)[1].lower()
+    if suffix == ".pyi":
+        return "typing"
+    if _DOC_NAMES.fullmatch(name) and suffix in ("", ".txt", ".cff", *_DOC_SUFFIXES):
+        return "docs"
+    if in_package and suffix == ".py":
+        return None
+    if any(fnmatchcase(name, pattern) for pattern in _MANIFESTS) or "requirements" in folders[:1]:
+        return "manifest"
+    if in_package:  # a text or a picture inside a package is its data
+        return "tooling" if name in (".gitignore", ".gitattributes", ".gitkeep") else None
+    if any(part.startswith(".") for part in (*folders, name)) or any(fnmatchcase(name, tool) for tool in _TOOLING):
+        return "tooling"
+    if _DOC_FOLDERS.intersection(folders) and suffix != ".py":
+        return "docs"
+    is_asset = {"static", "templates"}.intersection(folders)
+    return "docs" if suffix in _DOC_SUFFIXES | _PICTURES and not is_asset else None
+
+
+def in_script_folder(path: str) -> bool:
+    return not (SCRIPT_FOLDERS | _DOC_FOLDERS).isdisjoint(path.split("/")[:-1])

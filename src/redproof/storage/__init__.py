@@ -1,0 +1,1 @@
+"""redproof's own files: the cache and temporary folders."""
