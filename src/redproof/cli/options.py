@@ -21,7 +21,10 @@ python = click.option(
     help="The project's interpreter (default: the active environment, .venv, venv, then PATH).",
 )
 repeat = click.option("--repeat", type=click.IntRange(2, 5), metavar="N", help="Attempts a side (default: 3).")
-no_fork = click.option("--no-fork", is_flag=True, help="Start a new interpreter for every test that runs alone.")
+build = click.option("--build", metavar="CMD", help="A shell command that builds each side in place, at its root.")
+no_fork = click.option(
+    "--no-fork", "fork", flag_value=False, default=None, help="Start a new interpreter for every test that runs alone."
+)
 
 
 def timeout(default: int) -> Callable[[Command], Command]:

@@ -69,7 +69,7 @@ def branch_point(repository: Repository, head: str) -> str:
     raise RedproofError(
         "no_default_branch",
         "cannot tell which branch is the default one" + (" in this shallow clone" if _is_shallow(repository) else ""),
-        "Name the base (fetch it first if need be): `redproof check BRANCH`, or `redproof check HEAD` for uncommitted work.",
+        "Fetch and name the base: `redproof check BRANCH`, or `redproof check HEAD` for uncommitted work.",
     )
 
 

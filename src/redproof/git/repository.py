@@ -67,7 +67,7 @@ class Repository:
 
     def run(self, *args: str, stdin: bytes = b"", index: Path | None = None, allow: tuple[int, ...] = (0,)) -> bytes:
         extra = self._environment | ({"GIT_INDEX_FILE": str(index)} if index else {})
-        with _start(self.root, args, extra) as process:
+        with start_git(self.root, args, extra) as process:
             output, complaint = process.communicate(stdin)
         if process.returncode not in allow:
             raise self._failure(complaint.decode(errors="replace"))
@@ -79,7 +79,7 @@ class Repository:
 
     def blob(self, oid: str) -> bytes:
         with self._reading:
-            self._reader = self._reader or _start(self.root, ("cat-file", "--batch"), self._environment)
+            self._reader = self._reader or start_git(self.root, ("cat-file", "--batch"), self._environment)
             assert self._reader.stdin and self._reader.stdout
             os.write(self._reader.stdin.fileno(), f"{oid}\n".encode())
             header = self._reader.stdout.readline().split()
@@ -110,7 +110,7 @@ def _last_line(complaint: str) -> str:
     return next((line for line in lines if line.startswith("fatal: ")), lines[-1]).removeprefix("fatal: ")
 
 
-def _start(folder: Path, args: tuple[str, ...], extra: Mapping[str, str]) -> subprocess.Popen[bytes]:
+def start_git(folder: Path, args: tuple[str, ...], extra: Mapping[str, str]) -> subprocess.Popen[bytes]:
     settings = [part for setting in _SETTINGS for part in ("-c", setting)]
     try:
         return subprocess.Popen(
@@ -128,7 +128,7 @@ def _start(folder: Path, args: tuple[str, ...], extra: Mapping[str, str]) -> sub
 def open_repository(folder: Path, scratch: Path) -> Iterator[Repository]:
     """The repository around `folder`."""
     query = ("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
-    with _start(folder, query, {}) as process:
+    with start_git(folder, query, {}) as process:
         output, complaint = process.communicate()
     if process.returncode:
         cause = _last_line(complaint.decode(errors="replace"))

@@ -120,6 +120,7 @@ class ChangeRow(Struct, kw_only=True):
     pinned_by: str | None = None
     tests: list[str] = []
     links: list[Link] = []
+    tests_run: int = 0
     tests_not_run: int = 0
     unrun_lines: list[int] = []
     callers: list[str] = []
@@ -155,7 +156,7 @@ class Risk(Struct, kw_only=True):
 
 
 class Refactor(Struct):
-    """The claim that behaviour is unchanged. `claimed` is null where nobody made it; `holds`, where it was not tried."""
+    """The claim that behaviour is unchanged. `claimed` is null if nobody made it; `holds`, if it was not tried."""
 
     claimed: Literal["flag", "commits"] | None
     holds: bool | None

@@ -10,14 +10,16 @@ TEST_FOLDERS = frozenset(
 )
 DEFAULT_TEST_FILES = ("test_*.py", "*_test.py")
 SCRIPT_FOLDERS = frozenset(
-    "bench benchmark benchmarks bin ci contrib demo demos dev devtools example examples maint misc notebooks "
-    "release sample samples script scripts tasks tools typing-examples typing_tests".split()
+    (
+        "bench benchmark benchmarks bin ci contrib demo demos dev devtools example examples maint misc notebooks "
+        "release sample samples script scripts tasks tools typing-examples typing_tests"
+    ).split()
 )
-NATIVE_SOURCES = frozenset(".c .cc .cpp .cu .cxx .f .f90 .go .h .hh .hpp .i .pxd .pxi .pyx .rs .zig".split())
+NATIVE_SOURCES = frozenset((".c .cc .cpp .cu .cxx .f .f90 .go .h .hh .hpp .i .pxd .pxi .pyx .rs .zig").split())
 
-_DOC_FOLDERS = frozenset("changelog changelog.d changes .changeset doc docs documentation news newsfragments".split())
-_DOC_SUFFIXES = frozenset(".adoc .markdown .md .mdx .rst".split())
-_PICTURES = frozenset(".gif .ico .jpeg .jpg .pdf .png .svg .webp".split())
+_DOC_FOLDERS = frozenset(("changelog changelog.d changes .changeset doc docs documentation news newsfragments").split())
+_DOC_SUFFIXES = frozenset([".adoc", ".markdown", ".md", ".mdx", ".rst"])
+_PICTURES = frozenset([".gif", ".ico", ".jpeg", ".jpg", ".pdf", ".png", ".svg", ".webp"])
 _DOC_NAMES = re.compile(
     r"(authors|changelog|changes|citation|code_of_conduct|codeowners|contributing|contributors|copying|credits|history"
     r"|licen[cs]e|maintainers|news|notice|readme|releasing|security|thanks|todo)([-_.][\w.-]*)?",
@@ -25,14 +27,15 @@ _DOC_NAMES = re.compile(
 )
 _MANIFESTS = (
     "pyproject.toml setup.py setup.cfg MANIFEST.in Pipfile *.lock *-lock.json *-lock.yaml pylock*.toml "
-    "*requirements*.txt *requirements*.in *constraints*.txt environment*.y*ml package.json Cargo.toml go.mod go.sum "
-    "PKG-INFO py.typed redproof.toml VERSION VERSION.txt version.txt hatch.toml uv.toml pixi.toml poetry.toml"
+    "*requirements*.txt *requirements*.in *constraints*.txt environment*.y*ml package.json Cargo.toml go.mod "
+    "go.sum PKG-INFO py.typed redproof.toml VERSION VERSION.txt version.txt hatch.toml uv.toml pixi.toml "
+    "poetry.toml"
 ).split()
 _TOOLING = (
-    "tox.ini tox.toml noxfile.py toxfile.py Makefile [Jj]ustfile Taskfile.y*ml Jenkinsfile Dockerfile* *.Dockerfile "
-    "docker-compose*.y*ml compose.y*ml appveyor.yml azure-pipelines*.yml bitbucket-pipelines.yml codecov.y*ml "
-    "mkdocs.y*ml readthedocs.y*ml mypy.ini ruff.toml pylintrc pyrightconfig.json renovate.json* towncrier.toml "
-    "versioneer.py asv.conf*.json sonar-project.properties"
+    "tox.ini tox.toml noxfile.py toxfile.py Makefile [Jj]ustfile Taskfile.y*ml Jenkinsfile Dockerfile* "
+    "*.Dockerfile docker-compose*.y*ml compose.y*ml appveyor.yml azure-pipelines*.yml bitbucket-pipelines.yml "
+    "codecov.y*ml mkdocs.y*ml readthedocs.y*ml mypy.ini ruff.toml pylintrc pyrightconfig.json renovate.json* "
+    "towncrier.toml versioneer.py asv.conf*.json sonar-project.properties"
 ).split()
 
 

@@ -1,0 +1,98 @@
+"""`redproof check`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from redproof.cli import options
+from redproof.model.errors import RedproofError
+
+
+def _kinds(_context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    kinds = tuple(kind for value in values for kind in value.replace(",", " ").split())
+    if kinds:
+        from redproof.model.trace import RISK_KINDS
+        from redproof.source.settings import closest
+
+        for kind in kinds:
+            if kind not in RISK_KINDS:
+                message = f"{parameter.opts[0]} names an unknown kind of risk, {kind!r}"
+                raise RedproofError("usage", message, closest(kind, RISK_KINDS, "kinds"))
+    return kinds
+
+
+def _related(_context: click.Context, _parameter: click.Parameter, value: str | None) -> int | str | None:
+    if value in (None, "all"):
+        return value
+    if not str(value).isdecimal():
+        raise click.BadParameter(f"{value!r} is neither a number nor 'all'.")
+    return int(str(value))
+
+
+@click.command(short_help="Does a test catch the old behaviour, and what holds each change?")
+@click.argument("revisions", metavar="[RANGE]", required=False)
+@click.option("--staged", is_flag=True, help="Check the index, not the working tree.")
+@click.option("--quick", is_flag=True, help="Run only the changed tests, and undo no change alone.")
+@click.option("--static", is_flag=True, help="Run nothing: answer from the source.")
+@click.option("--refactor", is_flag=True, help="Claim that behaviour is unchanged.")
+@click.option("--related", metavar="N|all", callback=_related, help="Unchanged test functions to run (default: 200).")
+@click.option("--fail-on", metavar="KINDS", multiple=True, callback=_kinds, help="Make these kinds of risk block.")
+@click.option(
+    "--allow", metavar="KINDS", multiple=True, callback=_kinds, help="Keep these kinds of risk from blocking."
+)
+@options.repo
+@options.python
+@options.repeat
+@options.timeout(60)
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Sessions at once (default: the cores, up to 8).")
+@options.plugins("project")
+@options.build
+@options.no_fork
+@options.output_format()
+@click.option(
+    "--output", type=click.Path(path_type=Path), metavar="DIR", help="A new folder for every format and the logs."
+)
+@click.option("-v", "--verbose", is_flag=True, help="List everything.")
+def check(
+    revisions: str | None,
+    staged: bool,
+    quick: bool,
+    static: bool,
+    refactor: bool,
+    repo: Path,
+    output_format: str,
+    output: Path | None,
+    verbose: bool,
+    **flags: Any,
+) -> int:
+    """Run a change's tests on the old and the new code.
+
+    \b
+    RANGE   base                                 head
+    (none)  where this branch left the default   the working tree
+    A       the merge base of A and HEAD         the working tree
+    A..B    the merge base of A and B            the commit B
+    """
+    from redproof.cli import console
+    from redproof.model.trace import EXIT_CODES
+    from redproof.report.documents import as_json
+    from redproof.report.terminal import Page
+    from redproof.report.trace_text import trace_text
+    from redproof.workflows import check as workflow
+    from redproof.workflows.output import require_unused, write_folder
+
+    if both := set(flags["fail_on"]) & set(flags["allow"]):
+        raise RedproofError("usage", f"{min(both)} is in both --fail-on and --allow", "Keep it in one.")
+    if output:
+        require_unused(output, may_be_empty=True)
+    request = workflow.CheckRequest(
+        repo, revisions, staged, "static" if static else "quick" if quick else "full", refactor, bool(output), flags
+    )
+    with console.live_progress() as progress:
+        trace, logs = workflow.check(request, progress)
+    console.show(as_json(trace) if output_format == "json" else trace_text(trace, console.page(verbose)))
+    if output:
+        text = trace_text(trace, Page(console.WIDEST, colour=False, verbose=True))
+        write_folder(output, {"report.json": as_json(trace) + "\n", "report.txt": text + "\n", **logs})
+    return EXIT_CODES[trace.verdict]

@@ -1,0 +1,94 @@
+"""Everything that running tests takes, opened and closed together."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from redproof.execute.builds import built
+from redproof.execute.interpreter import environment_for, find_python
+from redproof.execute.job import Job, Observed
+from redproof.execute.products import build_products, is_compiled, outdated
+from redproof.execute.runner import Runner
+from redproof.execute.sessions import Sessions
+from redproof.execute.side import Checkouts, Side
+from redproof.execute.snapshots import Snapshots
+from redproof.execute.workers import Workers
+from redproof.model.progress import Progress
+from redproof.model.settings import Settings
+from redproof.source.trees import Trees
+from redproof.storage.cache import Cache
+
+MOST_WORKERS = 8
+
+
+@contextlib.contextmanager
+def open_workers(root: Path, settings: Settings, cache: Cache, scratch: Path) -> Iterator[Workers]:
+    """The first parent starts at once, and imports pytest while the change is being read."""
+    python = find_python(root, settings.python)
+    environment = environment_for(python, cache.root / "bytecode", settings.plugins == "project")
+    with contextlib.closing(Workers(python, environment, scratch)) as workers:
+        workers.start(0)
+        yield workers
+
+
+class Lab:
+    """Nothing is prepared until a test is run."""
+
+    def __init__(
+        self, trees: Trees, workers: Workers, cache: Cache, progress: Progress, cleanup: contextlib.ExitStack
+    ) -> None:
+        self.trees, self.settings, self.workers, self.cache = trees, trees.settings, workers, cache
+        self.progress, self.cleanup = progress, cleanup
+
+    @cached_property
+    def _products(self) -> list[str]:
+        products = list(build_products([self.trees.layout, self.trees.base_layout]))
+        if self.settings.build:  # the build makes these anew
+            stale = outdated(products, self.trees.product_paths)
+            return [path for path in products if path not in stale and not is_compiled(path)]
+        return products
+
+    @cached_property
+    def _checkouts(self) -> Checkouts:
+        return Checkouts(self.trees.head, self.cleanup)
+
+    @cached_property
+    def base(self) -> Side:
+        return self._checkouts.side("base", self.trees.base_layout, self._products)
+
+    @cached_property
+    def head(self) -> Side:
+        return self._checkouts.side("new", self.trees.layout, self._products)
+
+    @cached_property
+    def sessions(self) -> Sessions:
+        snapshots = self.cleanup.enter_context(
+            contextlib.closing(Snapshots(self.cache, self.trees.head.repository.root))
+        )
+        stale = outdated(self._products, self.trees.product_paths)
+        return Sessions(self.trees, self.settings, self.workers, snapshots, stale, self.progress.advance)
+
+    @cached_property
+    def _runner(self) -> Runner:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        width = self.settings.jobs or min(cores, MOST_WORKERS)
+        return self.cleanup.enter_context(contextlib.closing(Runner(self.sessions, width)))
+
+    def run(self, label: str, jobs: Sequence[Job]) -> list[Observed]:
+        if not any(job.wanted for job in jobs):
+            return [Observed() for _ in jobs]
+        known = all(job.cases is not None and not job.stop_at_red for job in jobs)
+        self.progress.stage(label, sum(len(job.cases or ()) for job in jobs) if known else None)
+        return self._runner.run(jobs)
+
+    def built(self, side: Side) -> Side:
+        if not self.settings.build:
+            return side
+        self.progress.stage(f"building the {side.name} side", None)
+        return built(side, self.settings.build, self.sessions)
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self._checkouts.notes, *self.sessions.notes] if "_runner" in vars(self) else []

@@ -1,0 +1,128 @@
+"""Runs jobs side by side, and sees that every test in them gets an outcome, whatever becomes of a session."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from posixpath import dirname
+
+from redproof.execute.job import Job, Observed, ids_by_function
+from redproof.execute.sessions import Sessions
+from redproof.model.observation import Attempt
+from redproof.source.pytest_config import PytestConfig
+
+_CONTENTION = ("Address already in use", "address already in use", "database is locked")
+
+
+def _only(job: Job, paths: Iterable[str]) -> Job:
+    paths = set(paths)
+    cases = None if job.cases is None else [case for case in job.cases if case.path in paths]
+    return replace(job, selectors=[selector for selector in job.selectors if selector.path in paths], cases=cases)
+
+
+def _paths(job: Job) -> list[str]:
+    return sorted({selector.path for selector in job.wanted})
+
+
+def _split(job: Job, by: Callable[[str], object]) -> list[Job]:
+    groups = defaultdict(list)
+    for path in _paths(job):
+        groups[by(path)].append(path)
+    return [_only(job, paths) for paths in groups.values()]
+
+
+class Runner:
+    def __init__(self, sessions: Sessions, width: int) -> None:
+        self.sessions, self.width = sessions, width
+        self._pool = ThreadPoolExecutor(width)
+
+    def run(self, jobs: Sequence[Job]) -> list[Observed]:
+        for number in sorted({job.number for job in jobs}):
+            self.sessions.workers.start(number)
+        shares = max(1, self.width // max(1, sum(bool(job.wanted) for job in jobs)))
+        futures = [[self._pool.submit(self._run, part) for part in self._parts(job, shares)] for job in jobs]
+        results = [Observed() for _ in jobs]
+        for result, own in zip(results, futures, strict=True):
+            for future in own:
+                result.add(future.result())
+        return results
+
+    def close(self) -> None:
+        self.sessions.workers.cancelled.set()
+        self._pool.shutdown(cancel_futures=True)
+
+    def _parts(self, job: Job, shares: int) -> list[Job]:
+        """One session for each configuration and sub-project, and more where workers would be idle."""
+        layout = job.side.layout
+        share_of = {path: index % shares for index, path in enumerate(_paths(job))}
+        return _split(
+            job,
+            lambda path: (
+                layout.config_for(path),
+                layout.project_of(path),
+                share_of[path] if path.endswith(".py") else path,
+            ),
+        )
+
+    def _run(self, job: Job) -> Observed:
+        observed = Observed()
+        present = [path for path in _paths(job) if path in job.side.files]
+        if job.side.broken:
+            broken = Attempt(
+                side=job.side.name, number=job.number, alone=True, outcome="needs_build", note=job.side.broken
+            )
+            observed.uncollected = dict.fromkeys(present, broken)
+        elif present:
+            self._complete(_only(job, present), job.side.layout.config_for(present[0]), observed)
+        contended = [observed.cases[test] for test, attempt in observed.attempts.items() if _met_contention(attempt)]
+        if contended and not job.exclusive and self.width > 1:
+            siblings = job.siblings or ids_by_function(observed.cases.values())
+            observed.attempts |= self._run(replace(job, cases=contended, siblings=siblings, exclusive=True)).attempts
+        return observed
+
+    def _complete(self, job: Job, config: PytestConfig, observed: Observed) -> None:
+        while job.wanted:
+            reading = self.sessions.run(job, config)
+            observed.uncollected |= reading.uncollected
+            if reading.cases is None:
+                assert reading.aborted
+                job = self._after_failed_start(job, config, reading.aborted, reading.collecting, observed)
+                continue
+            observed.cases = {case.id: case for case in reading.cases} | observed.cases
+            observed.attempts |= reading.attempts
+            rest = [case for case in reading.cases if case.runs and case.id not in observed.attempts]
+            if job.collect_only or (
+                job.stop_at_red and any(seen.outcome == "failed" for seen in reading.attempts.values())
+            ):
+                return
+            if not reading.attempts:
+                lost = reading.aborted or Attempt(
+                    side=job.side.name,
+                    number=job.number,
+                    alone=True,
+                    outcome="crashed",
+                    note="pytest ended before it ran",
+                )
+                observed.attempts |= dict.fromkeys((case.id for case in rest), lost)
+                return
+            job = replace(job, cases=rest, siblings=job.siblings or ids_by_function(reading.cases))
+
+    def _after_failed_start(
+        self, job: Job, config: PytestConfig, failure: Attempt, culprit: str | None, observed: Observed
+    ) -> Job:
+        """Blame as little as possible: one file, or one folder with its conftest.py. Returns what is left to run."""
+        if culprit:
+            observed.uncollected[culprit] = failure
+            return _only(job, set(_paths(job)) - {culprit})
+        parts = _split(job, dirname)
+        if len(parts) == 1:
+            observed.uncollected |= dict.fromkeys(_paths(job), failure)
+        else:
+            for part in parts:
+                self._complete(part, config, observed)
+        return _only(job, ())
+
+
+def _met_contention(attempt: Attempt) -> bool:
+    """Whether it may have failed only because another worker held a port or a lock."""
+    return any(sign in failure.message for failure in attempt.failures for sign in _CONTENTION)

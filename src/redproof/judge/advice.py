@@ -1,0 +1,25 @@
+"""The next thing to do, for each reason why a test gave no answer."""
+
+from redproof.model.trace import Reason
+
+NEXT_STEP: dict[Reason, str] = {
+    "collection_error": "Make it import there: install what it needs, or name the right interpreter with --python.",
+    "setup_error": "A fixture or set-up failed. Move the check that shows the bug into the test itself.",
+    "teardown_error": "A clean-up failed. Move the check that shows the bug into the test itself.",
+    "missing_api": "Call the new code from the test itself, not from a fixture or on import, and check its result.",
+    "skipped": "Remove the skip or xfail, or run redproof where the test can run.",
+    "timeout": "Raise --timeout or, if the bug is a hang, have the test fail after a limit of its own.",
+    "crashed": "Run the crashing call in a child process, and assert on how that ends.",
+    "unstable": "Remove its dependence on time, chance or shared state. If tests share a resource, try --jobs 1.",
+    "order_dependent": "Have it set up, and clean up, all the state that it needs.",
+    "wrong_import": "Import the project in the usual way, or use an interpreter that does not have it installed.",
+    "needs_build": "Pass --build with a command that builds the project in place.",
+    "needs_plugin": "Install the pytest plugin that it needs, and pass --plugins project.",
+    "misses_change": "Assert on what the changed code does, not on its text or its names.",
+    "not_found": "Check that pytest collects it, under the same id on both sides.",
+}
+
+LIMITS = [
+    "This shows what these tests did in these runs, not that the code is correct, the tests good or nothing flaky.",
+    "Snapshots isolate files, not execution: the tests ran with your permissions, environment and network.",
+]

@@ -1,0 +1,62 @@
+"""What one red run is worth."""
+
+from typing import Literal
+
+from redproof.judge.evidence import Context
+from redproof.model.observation import Attempt
+from redproof.model.trace import Red
+
+Contact = Literal["direct", "indirect", "new code only", "none"]
+
+
+def kind_of_red(attempt: Attempt) -> Red:
+    return "assertion" if any(failure.is_assertion for failure in attempt.failures) else "crash"
+
+
+def lacks_new_api(attempt: Attempt, context: Context) -> bool:
+    """Whether it failed only because something that the change adds is not there yet."""
+    explained = [any(map(context.difference.added_api.explains, failure.lacks)) for failure in attempt.failures]
+    return bool(explained) and all(explained)
+
+
+def is_artefact(attempt: Attempt, new: Attempt, context: Context) -> bool:
+    """Whether undoing a change broke the code in a way that says nothing about the test."""
+    added, removed = context.difference.added_api, context.difference.removed_api
+    for lack in attempt.lacks:
+        if (
+            lack.kind in ("module", "name")
+            or removed.accounts_for(lack)
+            or (lack.kind != "attribute" and added.explains(lack))
+        ):
+            return True
+    return any(callee in new.footprint.ran and caller in new.footprint.ran for callee, caller in context.hazards)
+
+
+def checks_the_result(attempt: Attempt) -> bool:
+    """An empty body crashes any caller that uses its result. That only counts if the caller is a check."""
+    return kind_of_red(attempt) == "assertion" or attempt.goes_on_to_check
+
+
+def reads_text(attempt: Attempt, context: Context) -> bool:
+    return (
+        attempt.footprint.read_source
+        or attempt.at_import.read_source
+        or bool(attempt.footprint.loaded & context.prose_files)
+    )
+
+
+def contact(old: Attempt, new: Attempt, context: Context) -> Contact:
+    """How a test that is red on the old side came to depend on the change."""
+    loaded = old.footprint.loaded | new.footprint.loaded
+    if old.footprint.ran or any(not path.endswith(".py") for path in loaded & context.data_files):
+        return "direct"
+    if reads_text(old, context):
+        return "none"
+    if old.at_import.ran:
+        return "indirect"
+    if old.inspects:
+        return "none"
+    if (new.footprint.ran | new.at_import.ran) & context.added_functions:
+        return "new code only"
+    unseen = any(not path.endswith(".py") for path in context.data_files) or not old.footprint.complete
+    return "indirect" if unseen or new.footprint.ran or loaded & context.changed_on_import else "none"

@@ -1,0 +1,9 @@
+"""How long work tells whoever is watching. This one tells nobody."""
+
+
+class Progress:
+    def stage(self, label: str, total: int | None) -> None:
+        """A step begins; `total` is its number of test runs, if that is known."""
+
+    def advance(self) -> None:
+        """One test run has ended. Called from any thread."""

@@ -1,0 +1,24 @@
+"""The settings of `[tool.redproof]` and `redproof.toml`."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from redproof.model.trace import RiskKind
+
+
+class Settings(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
+    python: str | None = None
+    repeat: Annotated[int, Meta(ge=2, le=5)] = 3
+    timeout: Annotated[float, Meta(gt=0, le=86400)] = 60.0
+    jobs: Annotated[int, Meta(ge=1)] | None = None
+    plugins: Literal["project", "none"] = "project"
+    fork: bool = True
+    build: str | None = None
+    related: Annotated[int, Meta(ge=0)] | Literal["all"] = 200
+    fail_on: tuple[RiskKind, ...] = ()
+    allow: tuple[RiskKind, ...] = ()
+    waivers: bool = True
+    blast_radius: Annotated[int, Meta(ge=0)] = 25
+    test_paths: tuple[str, ...] | None = None
+    ignore_paths: tuple[str, ...] = ()

@@ -1,0 +1,85 @@
+"""Makes imports of the project come from this side's snapshot, however the project is installed."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
+from importlib.util import spec_from_file_location
+from os.path import basename, dirname, isdir, isfile, join, normpath, realpath
+from typing import Any
+
+
+def _within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder + "/")
+
+
+class Redirect:
+    """`copies` maps each other copy of the project (the checkout, an install) to its place in the snapshot.
+
+    A copy that maps to None is a part of one that is not the project, such as an environment inside the checkout.
+    """
+
+    def __init__(self, root: str, copies: dict[str, str | None]) -> None:
+        self.root = root
+        self.copies = {**copies, root: None, dirname(realpath(__file__)): None}
+
+    def counterpart(self, path: str) -> str | None:
+        """Where the snapshot has, or would have, this file of another copy. None if it is in no such copy."""
+        real = folder = realpath(path)
+        while folder not in self.copies:
+            if folder == dirname(folder):
+                return None
+            folder = dirname(folder)
+        place = self.copies[folder]
+        return None if place is None else normpath(join(self.root, place) + real[len(folder) :])
+
+    def is_borrowed(self, path: str) -> bool:
+        """Whether it is a build product that only another copy has."""
+        built = path.endswith(tuple(EXTENSION_SUFFIXES)) or basename(path).strip("_").startswith("version")
+        place = self.counterpart(path)
+        return built and place is not None and not isfile(join(dirname(place), basename(place).split(".")[0] + ".py"))
+
+    def moved(self, paths: Sequence[str]) -> list[str]:
+        return [self.counterpart(path) or path if isinstance(path, str) and path else path for path in paths]
+
+    def install(self, first: list[str]) -> None:
+        sys.path[:] = dict.fromkeys([*first, *self.moved(sys.path)])
+        sys.meta_path.insert(0, self)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        searched = None if path is None else self.moved(list(path))
+        foreign = False
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            spec = finder.find_spec(name, searched, target) if hasattr(finder, "find_spec") else None
+            if spec is None:
+                continue
+            place = self.counterpart(spec.origin) if spec.has_location and spec.origin else None
+            if place is None:
+                return self._with_moved_portions(spec)
+            if isfile(place):
+                return spec_from_file_location(name, place)
+            foreign = True
+        borrowed = self._borrow(name, searched or ())
+        if foreign and borrowed is None:
+            # Returning None would let the next finder supply a module that this side does not have.
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        return borrowed
+
+    def _with_moved_portions(self, spec: ModuleSpec) -> ModuleSpec:
+        if spec.origin is None and spec.submodule_search_locations is not None:
+            portions = list(spec.submodule_search_locations)
+            if self.moved(portions) != portions:
+                spec.submodule_search_locations = self.moved(portions)
+        return spec
+
+    def _borrow(self, name: str, searched: Sequence[str]) -> ModuleSpec | None:
+        """A compiled module or a generated version file, from where the project is installed."""
+        folders = [
+            copy + folder[len(join(self.root, place)) :]
+            for folder in searched
+            for copy, place in self.copies.items()
+            if place and isinstance(folder, str) and _within(folder, join(self.root, place)) and isdir(copy)
+        ]
+        spec = PathFinder.find_spec(name, folders) if folders else None
+        return spec if spec and spec.origin and self.is_borrowed(spec.origin) else None

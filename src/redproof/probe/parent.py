@@ -1,0 +1,67 @@
+"""The parent of one attempt number's sessions. It imports pytest and none of the project, then forks on request."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import importlib.util
+import json
+import os
+import signal
+import socket
+import sys
+
+from . import keeper, session
+
+
+def _facts() -> dict[str, object]:
+    pytest = importlib.util.find_spec("pytest")
+    return {
+        "version": sys.version_info[:3],
+        "executable": sys.executable,
+        "prefixes": [sys.prefix, sys.base_prefix],
+        "path": sys.path,
+        "has_pytest": pytest is not None and pytest.origin is not None,
+    }
+
+
+def _preload() -> dict[str, object]:
+    """Failing is no error: pytest may import the user's checkout, which plays no part."""
+    version, ready = "", False
+    with contextlib.suppress(Exception):
+        import pytest
+        from _pytest.config import default_plugins
+
+        version = pytest.__version__
+        for name in default_plugins:
+            importlib.import_module(f"_pytest.{name}")
+        for name in ("failures", "running", "selection"):
+            importlib.import_module(f"{__package__}.{name}")
+        for name in ("pdb", "faulthandler", "tomllib", "getpass", "unittest"):  # pytest imports them in each session
+            with contextlib.suppress(ImportError):
+                importlib.import_module(name)
+        ready = True
+    modules = {name: getattr(module, "__file__", None) for name, module in list(sys.modules.items())}
+    return {"pytest": version, "ready": ready, "modules": {n: f for n, f in modules.items() if isinstance(f, str)}}
+
+
+def main(descriptor: str) -> None:
+    control = socket.socket(fileno=int(descriptor))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.disable()  # importing makes no garbage worth looking for
+    control.sendall(json.dumps({**_facts(), **_preload()}).encode() + b"\n")
+    gc.freeze()
+    gc.enable()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while True:
+        descriptors = socket.recv_fds(control, 1, 1)[1]
+        if not descriptors:
+            os._exit(0)
+        if os.fork() == 0:
+            try:
+                control.close()
+                keeper.keep(socket.socket(fileno=descriptors[0]), session.main)
+            finally:
+                os._exit(0)
+        os.close(descriptors[0])

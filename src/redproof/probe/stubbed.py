@@ -1,0 +1,45 @@
+"""What the empty bodies of a stubbed side call at run time."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+
+class _Opaque:
+    def __repr__(self) -> str:
+        return "<stub>"
+
+
+OPAQUE = _Opaque()
+
+
+def imported() -> bool:
+    """False while a module is being imported, when an empty body would break more than itself."""
+    frame: Any = sys._getframe(1)
+    while frame:
+        code = frame.f_code
+        is_module = code.co_name == "<module>" and not code.co_filename.startswith("<")
+        if is_module and frame.f_globals.get("__name__") != "__main__":
+            return False
+        frame = frame.f_back
+    return True
+
+
+def unchanged(target: Any = None) -> Any:
+    """A decorator that does nothing, with or without arguments."""
+    is_target = callable(target) and not (isinstance(target, type) and issubclass(target, BaseException))
+    return target if is_target else lambda decorated: decorated
+
+
+def inherit(*names: str) -> Callable[[type], type]:
+    """To undo an override is to inherit again, not to do nothing."""
+
+    def decorate(cls: type) -> type:
+        for name in names:
+            if name in vars(cls) and any(name in vars(base) for base in cls.__mro__[1:]):
+                delattr(cls, name)
+        return cls
+
+    return decorate

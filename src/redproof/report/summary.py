@@ -1,0 +1,93 @@
+"""A trace's findings in words, for any format."""
+
+from collections import Counter
+
+from redproof.model.trace import ChangeRow, TestRow, Trace, Verdict
+from redproof.report.terminal import count
+
+VERDICTS: dict[Verdict, tuple[str, str]] = {
+    "proven": ("PROVEN", "green"),
+    "unproven": ("UNPROVEN", "red"),
+    "inconclusive": ("INCONCLUSIVE", "yellow"),
+    "nothing_to_prove": ("NOTHING TO PROVE", "cyan"),
+    "unchecked": ("UNCHECKED", "yellow"),
+}
+
+
+def headline(trace: Trace) -> str:
+    changed = [test for test in trace.tests if test.edit in ("added", "modified")]
+    blocking = Counter(risk.kind for risk in trace.risks if risk.blocking)
+    if trace.verdict == "proven":
+        return _proven(trace, changed)
+    if trace.verdict == "nothing_to_prove":
+        if trace.not_judged:
+            return "no change here needs a test"
+        if changed or trace.tests:
+            return "only tests changed"
+        return f"no product file differs from {trace.target.base[:8]}"
+    if trace.verdict == "unchecked":
+        if trace.depth == "static":
+            return f"{count(len(trace.changes), 'change')} read, nothing run"
+        return "nothing proves the change, and that is allowed"
+    if trace.verdict == "inconclusive":
+        return f"{_share(sum(test.result == 'inconclusive' for test in changed), len(changed))} gave no answer"
+    if failing := blocking["test_fails"]:
+        return f"{count(failing, 'test')} fail{'s' * (failing == 1)} on the new code"
+    if silenced := blocking["test_silenced"]:
+        return f"{count(silenced, 'failing test')} {'was' if silenced == 1 else 'were'} silenced"
+    if blocking["refactor_unproven"]:
+        return "the refactor claim does not hold"
+    if others := sorted(blocking.keys() - {"no_witness"}):
+        return f"blocked by {', '.join(others)}"
+    return "no test catches the old behaviour"
+
+
+def _share(part: int, whole: int) -> str:
+    return "the changed test" if whole == 1 else f"{part} of {whole} changed tests"
+
+
+def _proven(trace: Trace, changed: list[TestRow]) -> str:
+    if trace.refactor and trace.refactor.claimed and trace.refactor.holds:
+        return "a refactor: the base's tests run every change, and pass"
+    witnesses = [test for test in trace.tests if test.result == "witness"]
+    own = sum(test.edit != "unchanged" for test in witnesses)
+    single = (own or len(witnesses)) == 1
+    who = _share(own, len(changed)) if own else count(len(witnesses), "unchanged test")
+    if all(test.against == "stubs" for test in witnesses):
+        return f"{who} fail{'s' * single} without the new code"
+    return f"{who} catch{'es' * single} the old behaviour"
+
+
+def test_remark(test: TestRow) -> str:
+    if test.edit == "deleted":
+        return f"deleted; {test.detail}" if test.detail else "deleted"
+    if test.result == "witness":
+        runs = max(attempt.number for attempt in test.attempts)
+        where = " with the new code stubbed out" if test.against == "stubs" else ""
+        return f"red {runs}/{runs}{where} → green {runs}/{runs}" + " (unchanged test)" * (test.edit == "unchanged")
+    if test.result == "passes_on_both":
+        return test.detail or (
+            "passes with the new code stubbed out too" if test.against else "passes on the old code too"
+        )
+    if test.result == "inconclusive":
+        return str(test.reason)
+    return {
+        "fails_on_new": "fails on the new code",
+        "already_failing": "fails on both sides",
+        "not_run": f"{test.edit}, not run",
+    }[test.result]
+
+
+def change_remark(row: ChangeRow, survived: bool, depth: str) -> str:
+    if row.status == "pinned":
+        return f"pinned by {str(row.pinned_by).partition('[')[0].rpartition('::')[2]}"
+    if row.status == "exercised":
+        more = "; none fails when it is undone" if survived else f"; {row.reason}" if row.reason else ""
+        return f"run by {count(row.tests_run, 'test')}{more}"
+    if row.status == "reached":
+        return f"{count(row.tests_not_run, 'test')} can reach it" + (
+            ", but did not run here" if depth != "static" else ""
+        )
+    if row.status == "unreached":
+        return "no test reaches it" if depth == "static" else "no test runs it"
+    return f"unknown: {row.reason}"

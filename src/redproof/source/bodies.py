@@ -1,0 +1,139 @@
+"""One function with its change undone: the base's body under the head's signature, or an empty body."""
+
+import ast
+import copy
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from redproof.source.rewriting import expression, statements
+from redproof.source.syntax import Function, is_docstring, last_name, parameters
+
+HELPERS = "__import__('_redproof_probe.stubbed', fromlist=['_'])"
+# These decide how a function is called, so they belong to its signature.
+_SHAPES = frozenset(
+    ("asynccontextmanager cached_property classmethod contextmanager property setter staticmethod").split()
+)
+# Python insists on a type for these, and would otherwise crash any test that comes near.
+_SPECIAL_RESULTS = {
+    "__bool__": ("False", "True"),
+    "__bytes__": ("b''", "b'stub'"),
+    "__float__": ("0.0", "1.0"),
+    "__iter__": ("iter(())", "iter([{opaque}])"),
+    **dict.fromkeys(("__len__", "__int__", "__index__", "__hash__"), ("0", "1")),
+    **dict.fromkeys(("__str__", "__repr__", "__format__", "__fspath__"), ("''", "'stub'")),
+    **dict.fromkeys(("__init__", "__exit__", "__aexit__"), ("None", "None")),
+    **dict.fromkeys(("__enter__", "__aenter__", "__aiter__"), ("{first}", "{first}")),
+}
+_SPECIAL_ERRORS = {"__getattr__": "AttributeError", "__next__": "StopIteration", "__anext__": "StopAsyncIteration"}
+_LEFT_ALONE = ("__new__", "__getattribute__", "__setattr__", "__class_getitem__", "__await__", "__dir__")
+
+
+class Filling(NamedTuple):
+    """How new code is emptied."""
+
+    opaque: bool = False  # return a truthy value that equals nothing, not None
+    on_import: bool = False  # also while modules are being imported
+    values: bool = False  # new top-level values and class attributes become None
+
+
+def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        yield child
+        if not isinstance(child, Function | ast.Lambda | ast.ClassDef):
+            yield from _own_nodes(child)
+
+
+def _split(body: list[ast.stmt]) -> tuple[list[ast.stmt], list[ast.stmt]]:
+    """The docstring, if there is one, and the rest."""
+    return (body[:1], body[1:]) if is_docstring(body[0]) else ([], body)
+
+
+def emptied(node: Function, filling: Filling, is_method: bool, is_decorator: bool) -> Function:
+    if node.name in _LEFT_ALONE:
+        return node
+    result = copy.copy(node)
+    docstring, rest = _split(node.body)
+    if is_decorator:
+        given = [*node.args.posonlyargs, *node.args.args][is_method:]
+        result.body = docstring + statements(f"return {HELPERS}.unchanged({given[0].arg if given else ''})")
+        return result
+    condition = expression("True" if filling.on_import else f"{HELPERS}.imported()")
+    result.body = [*docstring, ast.If(condition, statements(_empty_body(node, filling.opaque)), []), *rest]
+    return result
+
+
+def _empty_body(node: Function, opaque: bool) -> str:
+    value = f"{HELPERS}.OPAQUE" if opaque else "None"
+    if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in _own_nodes(node)):
+        yields_once = any(last_name(part).endswith(("contextmanager", "fixture")) for part in node.decorator_list)
+        return f"yield {value}; return" if opaque or yields_once else "return"
+    if node.name in _SPECIAL_ERRORS:
+        return f"raise {_SPECIAL_ERRORS[node.name]}"
+    if node.name in _SPECIAL_RESULTS:
+        first = next((part.arg for part in parameters(node.args)), "None")
+        value = _SPECIAL_RESULTS[node.name][opaque].format(opaque=value, first=first)
+    return f"return {value}"
+
+
+def _positional(arguments: ast.arguments) -> list[str]:
+    return [part.arg for part in (*arguments.posonlyargs, *arguments.args)]
+
+
+def _defaults(arguments: ast.arguments) -> dict[str, ast.expr]:
+    found = dict(zip(reversed(_positional(arguments)), reversed(arguments.defaults), strict=False))
+    keywords = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+    return found | {part.arg: default for part, default in keywords if default}
+
+
+def shifts_arguments(old: Function, new: Function) -> bool:
+    """Whether a call written for the old signature would give its arguments to the wrong parameters."""
+    before, after = _positional(old.args), _positional(new.args)
+    return any(name in after and after.index(name) != index for index, name in enumerate(before))
+
+
+def restored(old: Function, new: Function) -> Function:
+    result = copy.copy(new)
+    shapes = [{last_name(part) for part in node.decorator_list} & _SHAPES for node in (old, new)]
+    if shapes[0] == shapes[1]:
+        result.decorator_list = old.decorator_list
+    prologue: list[ast.stmt] = []
+    result.args = old.args if _already_accepts(old, new) else _signature(old.args, new.args, prologue)
+    result.body = [*_split(new.body)[0], *prologue, *_split(old.body)[1], ast.Pass()]
+    if isinstance(old, ast.AsyncFunctionDef) and isinstance(new, ast.FunctionDef):
+        return old  # its `await`s cannot stand in a plain function
+    return result
+
+
+def _already_accepts(old: Function, new: Function) -> bool:
+    """Whether the base read the head's new parameters from `**kwargs`."""
+    added = {part.arg for part in parameters(new.args)} - {part.arg for part in parameters(old.args)}
+    texts = {node.value for node in ast.walk(old) if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    return old.args.kwarg is not None and bool(added) and added <= texts
+
+
+def _signature(old: ast.arguments, new: ast.arguments, prologue: list[ast.stmt]) -> ast.arguments:
+    """The head's parameters with the base's defaults, widened so that the base's callers and body still work."""
+    old_names, new_names = ({part.arg for part in parameters(arguments)} for arguments in (old, new))
+    pairs = list(zip(_positional(old), _positional(new), strict=False))
+    pairs += [(a.arg, b.arg) for a, b in ((old.vararg, new.vararg), (old.kwarg, new.kwarg)) if a and b]
+    renamed = {before: after for before, after in pairs if before not in new_names and after not in old_names}
+    prologue += statements("\n".join(f"{before} = {after}" for before, after in renamed.items()))
+    defaults = _defaults(new) | {renamed.get(name, name): value for name, value in _defaults(old).items()}
+    dropped = old_names - new_names - renamed.keys()
+    optional = dropped | (new_names - old_names - set(renamed.values()))
+
+    result = copy.copy(new)
+    tail = [ast.arg(name) for name in _positional(old)[len(_positional(new)) :] if name in dropped and not new.vararg]
+    named = [part.arg for part in (*old.posonlyargs, *old.args, *old.kwonlyargs)]
+    keywords = [ast.arg(name) for name in named if name in dropped - {part.arg for part in tail}]
+    result.args, result.kwonlyargs = [*new.args, *tail], [*new.kwonlyargs, *keywords]
+    result.vararg = new.vararg or (old.vararg if old.vararg and old.vararg.arg in dropped else None)
+    result.kwarg = new.kwarg or (old.kwarg if old.kwarg and old.kwarg.arg in dropped else None)
+    defaults = {name: ast.Constant(None) for name in optional} | defaults
+    result.kw_defaults = [defaults.get(part.arg) for part in result.kwonlyargs]
+    result.defaults = []
+    for name in reversed(_positional(result)):
+        if name not in defaults:
+            break
+        result.defaults.insert(0, defaults[name])
+    return result

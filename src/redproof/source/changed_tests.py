@@ -1,0 +1,178 @@
+"""The tests that a change adds or modifies, itself or through a fixture, helper, table or data file."""
+
+import ast
+import re
+from collections.abc import Iterator
+from posixpath import basename, dirname, splitext
+
+from redproof.model.change import MODULE
+from redproof.model.observation import Selector
+from redproof.source.doctests import changed_examples
+from redproof.source.fingerprint import class_header, fingerprint
+from redproof.source.module_difference import same_function
+from redproof.source.paths import ancestors, is_test_folder_name, routine_kind
+from redproof.source.pytest_config import DEDICATED_FILES
+from redproof.source.resolver import Key, Resolver
+from redproof.source.statements import affected_names, differing, import_sources, is_routine
+from redproof.source.suite import DOCTEST, Suite
+from redproof.source.syntax import Module, bound_names, qualify
+from redproof.source.trees import Trees
+from redproof.source.users import COSTS, Users
+from redproof.storage.cache import Cache
+
+_DEPENDENCIES = frozenset(COSTS) - {"string", "on import"}
+
+
+def suite_of(trees: Trees, cache: Cache, at_base: bool = False) -> Suite:
+    layout = trees.base_layout if at_base else trees.layout
+    return Suite(Users(Resolver(layout, cache), layout.is_test_side))
+
+
+class ChangedTests:
+    """The head's changed tests. With `reverse`, the base's tests that the change edits or removes."""
+
+    def __init__(self, trees: Trees, suite: Suite, reverse: bool = False) -> None:
+        self.trees, self.suite, self.reverse, self.layout = trees, suite, reverse, suite.layout
+
+    def find(self) -> list[Selector]:
+        seeds: list[Key] = []
+        tests: list[Selector] = []
+        for path in self.trees.changed_paths:
+            if path not in self.layout.tree:
+                continue
+            tests += self._doctests(path)
+            if path not in self.trees.test_paths or basename(path) in DEDICATED_FILES:
+                continue
+            if path.endswith(".py"):
+                seeds += self._changed_symbols(path, tests)
+            elif not self.layout.is_doctest_file(path):
+                seeds += self._readers(path, tests)
+        self.suite.explore(seeds, _DEPENDENCIES)
+        tests += [
+            test for key in self._dependents(seeds) for test in self.suite.tests_of(key) if DOCTEST not in test.name
+        ]
+        whole = {test.path for test in tests if not test.name}
+        return sorted({test for test in tests if not test.name or test.path not in whole})
+
+    def _modules(self, path: str) -> tuple[Module, Module] | None:
+        modules = self.trees.modules(path)
+        return modules and (modules[::-1] if self.reverse else modules)
+
+    def _doctests(self, path: str) -> list[Selector]:
+        if not self.layout.is_in_suite(path):
+            return []
+        if self.layout.is_doctest_file(path):
+            versions = {
+                tuple(re.findall(rb"^\s*>>>.*(?:\n.*\S.*)*", tree.read(path) or b"", re.M))
+                for tree in (self.trees.base, self.trees.head)
+            }
+            return [Selector(path)] * (len(versions) > 1)
+        modules = self._modules(path) if self.layout.config_for(path).has_doctest_modules else None
+        return [Selector(path, DOCTEST + name) for name in changed_examples(*modules)] if modules else []
+
+    def _changed_symbols(self, path: str, tests: list[Selector]) -> list[Key]:
+        modules = self._modules(path)
+        is_test_module = self.layout.is_test_module(path)
+        if modules is None:
+            tests += [Selector(path)] * is_test_module
+            return []
+        old, new = modules
+        names = [name for name in new.functions | old.functions if not _same_behaviour(old, new, name)]
+        for name, nodes in new.classes.items():
+            if [class_header(node, False) for node in nodes] != [
+                class_header(node, False) for node in old.classes.get(name, ())
+            ]:
+                names.append(name)
+        for scope in list(new.scopes):
+            before, after = (
+                [part for part in module.own_statements(scope) if not is_routine(part, not scope)] for module in modules
+            )
+            if old.source(before) == new.source(after):
+                continue
+            gone, come = differing(before, after, typed=False)
+            affected = affected_names(gone + come)
+            names += [qualify(scope, name) for name in affected] + [scope] * bool(scope and (gone or come))
+            # A loop or a call can generate tests, or set the scene for all of them.
+            if not scope and is_test_module and any(_has_unnamed_effect(part, new) for part in come + gone):
+                tests.append(Selector(path))
+        sources, known = import_sources(new), import_sources(old)
+        config = self.layout.config_for(path)
+        for name in sources:
+            if name not in known and is_test_module and (config.names_a_test(name) or config.names_a_test_class(name)):
+                tests += [Selector(path, name)] * self._is_imported_test(path, name)
+        if is_test_module and not old.text.strip():
+            tests.append(Selector(path))
+        return [Key(path, name) for name in names]
+
+    def _is_imported_test(self, path: str, name: str) -> bool:
+        meanings = self.suite.resolver.global_name(path, name)
+        return any(meaning.kind == "symbol" and self.layout.is_test_side(meaning.key.path) for meaning in meanings)
+
+    def _readers(self, path: str, tests: list[Selector]) -> list[Key]:
+        """Who reads a data file: the test that it is named after, or code that names it, its kind or its folder."""
+        name = basename(path)
+        if routine_kind(name, in_package=True) or name.startswith("."):
+            return []
+        if named := list(self._named_after(path)):
+            tests += named
+            return []
+        stem, suffix = name.partition(".")[0], splitext(name)[1]
+        folders = [
+            basename(folder) for folder in ancestors(path) if folder and self.layout.in_test_folder(f"{folder}/x")
+        ]
+        words = [name, stem, *(folder for folder in folders if folder not in ("test", "tests"))]
+        patterns = [(word, rf"[\0/]{re.escape(word)}(\0|/|$)") for word in words]
+        patterns.append((suffix[1:], rf"[\0*]{re.escape(suffix)}(\0|$)"))
+        files = self.suite.users.files_with(word for word, _ in patterns if word)
+        for word, pattern in patterns:
+            found = [
+                use.user for file in files.get(word, ()) for use in self.suite.users.mentions(file, re.compile(pattern))
+            ]
+            if found:
+                return found
+        if name.startswith("test") and suffix in (".yml", ".yaml") and is_test_folder_name(basename(dirname(path))):
+            tests.append(Selector(path))  # a plugin may collect it
+        return []
+
+    def _named_after(self, path: str) -> Iterator[Selector]:
+        """Snapshot libraries keep `test_x.py`'s files in `test_x/` or as `test_x.ambr`, often by test."""
+        words = set(re.findall(r"\w+", path))
+        folder = next((folder for folder in ancestors(path) if self.layout.test_modules_in(folder)), "")
+        for module in self.layout.test_modules_in(folder):
+            stem = basename(module).removesuffix(".py")
+            if stem in words:
+                own = [test for test in self.suite.tests_in(module) if test.name.rpartition("::")[2] in words - {stem}]
+                yield from own or [Selector(module)]
+
+    def _dependents(self, seeds: list[Key]) -> list[Key]:
+        found = dict.fromkeys(seeds)
+        queue = list(found)
+        for key in queue:
+            for user, method in self.suite.users.uses.get(key, ()):
+                is_test_class = (
+                    method == "implicit" and key.name.rpartition(".")[0] == user.name and self.suite.tests_of(user)
+                )
+                if method in _DEPENDENCIES and user not in found and not is_test_class:
+                    found[user] = None
+                    queue.append(user)
+        # What a conftest.py does on import is configuration, not part of any one test.
+        return [key for key in found if key.name != MODULE or self.layout.is_test_module(key.path)]
+
+
+def _same_behaviour(old: Module, new: Module, name: str) -> bool:
+    if same_function(old, new, name):
+        return True
+    return fingerprint(old.functions.get(name, []), typed=False) == fingerprint(
+        new.functions.get(name, []), typed=False
+    )
+
+
+def _has_unnamed_effect(statement: ast.stmt, module: Module) -> bool:
+    if isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test):
+        return False
+    names = affected_names([statement])
+    return (
+        isinstance(statement, ast.For | ast.While)
+        or not names
+        or not names <= bound_names(module.own_statements("")) | bound_names([statement])
+    )

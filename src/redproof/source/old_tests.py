@@ -1,0 +1,107 @@
+"""What became of each test of the base that the change edited or took away."""
+
+import ast
+import textwrap
+from collections import Counter
+from collections.abc import Hashable
+from difflib import SequenceMatcher
+
+from redproof.model.change import OldTest
+from redproof.model.observation import Selector
+from redproof.source.changed_tests import ChangedTests
+from redproof.source.checks import checks_in
+from redproof.source.doctests import has_examples
+from redproof.source.fingerprint import fingerprint
+from redproof.source.origins import MOST_COMPARISONS, most_similar, tokens
+from redproof.source.suite import DOCTEST, Suite
+from redproof.source.syntax import Function, Module
+from redproof.source.trees import Trees
+
+Source = tuple[Module, Function]
+
+
+def _functions(suite: Suite, selectors: list[Selector]) -> list[Selector]:
+    """The selectors with each whole file spelled out, where it can be."""
+    return [
+        test
+        for selector in selectors
+        for test in (not selector.name and list(suite.tests_in(selector.path))) or [selector]
+    ]
+
+
+def _source(trees: Trees, suite: Suite, test: Selector) -> Source | None:
+    key = suite.tests_in(test.path).get(test)
+    module = key and trees.module(suite.layout.tree, key.path)
+    return (module, module.functions[key.name][-1]) if key and module and key.name in module.functions else None
+
+
+def _content(source: Source) -> Hashable:
+    return fingerprint([*source[1].decorator_list, *source[1].body], typed=False)
+
+
+def _text(source: Source | None) -> str:
+    return textwrap.dedent(source[0].source([source[1]])) if source else ""
+
+
+def _exists(trees: Trees, suite: Suite, test: Selector) -> bool:
+    if test.path not in trees.head or not test.name:
+        return test.path in trees.head
+    module = trees.module(trees.head, test.path)
+    if module and test.name.startswith(DOCTEST):
+        return has_examples(module, test.name.removeprefix(DOCTEST))
+    return module is None or test in suite.tests_in(test.path)
+
+
+def find_old_tests(trees: Trees, base_suite: Suite, head_suite: Suite, changed: list[Selector]) -> list[OldTest]:
+    edited = _functions(base_suite, ChangedTests(trees, base_suite, reverse=True).find())
+    lost = [test for test in edited if not _exists(trees, head_suite, test)]
+    newcomers = {
+        test: source
+        for test in (_functions(head_suite, changed) if lost else ())
+        if test not in base_suite.tests_in(test.path) and (source := _source(trees, head_suite, test))
+    }
+    successors = _Successors(newcomers, compare=len(lost) * len(newcomers) <= MOST_COMPARISONS)
+    found = []
+    for test in edited:
+        old = _source(trees, base_suite, test)
+        successor = successors.of(test, old) if test in lost else test
+        new = successor and _source(trees, head_suite, successor)
+        if old and new:
+            found.append(OldTest(test, successor, *_differing_lines(_text(old), _text(new)), _is_stripped(old, new)))
+        else:
+            found.append(OldTest(test, successor, _text(old)))
+    return found
+
+
+class _Successors:
+    """Finds where a test was moved or renamed to."""
+
+    def __init__(self, newcomers: dict[Selector, Source], compare: bool) -> None:
+        self.by_content = {_content(source): test for test, source in newcomers.items()}
+        self.by_name = {test.name.rpartition("::")[2]: test for test in newcomers}
+        self.texts = {test: tokens(_text(source)) for test, source in newcomers.items()} if compare else {}
+
+    def of(self, test: Selector, source: Source | None) -> Selector | None:
+        same = source and self.by_content.get(_content(source))
+        return (
+            same or self.by_name.get(test.name.rpartition("::")[2]) or most_similar(tokens(_text(source)), self.texts)
+        )
+
+
+def _is_stripped(old: Source, new: Source) -> bool:
+    """Whether checks were taken out, or cut off by an early `return`, and none was put in."""
+
+    def checks(source: Source) -> Counter[Hashable]:
+        ends = [part.lineno for part in source[1].body if isinstance(part, ast.Return)]
+        live = (check for check in checks_in(*source) if not ends or check.lineno <= ends[0])
+        return Counter(fingerprint(getattr(check, "test", check)) for check in live if not isinstance(check, ast.With))
+
+    return checks(new) < checks(old)
+
+
+def _differing_lines(before: str, after: str) -> tuple[str, str]:
+    old, new = before.splitlines(), after.splitlines()
+    edits = [edit for edit in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if edit[0] != "equal"]
+    taken = (line for _, start, end, _, _ in edits for line in old[start:end])
+    given = (line for _, _, _, start, end in edits for line in new[start:end])
+    return textwrap.dedent("\n".join(taken)), textwrap.dedent("\n".join(given))

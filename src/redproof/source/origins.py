@@ -1,0 +1,67 @@
+"""Telling a function that was moved or renamed from one that is new."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from difflib import SequenceMatcher
+from typing import TypeVar
+
+from redproof.source.fingerprint import fingerprint
+from redproof.source.resolver import Key
+from redproof.source.syntax import Module, is_docstring
+
+SIMILAR = 0.7
+MOST_COMPARISONS = 20_000
+Name = TypeVar("Name")
+
+
+def tokens(code: str) -> list[str]:
+    return re.findall(r"\w+|[^\w\s]", code)
+
+
+def most_similar(own: list[str], others: Mapping[Name, list[str]]) -> Name | None:
+    best, best_ratio, matcher = None, SIMILAR, SequenceMatcher(None, b=own, autojunk=False)
+    for name, other in others.items():
+        matcher.set_seq1(other)
+        if matcher.real_quick_ratio() > best_ratio and matcher.quick_ratio() > best_ratio:
+            if (ratio := matcher.ratio()) > best_ratio:
+                best, best_ratio = name, ratio
+    return best
+
+
+def _body_tokens(module: Module, name: str) -> list[str]:
+    return tokens(module.source(part for part in module.functions[name][-1].body if not is_docstring(part)))
+
+
+def find_origins(modules: Mapping[str, tuple[Module, Module]]) -> dict[Key, Key]:
+    """For each function that is new under its name, the base's function that it continues, if there is one."""
+    added = [
+        Key(path, name) for path, (old, new) in modules.items() for name in new.functions if name not in old.functions
+    ]
+    removed = [
+        Key(path, name) for path, (old, new) in modules.items() for name in old.functions if name not in new.functions
+    ]
+    if not added:
+        return {}
+    by_name = {key.name: key for key in removed} | {
+        key.name.rpartition(".")[2]: key for key in removed if "__" not in key.name
+    }
+    by_body: dict[Hashable, list[Key]] = defaultdict(list)
+    for path, (old, new) in modules.items():
+        for name, nodes in old.functions.items():
+            # The old name may live on as a wrapper around the new one.
+            if old.source(nodes) != new.source(new.functions.get(name, ())):
+                by_body[fingerprint(nodes[-1].body, typed=False)].append(Key(path, name))
+    candidates = {key: _body_tokens(modules[key.path][0], key.name) for key in removed}
+    origins = {}
+    for key in added:
+        new = modules[key.path][1]
+        body = fingerprint(new.functions[key.name][-1].body, typed=False)
+        origin = (
+            by_name.get(key.name) or next(iter(by_body.get(body, ())), None) or by_name.get(key.name.rpartition(".")[2])
+        )
+        if origin is None and len(added) * len(removed) <= MOST_COMPARISONS:
+            origin = most_similar(_body_tokens(new, key.name), candidates)
+        if origin:
+            origins[key] = origin
+    return origins

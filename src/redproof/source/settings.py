@@ -1,0 +1,57 @@
+"""Reading the settings from a tree."""
+
+import codecs
+import difflib
+import re
+import tomllib
+from typing import Any
+
+import msgspec
+
+from redproof.git.tree import Tree
+from redproof.model.errors import RedproofError
+from redproof.model.settings import Settings
+from redproof.model.trace import RISK_KINDS
+from redproof.source.pytest_config import table
+
+OWN_FILE, SHARED_FILE = "redproof.toml", "pyproject.toml"
+_NAMES = Settings.__struct_encode_fields__
+
+
+def closest(word: str, choices: tuple[str, ...], what: str) -> str:
+    """A hint for a word that is not among the choices."""
+    guesses = difflib.get_close_matches(word, choices, n=1)
+    return f"Did you mean {guesses[0]}?" if guesses else f"The {what} are: {', '.join(choices)}."
+
+
+def _document(tree: Tree, name: str) -> dict[str, Any]:
+    content = tree.read(name) or b""
+    if name == SHARED_FILE and b"redproof" not in content:
+        return {}
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return tomllib.loads(content.decode("utf-16" if is_wide else "utf-8-sig"))
+    except UnicodeDecodeError:
+        raise RedproofError("bad_setting", f"{name} is not UTF-8 text", "Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise RedproofError("bad_setting", f"{name} is not valid TOML: {error}", "Correct that line.") from None
+
+
+def read_settings(tree: Tree) -> Settings:
+    name = OWN_FILE if OWN_FILE in tree else SHARED_FILE
+    document = _document(tree, name)
+    values = table(document, "tool", "redproof") or (document if name == OWN_FILE else {})
+    for key, value in values.items():
+        if key not in _NAMES:
+            raise RedproofError(
+                "bad_setting", f"{name} has an unknown setting, {key!r}", closest(key, _NAMES, "settings")
+            )
+        for kind in value if key in ("fail-on", "allow") and isinstance(value, list) else ():
+            if kind not in RISK_KINDS:
+                message = f"{key} in {name} names an unknown kind of risk, {kind!r}"
+                raise RedproofError("bad_setting", message, closest(str(kind), RISK_KINDS, "kinds"))
+    try:
+        return msgspec.convert(values, Settings)
+    except msgspec.ValidationError as error:
+        problem, key = re.split(r" - at `\$\.", str(error))
+        raise RedproofError("bad_setting", f"{key.rstrip('`')} in {name} has a wrong value", f"{problem}.") from None

@@ -1,0 +1,43 @@
+"""The two trees of a change, read and parsed on demand."""
+
+from functools import cached_property
+
+from redproof.git.tree import Tree
+from redproof.model.settings import Settings
+from redproof.source.layout import Layout
+from redproof.source.syntax import Module, parse
+
+
+class Trees:
+    def __init__(self, base: Tree, head: Tree, settings: Settings) -> None:
+        self.base, self.head, self.settings = base, head, settings
+        self.base_layout, self.layout = Layout(base, settings.test_paths), Layout(head, settings.test_paths)
+        self._modules: dict[str, Module | None] = {}
+
+    @cached_property
+    def changed_paths(self) -> list[str]:
+        return self.base.differences(self.head)
+
+    @cached_property
+    def test_paths(self) -> list[str]:
+        return [path for path in self.changed_paths if self.layout_with(path).is_test_side(path)]
+
+    @cached_property
+    def product_paths(self) -> list[str]:
+        return sorted(set(self.changed_paths) - set(self.test_paths))
+
+    def layout_with(self, path: str) -> Layout:
+        return self.layout if path in self.head else self.base_layout
+
+    def module(self, tree: Tree, path: str) -> Module | None:
+        oid = tree.entries[path].oid if path in tree else ""
+        if oid not in self._modules:
+            self._modules[oid] = parse(tree.read(path))
+        return self._modules[oid]
+
+    def modules(self, path: str) -> tuple[Module, Module] | None:
+        """The base's and the head's version of a Python file, if both can be parsed."""
+        if not path.endswith(".py"):
+            return None
+        old, new = self.module(self.base, path), self.module(self.head, path)
+        return (old, new) if old and new else None

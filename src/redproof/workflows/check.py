@@ -1,0 +1,64 @@
+"""`redproof check`."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from redproof.execute.lab import Lab, open_workers
+from redproof.git.history import commits_between
+from redproof.judge.commits import waivers_in
+from redproof.model.progress import Progress
+from redproof.model.trace import Trace
+from redproof.source.difference import find_difference
+from redproof.source.trees import Trees
+from redproof.workflows.intent import commits_claim_refactor
+from redproof.workflows.observe import Observations, observe
+from redproof.workflows.rows import Rows
+from redproof.workflows.selection import Selection
+from redproof.workflows.supports import gather_supports
+from redproof.workflows.target import find_comparison, settings_for
+from redproof.workflows.tracing import assemble_trace
+from redproof.workflows.workspace import working_in
+
+
+@dataclass(frozen=True)
+class CheckRequest:
+    """`flags` overrule the settings of the same names."""
+
+    repo: Path
+    range: str | None = None
+    staged: bool = False
+    depth: Literal["static", "quick", "full"] = "full"
+    refactor: bool = False
+    keep_logs: bool = False
+    flags: Mapping[str, Any] = field(default_factory=dict)
+    keep_cache: bool = True
+
+
+def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, str]]:
+    """The trace, and the logs that it refers to."""
+    started, runs_tests = time.monotonic(), request.depth != "static"
+    with working_in(request.repo, request.keep_cache) as (repository, cache, scratch, cleanup):
+        progress.stage("reading the change", None)
+        comparison = find_comparison(repository, request.range, request.staged)
+        settings, notes = settings_for(comparison.base, comparison.head, request.flags)
+        workers = cleanup.enter_context(open_workers(repository.root, settings, cache, scratch)) if runs_tests else None
+        trees = Trees(comparison.base, comparison.head, settings)
+        commits = commits_between(repository, trees.base.commit, trees.head.commit)
+        claim: Literal["flag", "commits"] | None = "flag" if request.refactor else None
+        if claim is None and commits_claim_refactor(trees, commits):
+            claim = "commits"
+        selection = Selection(trees, find_difference(trees), cache, searches=request.depth != "quick" or bool(claim))
+        if workers:
+            lab = Lab(trees, workers, cache, progress, cleanup)
+            seen = observe(lab, selection, pin=request.depth == "full" and not claim)
+        else:
+            seen = Observations(gather_supports(selection, {}, {}))
+        waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
+        rows = Rows(request.keep_logs)
+        trace = assemble_trace(comparison, selection, seen, rows, request.depth, claim, waivers)
+    trace.notes[:0] = notes
+    trace.seconds = round(time.monotonic() - started, 2)
+    return trace, rows.logs

@@ -1,0 +1,39 @@
+"""The part of a check that runs tests."""
+
+from dataclasses import dataclass, field
+
+from redproof.execute.lab import Lab
+from redproof.execute.sides import Sides
+from redproof.judge.changes import Support
+from redproof.judge.evidence import Context, Seen
+from redproof.judge.old_tests import OldRun
+from redproof.judge.witness import Ruling
+from redproof.workflows.legacy import run_old_tests
+from redproof.workflows.pinning import Pinning
+from redproof.workflows.selection import Selection
+from redproof.workflows.supports import gather_supports
+from redproof.workflows.trial import Trial
+from redproof.workflows.witnesses import find_witnesses
+
+
+@dataclass
+class Observations:
+    supports: list[Support]
+    tests: dict[str, Seen] = field(default_factory=dict)
+    rulings: dict[str, Ruling] = field(default_factory=dict)
+    old_runs: list[OldRun] = field(default_factory=list)
+    related_not_run: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def observe(lab: Lab, selection: Selection, pin: bool) -> Observations:
+    difference, settings, layout = selection.difference, lab.settings, lab.trees.layout
+    trial = Trial(Sides(lab, difference))
+    context = Context(difference, settings.repeat, bool(lab.trees.product_paths), tuple(trial.sides.stubs.hazards))
+    related = selection.related if settings.related == "all" else selection.related[: settings.related]
+    rulings = find_witnesses(trial, selection, [test for test in related if layout.is_in_suite(test.path)], context)
+    old_runs = run_old_tests(trial, rulings, selection, related, context)
+    supports = gather_supports(selection, trial.tests, rulings)
+    if pin:
+        Pinning(trial, rulings, context).run(supports)
+    return Observations(supports, trial.tests, rulings, old_runs, len(selection.related) - len(related), lab.notes)

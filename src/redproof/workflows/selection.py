@@ -1,0 +1,94 @@
+"""Which tests a check runs: the changed ones, and the unchanged ones nearest to the change."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+
+from redproof.model.change import Difference, OldTest, Reach
+from redproof.model.observation import Selector
+from redproof.model.trace import Edit
+from redproof.source.changed_tests import ChangedTests, suite_of
+from redproof.source.difference import is_script
+from redproof.source.doctests import has_examples
+from redproof.source.old_tests import find_old_tests
+from redproof.source.paths import in_script_folder
+from redproof.source.reach import Reacher
+from redproof.source.suite import DOCTEST
+from redproof.source.trees import Trees
+from redproof.storage.cache import Cache
+
+
+def is_among(test: Selector, selectors: Collection[Selector]) -> bool:
+    """Whether the test is one of the selectors, or lies in a class or file that is."""
+    name = test.name
+    while name and Selector(test.path, name) not in selectors:
+        name = name.rpartition("::")[0]
+    return Selector(test.path, name) in selectors
+
+
+@dataclass
+class Selection:
+    """With `searches`, the code is searched for the tests that reach each change; otherwise only for scripts'."""
+
+    trees: Trees
+    difference: Difference
+    cache: Cache
+    searches: bool
+
+    def __post_init__(self) -> None:
+        self.suite, self.base_suite = suite_of(self.trees, self.cache), suite_of(self.trees, self.cache, at_base=True)
+        self.changed = dict.fromkeys(ChangedTests(self.trees, self.suite).find())
+
+    @cached_property
+    def old_tests(self) -> list[OldTest]:
+        return find_old_tests(self.trees, self.base_suite, self.suite, list(self.changed))
+
+    @cached_property
+    def scripts(self) -> set[str]:
+        return {
+            path for path in {change.path for change in self.difference.changes} if is_script(self.trees.layout, path)
+        }
+
+    @cached_property
+    def reach(self) -> Mapping[str, Reach]:
+        """By the id of each change, and of each removed function, whose remaining users may now break."""
+        changes = [change for change in self.difference.changes if self.searches or change.path in self.scripts]
+        judged = {change.id for change in changes}
+        changes += [
+            c for c in (*self.difference.removed, *self.difference.rewired) if self.searches and c.id not in judged
+        ]
+        reacher = Reacher(self.trees.layout, self.cache, changes)
+        found = {change.id: reacher.of(change) for change in changes}
+        for change in changes:
+            tests = found[change.id].tests
+            paths = {path for path in {test.path for test, _, _ in tests} if self._is_in_suite(path, change.path)}
+            tests[:] = [link for link in tests if link[0].path in paths]
+        return found
+
+    def _is_in_suite(self, path: str, changed: str) -> bool:
+        layout = self.trees.layout
+        if in_script_folder(layout.project_of(path) + "/") and layout.project_of(path) != layout.project_of(changed):
+            return False  # an example project, with an environment of its own
+        return layout.is_in_suite(path) or self.trees.base_layout.is_in_suite(path) or path in self.trees.test_paths
+
+    @cached_property
+    def related(self) -> list[Selector]:
+        """Every unchanged test that reaches the change: each change's nearest, then each one's second, and so on."""
+        rankings = (reach.tests for reach in self.reach.values() if self.searches)
+        nearest_first = dict.fromkeys(link[0] for links in zip_longest(*rankings) for link in links if link)
+        return [test for test in nearest_first if not is_among(test, self.changed)]
+
+    def spelled_out(self, selectors: Iterable[Selector]) -> list[Selector]:
+        return [test for own in selectors for test in (not own.name and list(self.suite.tests_in(own.path))) or [own]]
+
+    def edit_of(self, test: Selector) -> Edit:
+        """For a test that is known to have changed."""
+        if test.path not in self.trees.base:
+            return "added"
+        if test.name.startswith(DOCTEST):
+            module = self.trees.module(self.trees.base, test.path)
+            return "modified" if module and has_examples(module, test.name.removeprefix(DOCTEST)) else "added"
+        before = self.base_suite.tests_in(test.path)
+        is_known = test in self.suite.tests_in(test.path)
+        return "added" if is_known and test not in before else "modified"

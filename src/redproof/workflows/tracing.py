@@ -1,0 +1,73 @@
+"""Putting a check's facts before the judge, and its answers into a trace."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from redproof.judge import risks as rules
+from redproof.judge.advice import LIMITS
+from redproof.judge.changes import Support, change_row
+from redproof.judge.old_tests import old_test_risk
+from redproof.judge.refactor import objections
+from redproof.model.trace import NotJudged, Refactor, TestRow, Trace, Waiver
+from redproof.workflows.observe import Observations
+from redproof.workflows.rows import Rows
+from redproof.workflows.selection import Selection
+from redproof.workflows.target import Comparison
+
+
+def assemble_trace(
+    comparison: Comparison,
+    selection: Selection,
+    seen: Observations,
+    rows: Rows,
+    depth: Literal["static", "quick", "full"],
+    claim: Literal["flag", "commits"] | None,
+    waivers: Sequence[Waiver],
+) -> Trace:
+    settings, ran = selection.trees.settings, depth != "static"
+    tests = [rows.of_test(test, seen.rulings[test_id]) for test_id, test in seen.tests.items()]
+    tests += [*(() if ran else _unrun_rows(selection)), *rows.of_deleted(selection.old_tests, seen.old_runs)]
+    supports = [support for support in seen.supports if not _is_idle_script(support, selection)]
+    idle = dict.fromkeys(support.change.path for support in seen.supports if _is_idle_script(support, selection))
+    changes = [change_row(support) for support in supports]
+
+    risks = [*rules.risks_of_tests(tests, comparison.untracked), *filter(None, map(old_test_risk, seen.old_runs))]
+    for row, support in zip(changes, supports, strict=True):
+        risks += rules.risks_of_change(row, support, settings.blast_radius)
+    against = list(objections(tests, seen.old_runs, supports)) if ran and supports and selection.searches else None
+    holds = None if against is None else not against
+    if claim:
+        risks += against or ()
+    elif ran and supports:
+        risks += rules.never_red(tests)
+        risks += [] if rules.has_witness(tests) else [rules.no_witness(tests, bool(holds))]
+    accepted, notes = rules.usable_waivers(waivers, settings)
+    risks = rules.apply_policy(risks, settings, accepted)
+    return Trace(
+        verdict=rules.verdict(tests, risks, needs_proof=bool(supports), refactor_held=bool(claim and holds)),
+        evidence="observed" if seen.tests else None,
+        depth=depth,
+        target=comparison.target,
+        tests=tests,
+        changes=changes,
+        not_judged=[
+            *selection.difference.not_judged,
+            *(NotJudged(path, "a script that no test reaches") for path in idle),
+        ],
+        risks=risks,
+        refactor=Refactor(claim, holds) if claim or (holds and not rules.has_witness(tests)) else None,
+        waivers=accepted,
+        related_not_run=seen.related_not_run,
+        notes=[*notes, *seen.notes],
+        limits=LIMITS if seen.tests else [],
+    )
+
+
+def _unrun_rows(selection: Selection) -> Iterator[TestRow]:
+    for test in selection.spelled_out(selection.changed):
+        yield TestRow(id=test.id, edit=selection.edit_of(test), result="not_run")
+
+
+def _is_idle_script(support: Support, selection: Selection) -> bool:
+    reached = support.runners or (support.reach and any(method != "name" for _, method, _ in support.reach.tests))
+    return support.change.path in selection.scripts and not reached
