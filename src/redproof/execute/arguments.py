@@ -45,8 +45,7 @@ def pytest_arguments(config: PytestConfig, plugins: bool, root: Path, private: P
         (private / "pytest.ini").write_text("[pytest]\n")
     folder = root / config.folder
     own = ["-c", str(root / config.path if config.path else private / "pytest.ini"), f"--rootdir={folder}"]
-    # Without a configuration, a conftest.py above a nested project still applies when pytest is started at the root.
-    own += [f"--confcutdir={folder if config.path else root}", f"--basetemp={private / 'tmp' / 'pytest'}"]
+    own += [f"--confcutdir={folder}", f"--basetemp={private / 'tmp' / 'pytest'}"]
     own += ["--tb=native", "--color=no", "-o", "addopts=", "-o", f"cache_dir={private / 'cache'}", "-o", "log_file="]
     if plugins:
         project = [*kept_options(config.addopts), *(f"-pno:{name}" for name in _BLOCKED_PLUGINS)]

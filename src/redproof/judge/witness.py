@@ -68,7 +68,11 @@ def _judge_failure(seen: Seen, context: Context) -> Ruling:
     """The test does not pass alone on the new side."""
     new = seen.alone(NEW)
     was_green = any(attempt.outcome == "passed" for attempt in seen.on(OLD))
-    if not was_green and seen.edit == "unchanged":  # the head's test-side files may be what broke the old side
+    removed = context.difference.removed_api
+    lacks_dependency = any(lack.kind == "module" and not removed.explains(lack) for lack in new.lacks)
+    if (
+        not was_green and seen.edit == "unchanged" and not lacks_dependency
+    ):  # the head's test-side files may be what broke the old side
         was_green = seen.first(BASE).outcome == "passed"
         if not was_green and new.outcome == "failed":
             return Ruling("already_failing", detail=_where(new), decisive=new)

@@ -30,9 +30,8 @@ def find_difference(trees: Trees) -> Difference:
             found.not_judged.append(NotJudged(path, why))
             if modules and why == "removed":
                 found.rewired.append(Change(path=path, name=MODULE, kind="values", edit="modified"))
-                found.removed += [
-                    Change(path=path, name=name, kind="function", edit="modified") for name in modules[0].functions
-                ]
+                names = modules[0].functions
+                found.removed += [Change(path=path, name=name, kind="function", edit="modified") for name in names]
         elif modules:
             try:
                 ModuleComparison(path, *modules, readers.reads, moved, found).run()
