@@ -21,6 +21,7 @@ _PATTERNS: dict[str, list[tuple[str, re.Pattern[str]]]] = {
         ],
         "AssertionError": [("attribute", r"where False = hasattr\(.*, '(?P<name>\w+)'\)")],
         "TypeError": [
+            ("arguments", r"^(?:type )?'(?P<owner>\w+)' is not subscriptable"),
             ("parameter", _CALLABLE + r" got (?:an unexpected keyword|multiple values for) argument '(?P<name>\w+)'"),
             (
                 "arguments",

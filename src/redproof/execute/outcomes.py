@@ -50,8 +50,9 @@ def read_reports(
         return "timeout", "", failures
     if len(runs) > 1 and bad and all(report.outcome == "passed" for report in reports[runs[-1] :]):
         return "unstable", "it failed, then passed when a plugin ran it again", failures
-    if "setup" in phases or "teardown" in phases:
+    if "setup" in phases or phases == {"teardown"}:
         return "setup_error" if "setup" in phases else "teardown_error", "", failures
+    failures = tuple(failure for failure in failures if failure.phase == "call")  # a red often upsets the clean-up too
     if bad and (not failures or failures[0].message.startswith("Unexpected success")):
         return "skipped", "it is marked as expected to fail, and passed", ()
     if any(_is_environmental(failure, is_own) for failure in failures):

@@ -81,8 +81,12 @@ class Sides:
 
     @cached_property
     def legacy_restored(self) -> Side:
-        """The same, with the names that the change removed, for the files that import them."""
-        return self.legacy.overlaid("legacy", self._sources(self.stubs.removed_names()))
+        """The same, mended so that the test files import: with the removed names, and the head's helpers."""
+        layout = self.trees.layout
+        helpers = [
+            p for p in self.trees.test_paths if p.endswith(".py") and p in layout.tree and not layout.is_test_module(p)
+        ]
+        return self.legacy.overlaid("legacy", self._sources(self.stubs.removed_names()) | self.lab.head.part(helpers))
 
     def without(self, change: Change, filling: Filling) -> Side | None:
         """The head with one change undone, or None if that would leave it as it is."""

@@ -10,7 +10,10 @@ from redproof.model.observation import Attempt
 from redproof.model.trace import Risk
 
 RESTORED = "legacy-restored"
-Fate = Literal["holds", "broken", "was broken", "removed with its subject", "no answer"]
+Fate = Literal[
+    "holds", "broken", "was broken", "removed with its subject", "holds once mended", "no longer imports", "no answer"
+]
+_REVIEW = "Check that the new behaviour is the intended one."
 _FAILING = ("failed", "setup_error", "teardown_error", "collection_error", "timeout", "crashed")
 
 
@@ -32,11 +35,11 @@ def judge_fate(seen: Seen, context: Context) -> Fate:
     """Raises `Pending` until the attempts in `seen` settle the question."""
     side, removed = LEGACY, context.difference.removed_api
     attempt = seen.first(side)
-    if attempt.outcome == "collection_error" and any(map(removed.explains, attempt.lacks)):
-        # One removed name in a file's imports must not hide what became of its other tests.
+    if attempt.outcome == "collection_error" and not attempt.phases:
+        # What breaks a file's imports says nothing of any one test in it.
         side, attempt = RESTORED, seen.first(RESTORED)
         if attempt.outcome == "passed":
-            return "removed with its subject"
+            return "holds once mended"
     if attempt.outcome not in _FAILING:
         return "holds" if attempt.outcome == "passed" else "no answer"
     again, base = seen.require([Need(side, 1, True), Need(BASE, 0, True)])
@@ -53,7 +56,7 @@ def judge_fate(seen: Seen, context: Context) -> Fate:
         return "removed with its subject"
     if not context.difference.changes:
         return "removed with its subject"
-    return "broken"
+    return "broken" if attempt.phases or attempt.outcome != "collection_error" else "no longer imports"
 
 
 def how_silenced(run: OldRun) -> str | None:
@@ -76,7 +79,17 @@ def how_silenced(run: OldRun) -> str | None:
     return "dropped from its parameters" if len(run.successors) < run.seen.case.count else None
 
 
+def _unimportable(run: OldRun) -> Risk:
+    message = f"Its old version no longer imports on the new code: {run.last.explanation}"
+    if run.test.successor is None and not run.test.file_remains:
+        hint = "Fix the code, or bring the tests back."
+        return Risk(kind="test_silenced", subject=run.seen.case.path, message=f"It was deleted. {message}", hint=hint)
+    return Risk(kind="expectation_changed", subject=run.seen.case.path, message=message, hint=_REVIEW)
+
+
 def old_test_risk(run: OldRun) -> Risk | None:
+    if run.fate == "no longer imports":
+        return _unimportable(run)
     tried_to_fix = run.fate == "was broken" and bool(run.last.footprint.ran or run.seen.on(LEGACY)[0].footprint.ran)
     if run.fate != "broken" and not tried_to_fix:
         return None
@@ -96,7 +109,7 @@ def old_test_risk(run: OldRun) -> Risk | None:
         kind="expectation_changed",
         subject=subject,
         message=f"It was rewritten, and its old version fails on the new code: {failure}",
-        hint="Check that the new behaviour is the intended one.",
+        hint=_REVIEW,
         before=run.test.before or None,
         after=run.test.after or None,
     )

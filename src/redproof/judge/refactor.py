@@ -7,12 +7,14 @@ from redproof.judge.evidence import LEGACY, NEW
 from redproof.judge.old_tests import OldRun
 from redproof.model.trace import Risk, TestRow
 
+_LOST_A_NAME = ("removed with its subject", "holds once mended")
+
 
 def objections(tests: Sequence[TestRow], old_runs: Sequence[OldRun], supports: Sequence[Support]) -> Iterator[Risk]:
     """The claim holds if there are none."""
     broken = {test.id: test.detail for test in tests if test.edit == "unchanged" and test.result == "fails_on_new"}
     for run in old_runs:
-        if run.fate == "broken" or (run.fate == "removed with its subject" and run.test.successor):
+        if run.fate in ("broken", "no longer imports") or (run.fate in _LOST_A_NAME and run.test.successor):
             broken[run.seen.case.id] = run.seen.on(LEGACY)[-1].explanation
     for test_id, why in broken.items():
         message = f"This test of the base fails on the new code: {why}"

@@ -102,7 +102,7 @@ def apply_policy(risks: Sequence[Risk], settings: Settings, waivers: Sequence[Wa
     """Marks the blocking risks and puts them first."""
     blocking = (BLOCKING | set(settings.fail_on)) - set(settings.allow)
     marked = []
-    for risk in risks:
+    for risk in {(risk.kind, risk.subject, risk.message): risk for risk in risks}.values():
         waiver = next((waiver for waiver in waivers if _covers(waiver, risk, risks)), None)
         marked.append(replace(risk, blocking=risk.kind in blocking and waiver is None, waiver=waiver))
     return sorted(marked, key=lambda risk: (not risk.blocking, RISK_KINDS.index(risk.kind)))

@@ -81,3 +81,4 @@ class OldTest(Struct, frozen=True):
     before: str = ""
     after: str = ""
     stripped: bool = False  # checks were taken out, and none put in
+    file_remains: bool = True

@@ -1,5 +1,6 @@
 """Lines for a terminal of any width."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import TypeVar
@@ -33,11 +34,17 @@ class Page:
         return click.style(text, dim=True) if colour == DIM else click.style(text, fg=colour, bold=bold or None)
 
     def fit(self, text: str, room: int) -> str:
-        """Cut in the middle, as both ends of an id matter."""
         text = printable(text)
-        if len(text) <= room or self.verbose:
-            return text
-        return f"{text[: room // 3]}…{text[-(room - room // 3 - 1) :]}"
+        return text if len(text) <= room or self.verbose else f"{text[: room - 1]}…"
+
+    def _fold(self, name: str) -> list[str]:
+        """A long id goes on in the next line, from one of its joints."""
+        lines = [""]
+        for part in re.split(r"(?=::)|(?<=  )|(?<=/)", printable(name), maxsplit=12):
+            if lines[-1] and len(lines[-1] + part) > self.width - 4 and not self.verbose:
+                lines.append("  ")
+            lines[-1] += part
+        return [self.fit(line.rstrip(), self.width - 4) for line in lines[:3]]
 
     def headline(self, word: str, colour: str, sentence: str, seconds: float) -> None:
         time, indent = f"{seconds:.1f} s", len(word) + 2
@@ -51,8 +58,11 @@ class Page:
 
     def item(self, mark: str, colour: str | None, name: str, remark: str = "", column: int = 0) -> None:
         """The remark stands beside the name, at `column` if there is room, and else below it."""
-        name, remark = self.fit(name, self.width - 4), printable(remark)
+        (*earlier, name), remark = self._fold(name), printable(remark)
         start = f"  {self.paint(mark, colour)} "
+        for line in earlier:
+            self.lines.append(start + line)
+            start = " " * 4
         for padded in (name.ljust(column), name):
             if 4 + len(padded) + 3 + len(remark) <= self.width:
                 self.lines.append(f"{start}{padded}   {self.paint(remark, DIM)}" if remark else start + name)

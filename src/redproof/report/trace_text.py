@@ -93,14 +93,15 @@ def _tests(page: Page, trace: Trace, heading: str) -> None:
     )
     for result, rows in groups.items():
         most = MOST_ROWS if result in ("witness", "fails_on_new", "inconclusive") else 3
+        said = None
         for name, test in page.some(rows, most):
             page.item(*_TEST_MARKS[result], name, test_remark(test), column)
             if result in ("witness", "fails_on_new") and test.failure:
                 page.code(test.failure.source, 8, where=f"{test.failure.path}:{test.failure.line}")
             if test.red == "crash" and test.failure:
                 page.code(test.failure.message, 8, DIM)
-            if result in ("inconclusive", "fails_on_new") and test.detail:
-                page.paragraph(test.detail, 8)
+            if result in ("inconclusive", "fails_on_new") and test.detail not in (None, said):
+                page.paragraph(said := str(test.detail), 8)
         page.rest(rows, most, _GROUPS.get(result, "that pass on both sides"))
         for hint in dict.fromkeys(test.hint for _, test in page.some(rows, most) if test.hint):
             page.paragraph(hint, 6, "cyan", "→ ")
@@ -147,6 +148,13 @@ def _changes(page: Page, trace: Trace) -> None:
         ),
         default=0,
     )
+    if trace.depth == "quick" and len(groups["unknown"]) > 2 and not page.verbose:
+        page.item(
+            "?",
+            "yellow",
+            f"{len(groups.pop('unknown'))} changes",
+            "no changed test ran them, and --quick runs no others",
+        )
     for status, rows in groups.items():
         for row in page.some(rows, MOST_ROWS):
             mark = ("!", "yellow") if row.id in unpinned else _CHANGE_MARKS[status]

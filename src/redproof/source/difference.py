@@ -1,5 +1,6 @@
 """Every change to the product: what needs a test, and what is not judged."""
 
+import ast
 import contextlib
 import json
 import re
@@ -129,12 +130,19 @@ def _add_api(api: Api, own: Module, other: Module) -> None:
             api.parameters |= names  # a dataclass's fields are its parameters
             if names & bound_names(own.own_statements(scope)) or "__init__" in names:
                 api.signatures.add(scope.rpartition(".")[2])
+    for name in own.classes.keys() & other.classes.keys():
+        if _is_generic(own.classes[name][-1]) and not _is_generic(other.classes[name][-1]):
+            api.signatures.add(name.rpartition(".")[2])
     for name, nodes in own.functions.items():
         if name in other.functions and _signature(nodes[-1]) != _signature(other.functions[name][-1]):
             *owner, short = name.split(".")
             api.signatures |= {short, *owner[-1:]} if short in ("__init__", "__new__") else {short}
             api.parameters |= {part.arg for part in parameters(nodes[-1].args)}
             api.parameters -= {"self", "cls"}
+
+
+def _is_generic(node: ast.ClassDef) -> bool:
+    return any(isinstance(base, ast.Subscript) for base in node.bases) or bool(getattr(node, "type_params", ()))
 
 
 def _signature(node: Function) -> tuple[object, ...]:

@@ -69,7 +69,7 @@ def find_old_tests(trees: Trees, base_suite: Suite, head_suite: Suite, changed: 
         if old and new:
             found.append(OldTest(test, successor, *_differing_lines(_text(old), _text(new)), _is_stripped(old, new)))
         else:
-            found.append(OldTest(test, successor, _text(old)))
+            found.append(OldTest(test, successor, _text(old), file_remains=test.path in trees.head))
     return found
 
 

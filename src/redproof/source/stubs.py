@@ -256,9 +256,11 @@ class _Rewrite:
         result.body = self._scope(name, node.body)
         if name not in self.old.classes:
             return result
-        if name in self.undone:
-            old = self.old.classes[name][-1]
-            result.bases, result.keywords, result.decorator_list = old.bases, old.keywords, old.decorator_list
+        old = self.old.classes[name][-1]
+        if name in self.undone and class_header(old, typed=False) != class_header(node, typed=False):
+            generic = [base for base in node.bases if last_name(base) == "Generic"]  # taking parameters is API
+            result.bases = [base for base in old.bases if last_name(base) != "Generic" or not generic] + generic
+            result.keywords, result.decorator_list = old.keywords, old.decorator_list
         added = [
             own
             for own in sorted(bound_names(node.body) - bound_names(self.old.scopes[name]))

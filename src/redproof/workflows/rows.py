@@ -16,6 +16,8 @@ _OF_DELETED: dict[Fate, tuple[Result, str]] = {
     "broken": ("fails_on_new", "its old version fails on the new code"),
     "was broken": ("already_failing", "it failed on the base too"),
     "removed with its subject": ("not_run", "what it tested was removed"),
+    "holds once mended": ("not_run", "its old version passes once the removed names are put back"),
+    "no longer imports": ("not_run", "its old file no longer imports"),
     "no answer": ("not_run", "its old version gave no answer"),
 }
 
