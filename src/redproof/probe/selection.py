@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Generator
@@ -30,6 +31,7 @@ class Selection:
         self.cases, self.forced = job["cases"], job["forced"]
         self.deselected: list[pytest.Item] = []
         self.left_out: set[str] = set()
+        self.shunned: set[str] = set()
         self.chosen: list[tuple[str, pytest.Item]] = []
 
     def _path(self, node: Any) -> str:
@@ -40,6 +42,8 @@ class Selection:
         """pytest collects any file that it is handed, so the project's own exclusions are applied here."""
         config = session.config
         self.left_out = {path for path in self.wanted if self._is_ignored(session, path)}
+        if not self.forced and re.fullmatch(r"not \w+( and not \w+)*", config.option.markexpr.strip()):
+            self.shunned = set(config.option.markexpr.split()) - {"not", "and"}  # such tests can have countless cases
         config.option.ignore = config.option.ignore_glob = None
         never = {path for path in self.left_out if not self.forced or self._is_ignored(session, path)}
         for path in never:
@@ -59,12 +63,17 @@ class Selection:
         )
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
+    def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: object) -> list[Any] | None:
         """Making items for a large file's other tests would take longer than running the wanted one."""
         names = self.wanted.get(self._path(collector))
-        if names is None or "::" in collector.nodeid:
+        if "::" in collector.nodeid:
             return None
-        return None if name.startswith(tuple(wanted.partition("::")[0] for wanted in names)) else []
+        if names is not None and not name.startswith(tuple(wanted.partition("::")[0] for wanted in names)):
+            return []
+        if self.shunned and inspect.isfunction(obj):
+            marks = [*collector.iter_markers(), *getattr(obj, "pytestmark", ())]
+            return [] if any(mark.name in self.shunned for mark in marks) else None
+        return None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:

@@ -85,9 +85,9 @@ def change_remark(row: ChangeRow, survived: bool, depth: str) -> str:
         more = "; none fails when it is undone" if survived else f"; {row.reason}" if row.reason else ""
         return f"run by {count(row.tests_run, 'test')}{more}"
     if row.status == "reached":
-        return f"{count(row.tests_not_run, 'test')} can reach it" + (
-            ", but did not run here" if depth != "static" else ""
-        )
+        return (
+            "no test here ran it; " if depth != "static" else ""
+        ) + f"{count(row.tests_not_run, 'test' if depth == 'static' else 'other')} can reach it"
     if row.status == "unreached":
         return "no test reaches it" if depth == "static" else "no test runs it"
     return f"unknown: {row.reason}"

@@ -124,7 +124,7 @@ def _related(page: Page, results: Counter[str], not_run: int) -> None:
         "passes_on_both": "green on both sides",
         "already_failing": "already failing",
         "inconclusive": "without an answer",
-        "not_run": "skipped or deselected",
+        "not_run": "skipped",
     }
     parts = [f"{results[result]} {text}" for result, text in words.items() if results[result]]
     parts += [f"{count(not_run, 'more function')} not run (--related)"] * bool(not_run)

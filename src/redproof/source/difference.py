@@ -49,7 +49,7 @@ def added_api(trees: Trees) -> Api:
 
 
 def is_script(layout: Layout, path: str) -> bool:
-    """Whether a file is a script or an example outside the packages. Such a file is judged only if a test reaches it."""
+    """Whether a file is a script or an example outside the packages, and so judged only if a test reaches it."""
     package = path
     while layout.is_package(dirname(package)):
         package = dirname(package)

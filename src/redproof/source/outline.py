@@ -27,7 +27,7 @@ from redproof.source.syntax import (
     qualify,
 )
 
-FORMAT = "outline 1"
+FORMAT = "outline 3"
 LONGEST_STRING = 2000
 _SKIPPED_FIELDS = frozenset({"ctx", "annotation", "returns", "type_params", "op", "ops", "type_comment"})
 _LITERALS = ast.Constant | ast.JoinedStr | ast.List | ast.Dict | ast.Set | ast.Tuple | ast.ListComp | ast.DictComp
@@ -40,12 +40,14 @@ class Symbol(Struct, array_like=True):
     kind: Literal["function", "class", "value", "alias", "module"]
     refs: list[str] = []
     strings: str = ""
+    keywords: str = ""  # the names of the keyword arguments that it passes
     decorators: list[str] = []
     bases: list[str] = []
     value: str = ""
     fixture: str = ""
     autouse: bool = False
     has_doctest: bool = False
+    is_abstract: bool = False
 
     @property
     def short_name(self) -> str:
@@ -61,6 +63,7 @@ class Outline(Struct, array_like=True):
 
     size: int
     parsed: bool = True
+    for_windows: bool = False  # it cannot be imported anywhere else
     symbols: dict[str, Symbol] = {}
     imports: dict[str, list[str]] = {}
     words: dict[str, list[str]] = {}  # for each name in a chain, the symbols that hold it
@@ -73,6 +76,7 @@ class _References:
         self.imports = imports
         self.chains: set[str] = set()
         self.strings: list[str] = []
+        self.keywords: set[str] = set()
         self.variables: dict[str, set[str]] = {}
         self.results: list[str] = []
 
@@ -116,11 +120,12 @@ class _References:
         callee = self._chain(node.func)
         self.visit_all(node.args)
         self.visit_all(keyword.value for keyword in node.keywords)
-        if callee == "getattr" and len(node.args) > 1 and not isinstance(node.args[1], ast.Constant):
+        self.keywords.update(keyword.arg or "" for keyword in node.keywords)
+        if callee == "getattr" and len(node.args) > 1:
             texts = (part.value for part in ast.walk(node.args[1]) if isinstance(part, ast.Constant))
-            prefix = next((str(text) for text in texts), "").partition("%")[0].partition("{")[0]
-            if prefix.isidentifier() or not prefix:
-                self.chains.add(f"{self._chain(node.args[0]) or '?'}.{prefix}*")
+            start = next((str(text) for text in texts), "").partition("%")[0].partition("{")[0]
+            name = (start if start.isidentifier() else "") + "*" * (not isinstance(node.args[1], ast.Constant))
+            return f"{self._chain(node.args[0]) or '?'}.{name}"
         return f"{callee}()" if callee else "?"
 
     def _statement(self, node: ast.AST) -> bool:
@@ -154,6 +159,7 @@ class _References:
     def fill(self, symbol: Symbol, local: bool) -> None:
         chains = {self.expanded(chain) for chain in self.chains} if local else self.chains
         symbol.refs = sorted({*symbol.refs, *chains} - {"", "?", "?()", "self"})
+        symbol.keywords += " ".join(sorted(self.keywords))
         symbol.strings += "".join(f"\0{text}" for text in dict.fromkeys(self.strings))
 
 
@@ -256,6 +262,7 @@ class _Builder:
         results = {found.expanded(chain) for chain in found.results} - {""}
         symbol.value = _instance(node.returns) or (results.pop() if len(results) == 1 else "?")
         symbol.has_doctest = _has_doctest(node.body)
+        symbol.is_abstract = bool(scope) and _is_abstract(node)
         for decorator in node.decorator_list:
             if last_name(decorator) in ("fixture", "yield_fixture"):
                 options = {word.arg: getattr(word.value, "value", None) for word in getattr(decorator, "keywords", ())}
@@ -281,6 +288,13 @@ def _parametrized(node: Function) -> set[str]:
     return {name.strip() for text in texts for name in text.split(",")}
 
 
+def _is_abstract(node: Function) -> bool:
+    last = node.body[-1]
+    refuses = isinstance(last, ast.Raise) and last.exc is not None and last_name(last.exc) == "NotImplementedError"
+    is_marked = any(last_name(decorator) == "abstractmethod" for decorator in node.decorator_list)
+    return is_marked or (refuses and all(map(is_docstring, node.body[:-1])))
+
+
 def _has_doctest(body: list[ast.stmt]) -> bool:
     return bool(body) and is_docstring(body[0]) and ">>>" in getattr(body[0].value, "value", "")
 
@@ -289,11 +303,19 @@ def _is_main_guard(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and isinstance(node.test, ast.Compare) and last_name(node.test.left) == "__name__"
 
 
+def _needs_windows(node: ast.stmt) -> bool:
+    if isinstance(node, Import):
+        names = {alias.name for alias in node.names} | {getattr(node, "module", None)}
+        return not names.isdisjoint({"msvcrt", "winreg", "_winapi", "win32api", "winsound", "windll"})
+    return isinstance(node, ast.Assert) and ast.unparse(node.test) in ("sys.platform == 'win32'", "os.name == 'nt'")
+
+
 def outline_of(module: Module | None, size: int) -> Outline:
     builder = _Builder(size)
     try:
         if module:
             builder.scope("", module.tree.body)
+            builder.outline.for_windows = any(map(_needs_windows, module.tree.body))
             return builder.finish()
     except RecursionError:
         pass

@@ -4,23 +4,32 @@ import heapq
 import re
 from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname, join, splitext
+from typing import NamedTuple
 
 from redproof.model.change import MODULE, Change, Reach
 from redproof.model.observation import Selector
 from redproof.source.layout import Layout
+from redproof.source.liveness import Liveness, is_entry_point
 from redproof.source.paths import ancestors
+from redproof.source.ranking import Ranking
 from redproof.source.resolver import Key, Resolver
 from redproof.source.suite import Suite
-from redproof.source.users import COSTS, Users, module_word
+from redproof.source.users import COSTS, Use, Users
 from redproof.storage.cache import Cache
 
 # Keeps the work in proportion to the change. Counted in source bytes, so that the cache changes no result.
 BUDGET = 2_000_000
 BUDGET_PER_FILE = 100_000
 SHARE_PER_LEVEL = 0.6
-_DIRECT = frozenset({"call", "import", "self", "instance", "fixture", "base class", "decorator", "override"})
+_DIRECT = frozenset({"call", "import", "self", "super", "instance", "fixture", "base class", "decorator", "override"})
 _SEEN_THROUGH = frozenset({"alias", "constructor", "member"})
-_WORDS = re.compile(r"[A-Z]?[a-z]{3,}")
+_SHOWING = ("str()", "format()", "print()", "pformat()", "pprint.pformat()")
+
+
+class Path(NamedTuple):
+    cost: int
+    steps: int
+    weakest: str  # the method of its least certain step
 
 
 class Reacher:
@@ -29,9 +38,11 @@ class Reacher:
         self.resolver = Resolver(layout, cache, BUDGET + BUDGET_PER_FILE * len({change.path for change in changes}))
         self.users = Users(self.resolver)
         self.suite = Suite(self.users)
-        self._tests: dict[Key, list[Selector]] = {}
+        self._uses: dict[Key, list[Use]] = {}
+        self._distances: dict[tuple[Key, ...], dict[Selector, float]] = {}
         self._seeds = {change.id: dict(self._starts(change)) for change in changes}
         self.suite.explore([key for seeds in self._seeds.values() for key in seeds], frozenset(COSTS), SHARE_PER_LEVEL)
+        self.liveness, self.ranking = Liveness(self.suite), Ranking(self.suite)
 
     def _starts(self, change: Change) -> Iterator[tuple[Key, str]]:
         """The symbols that a change is, or that hold it, each with the method of that first step."""
@@ -66,35 +77,54 @@ class Reacher:
 
     def of(self, change: Change) -> Reach:
         paths = self._shortest_paths(self._seeds[change.id])
-        nearest: dict[Selector, tuple[float, str, int]] = {}
-        affinity = _Affinity(change)
-        for key, (cost, method, steps) in paths.items():
-            if key not in self._tests:
-                self._tests[key] = self.suite.tests_of(key)
-            tests = self._tests[key]
-            for test in tests:
-                rank = cost + (len(tests) > 1) - affinity.of(test)
-                if test not in nearest or rank < nearest[test][0]:
-                    nearest[test] = (rank, method or "call", steps)
-        ranked = sorted(nearest, key=lambda test: (nearest[test][0], test))
+        nearest = self._tests_on(paths)
+        hosts = self.liveness.hosts(Key(change.path, change.name)) if change.kind == "function" else None
+        to_class = self._distance_to(tuple(hosts)) if hosts else None
+        if to_class is not None and change.name.endswith(".__repr__"):
+            # Nearly any object is within reach of some `!r`, so that says nothing; a test that asks for it does.
+            nearest = {test: path for test, path in nearest.items() if self._shows_an_object(test, path)}
+            paths = {key: path for key, path in paths.items() if path.cost <= COSTS["implicit"]}
+        ranked = self.ranking.order(change, {test: path.cost for test, path in nearest.items()}, to_class)
         complete = self.users.partial.isdisjoint(paths)
-        doubt = self._doubt(change, paths, complete)
-        return Reach([(test, *nearest[test][1:]) for test in ranked], self._callers(change), doubt, complete)
+        links = [(test, nearest[test].weakest or "call", nearest[test].steps) for test in ranked]
+        return Reach(links, self._callers(change), self._doubt(change, paths, complete), complete)
 
-    def _shortest_paths(self, seeds: dict[Key, str]) -> dict[Key, tuple[int, str, int]]:
-        """For each symbol that leads to a seed: the cheapest path's cost, its weakest link and its length."""
-        queue = sorted((COSTS.get(method, 0), key, method, 0) for key, method in seeds.items())
-        paths: dict[Key, tuple[int, str, int]] = {}
+    def _tests_on(self, paths: dict[Key, Path]) -> dict[Selector, Path]:
+        nearest: dict[Selector, Path] = {}
+        for key, path in paths.items():  # cheapest first
+            for test in self.liveness.tests.get(key, ()):
+                nearest.setdefault(test, path)
+        return nearest
+
+    def _distance_to(self, classes: tuple[Key, ...]) -> dict[Selector, float]:
+        if classes not in self._distances:
+            paths = self._shortest_paths(dict.fromkeys(classes, ""), skip="base class")
+            self._distances[classes] = {test: path.cost for test, path in self._tests_on(paths).items()}
+        return self._distances[classes]
+
+    def _shows_an_object(self, test: Selector, path: Path) -> bool:
+        key = self.suite.tests_in(test.path).get(test)
+        symbol = self.resolver.symbol(key) if key else None
+        if symbol is None or "repr" in test.name or not {"repr", "repr()"}.isdisjoint(symbol.refs):
+            return path.cost <= COSTS["implicit"] + 6 * COSTS["call"]
+        return any(chain in _SHOWING for chain in symbol.refs) and path.cost <= COSTS["implicit"] + COSTS["call"]
+
+    def _shortest_paths(self, seeds: dict[Key, str], skip: str = "") -> dict[Key, Path]:
+        """The cheapest path from each symbol that leads to a seed."""
+        queue = sorted((Path(COSTS.get(method, 0), 0, method), key) for key, method in seeds.items())
+        paths: dict[Key, Path] = {}
         while queue:
-            cost, key, weakest, steps = heapq.heappop(queue)
+            path, key = heapq.heappop(queue)
             if key in paths:
                 continue
-            paths[key] = (cost, weakest, steps)
-            for user, method in self.users.uses.get(key, ()):
-                if user not in paths:
+            paths[key] = path
+            if key not in self._uses:
+                self._uses[key] = list(self.liveness.uses(key))
+            for user, method in self._uses[key]:
+                if user not in paths and method != skip:
                     step = COSTS[method]
-                    link = method if step >= COSTS.get(weakest, 0) else weakest
-                    heapq.heappush(queue, (cost + step, user, link, steps + bool(step)))
+                    weakest = method if step >= COSTS.get(path.weakest, 0) else path.weakest
+                    heapq.heappush(queue, (Path(path.cost + step, path.steps + bool(step), weakest), user))
         return paths
 
     def _callers(self, change: Change) -> list[str]:
@@ -109,35 +139,15 @@ class Reacher:
                     callers.add(user)
         return sorted(key.id for key in callers if not self.layout.is_test_side(key.path) and key.id != change.id)
 
-    def _doubt(self, change: Change, paths: dict[Key, tuple[int, str, int]], complete: bool) -> str | None:
+    def _doubt(self, change: Change, paths: dict[Key, Path], complete: bool) -> str | None:
         if not change.path.endswith(".py"):
             return "which code reads this file cannot be told from the source"
         if not self.resolver.outline(change.path).parsed:
             return "redproof's Python cannot parse this file"
         if not complete:
             return "its users are too many to follow, or one of them cannot be parsed"
-        if any(key.name in ("__main__", "main", "cli") or key.path.endswith("__main__.py") for key in paths):
+        if any(map(is_entry_point, paths)):
             return "it is used by a program's entry point, which a test may start by name"
-        if any(key.name == MODULE for key in paths):
+        if any(key.name == MODULE and not self.liveness.is_for_another_platform(key.path) for key in paths):
             return "it is registered or run on import, and its module may be loaded by name"
         return None
-
-
-class _Affinity:
-    """Of equally near tests, one that is named after the change is likelier to run it."""
-
-    def __init__(self, change: Change) -> None:
-        self.module = module_word(change.path).strip("_")
-        *owners, name = change.name.split(".")
-        self.own = _stems(" ".join([name, *change.names]))
-        self.owners = _stems(" ".join(owners)) - self.own
-
-    def of(self, test: Selector) -> float:
-        name = test.id.lower()
-        own = sum(stem in name for stem in self.own) / (len(self.own) or 1)
-        owners = sum(stem in name for stem in self.owners) / (len(self.owners) or 1)
-        return 5 * own + 3 * owners + 2 * (self.module in basename(test.path))
-
-
-def _stems(text: str) -> set[str]:
-    return {word.lower()[:5] for word in _WORDS.findall(text)} - {"modul", "init", "get"}

@@ -116,12 +116,12 @@ class Suite:
         """Find the seeds' users, and theirs, level by level, by links of the kinds in `follow`."""
         seen, level = set(seeds), list(dict.fromkeys(seeds))
         while level:
-            # A test has no callers, but its class can have subclasses that inherit it.
+            # A test has no callers. Like any method, it can be inherited, so its class is followed too.
             tests = {key for key in level if self.is_test(key) and self._is_only_a_test(key)}
             self.users.uses |= {key: [] for key in tests}
             self.users.find([key for key in level if key not in self.users.uses], share)
             found = [use.user for key in level for use in self.users.uses[key] if use.method in follow]
-            found += [Key(key.path, key.name.rpartition(".")[0]) for key in level if self._may_be_inherited(key)]
+            found += [Key(key.path, key.name.rpartition(".")[0]) for key in level if "." in key.name]
             level = [key for key in dict.fromkeys(found) if key not in seen]
             seen.update(level)
             if self.resolver.budget <= 0:
@@ -131,6 +131,3 @@ class Suite:
 
     def _is_only_a_test(self, key: Key) -> bool:
         return key.name.rpartition(".")[2] not in self.resolver.outline(key.path).words
-
-    def _may_be_inherited(self, key: Key) -> bool:
-        return "." in key.name and self.layout.is_test_side(key.path)

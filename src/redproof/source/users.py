@@ -22,6 +22,7 @@ COSTS = {
     "call": 2,
     "import": 2,
     "self": 2,
+    "super": 2,
     "instance": 2,
     "fixture": 2,
     "base class": 2,
@@ -33,6 +34,11 @@ COSTS = {
     "on import": 12,
 }
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "__attrs_post_init__"})
+# The standard library calls these on whatever it is handed.
+_PROTOCOL_METHODS = frozenset(
+    "close detach fileno flush isatty items keys peek read read1 readable readinto readline readlines seek seekable "
+    "tell writable write writelines find_spec exec_module create_module filter utcoffset".split()
+)
 _PLAIN_DECORATORS = frozenset(
     (
         "abstractmethod asynccontextmanager cache cached_property classmethod contextmanager dataclass define deleter "
@@ -146,7 +152,19 @@ class Users:
             yield from (Use(use.user, "fixture") for use in self.mentions(path, re.compile(rf"\0{word}(\0|$)")))
         elif symbol and symbol.kind in ("function", "class"):
             in_code = rf"|\bimport\b[^\0]*\b{word}\b" if self.layout.is_test_side(path) else ""
-            yield from self.mentions(path, re.compile(rf"\0([\w.]+[.:])?{word}(\0|$){in_code}"), word)
+            # A name alone in a string can only be looked up where the file calls what it looks up.
+            lookups = [
+                name
+                for name in outline.words.get("*", ())
+                if any("*(" in chain for chain in outline.symbols[name].refs)
+            ]
+            is_proxied = bool(symbol.owner) and any(
+                own.endswith(("Proxy", "getter", "caller")) for own in outline.words
+            )
+            alone = "?" if lookups or is_proxied else ""
+            pattern = re.compile(rf"\0([\w.]+[.:]){alone}{word}(\0|$){in_code}")
+            patchers = {name for own in ("patch", "setattr") for name in outline.words.get(own, ())}
+            yield from (use for use in self.mentions(path, pattern, word) if use.user.name not in patchers)
 
     def mentions(self, path: str, pattern: re.Pattern[str], word: str = "") -> Iterator[Use]:
         for symbol in self.resolver.outline(path).symbols.values():
@@ -187,14 +205,19 @@ class Users:
             if Meaning("symbol", target) in meanings:
                 plain = "call" if user.path == target.path else "import"
                 return "base class" if chain in symbol.bases else "decorator" if chain in symbol.decorators else plain
-            if Meaning("unknown") in meanings and "." not in target.name and self._may_be_module(user, receiver):
+            if (
+                Meaning("unknown") in meanings
+                and "." not in target.name
+                and self._may_be_module(user, receiver, target)
+            ):
                 return "name"
         return None
 
-    def _may_be_module(self, user: Key, receiver: str) -> bool:
-        return not receiver or not any(
-            of.kind in ("instance", "super") for of in self.resolver.receivers_of(user, receiver)
-        )
+    def _may_be_module(self, user: Key, receiver: str, target: Key) -> bool:
+        """`x.clear()` is hardly a module's function `clear`, unless `x` was imported in some roundabout way."""
+        if not receiver or "import" in receiver or module_word(target.path) in receiver:
+            return True
+        return any(of.kind == "module" for of in self.resolver.receivers_of(user, receiver))
 
     def _member_link(self, user: Key, receiver: str, word: str, target: Key) -> str | None:
         owner = Key(target.path, target.name.rpartition(".")[0])
@@ -206,7 +229,7 @@ class Users:
             lineage, foreign = self.resolver.lineage(of.key)
             member = self.resolver.member(of.key, word, inherited_only=of.kind == "super")
             if member == target or (owner in lineage and self.resolver.symbol(target) is None):
-                methods.append("self" if receiver in ("self", "super()") else "instance")
+                methods.append({"self": "self", "super()": "super"}.get(receiver, "instance"))
             elif of.kind == "instance" and of.key in self.resolver.lineage(owner)[0]:
                 methods.append("override")
             elif "Protocol" in foreign or (member is None and (receiver == "self" or not foreign)):
@@ -236,7 +259,7 @@ class Users:
                 yield Use(owner, "constructor")
             elif symbol.kind != "function":
                 yield Use(owner, "member")
-            elif _is_special(name) or decorators or (self.resolver.lineage(owner)[1] and not name.startswith("_")):
+            elif _is_special(name) or decorators or name in _PROTOCOL_METHODS or self.resolver.lineage(owner)[1]:
                 yield Use(owner, "implicit")
         elif decorators or name in ("__getattr__", "__dir__") or name.startswith("pytest_"):
             for head in (chain.partition(".")[0] for chain in decorators if "." in chain):
@@ -255,9 +278,11 @@ class Users:
             patterns = [f"{symbol.short_name[:end]}*" for end in range(len(symbol.short_name))]
             for pattern in filter(words.__contains__, [*patterns, "globals"]):
                 for user in words[pattern]:
-                    on_self = f"self.{pattern}" in self.resolver.outline(path).symbols[user].refs
+                    refs = self.resolver.outline(path).symbols[user].refs
+                    on_self = f"self.{pattern}" in refs or f"self.{pattern}()" in refs
                     in_family = on_self and Key(path, user.rpartition(".")[0]) in family
-                    if (in_family or pattern != "*") and (pattern != "globals" or not symbol.owner):
+                    is_hook = user.endswith(("__getattr__", "__init_subclass__"))  # these fetch, and do not call
+                    if (in_family or pattern != "*") and (pattern != "globals" or not symbol.owner) and not is_hook:
                         yield Use(Key(path, user), "implicit")
 
 

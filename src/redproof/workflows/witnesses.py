@@ -26,7 +26,7 @@ def find_witnesses(trial: Trial, selection: Selection, related: list[Selector], 
                 Seen(case, selection.edit_of(case.selector)) for case in (*cases, *_uncollected(selection, own[0]))
             ]
         else:
-            tests = [Seen(case, "unchanged") for case in cases if case.id not in trial.tests]
+            tests = [Seen(case, "unchanged") for case in cases if case.runs and case.id not in trial.tests]
         trial.tests |= {seen.case.id: seen for seen in tests}
         for name, observed in zip(names, own, strict=True):
             trial.record(tests, Need(name, 0, False), observed)
