@@ -1,6 +1,6 @@
 """The trace: what `redproof check` found."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -97,7 +97,7 @@ class TestRow(Struct, kw_only=True):
     location: Location = "located"
     tdd: Literal["proven", "never_red", "red", "stale", "blocked"] | None = None
     evidence: Evidence | None = None
-    history: list[dict[str, object]] = []
+    history: list[dict[str, Any]] = []
     attempts: list[AttemptRow] = []
 
 
@@ -170,13 +170,13 @@ class Trace(Struct, kw_only=True):
     evidence: Evidence | None
     depth: Literal["static", "quick", "full"]
     target: Target
-    criteria: list[dict[str, object]] = []
+    criteria: list[dict[str, Any]] = []
     tests: list[TestRow] = []
     changes: list[ChangeRow] = []
     not_judged: list[NotJudged] = []
     risks: list[Risk] = []
-    gates: list[dict[str, object]] = []
-    approvals: list[dict[str, object]] = []
+    gates: list[dict[str, Any]] = []
+    approvals: list[dict[str, Any]] = []
     refactor: Refactor | None = None
     waivers: list[Waiver] = []
     related_not_run: int = 0
