@@ -1,5 +1,6 @@
 """The `redproof` command."""
 
+import gc
 import io
 import os
 import signal
@@ -35,6 +36,7 @@ for command in (check.check, prove.prove, demo.demo, schema.schema, cache.cache)
 
 def main() -> NoReturn:
     """Run the command that the arguments name. Each returns its exit code."""
+    gc.set_threshold(100_000)  # syntax trees are many objects and no garbage; looking for it would double a parse
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -45,4 +47,5 @@ def main() -> NoReturn:
 
         errors.show(error, sys.argv[1:])
         code = NO_ANSWER
+    gc.freeze()  # nothing is left to collect that exiting does not free faster
     sys.exit(code)

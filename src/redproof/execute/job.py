@@ -24,7 +24,7 @@ class Job:
     exclusive: bool = False  # no other test runs meanwhile
     stop_at_red: bool = False
     collect_only: bool = False
-    fork: bool = True
+    in_suite: bool = False  # the suite's other files are imported too, as they are in a run of all tests
 
     @property
     def wanted(self) -> list[Selector]:

@@ -2,12 +2,10 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
 from redproof.execute.builds import built
-from redproof.execute.interpreter import environment_for, find_python
 from redproof.execute.job import Job, Observed
 from redproof.execute.products import build_products, is_compiled, outdated
 from redproof.execute.runner import Runner
@@ -16,21 +14,10 @@ from redproof.execute.side import Checkouts, Side
 from redproof.execute.snapshots import Snapshots
 from redproof.execute.workers import Workers
 from redproof.model.progress import Progress
-from redproof.model.settings import Settings
 from redproof.source.trees import Trees
 from redproof.storage.cache import Cache
 
 MOST_WORKERS = 8
-
-
-@contextlib.contextmanager
-def open_workers(root: Path, settings: Settings, cache: Cache, scratch: Path) -> Iterator[Workers]:
-    """The first parent starts at once, and imports pytest while the change is being read."""
-    python = find_python(root, settings.python)
-    environment = environment_for(python, cache.root / "bytecode", settings.plugins == "project")
-    with contextlib.closing(Workers(python, environment, scratch)) as workers:
-        workers.start(0)
-        yield workers
 
 
 class Lab:
@@ -79,6 +66,9 @@ class Lab:
     def run(self, label: str, jobs: Sequence[Job]) -> list[Observed]:
         if not any(job.wanted for job in jobs):
             return [Observed() for _ in jobs]
+        self.workers.interpreter()
+        for number in range(self.settings.repeat):  # the later attempts' parents get ready meanwhile
+            self.workers.start(number)
         known = all(job.cases is not None and not job.stop_at_red for job in jobs)
         self.progress.stage(label, sum(len(job.cases or ()) for job in jobs) if known else None)
         return self._runner.run(jobs)

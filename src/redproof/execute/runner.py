@@ -37,8 +37,6 @@ class Runner:
         self._pool = ThreadPoolExecutor(width)
 
     def run(self, jobs: Sequence[Job]) -> list[Observed]:
-        for number in sorted({job.number for job in jobs}):
-            self.sessions.workers.start(number)
         shares = max(1, self.width // max(1, sum(bool(job.wanted) for job in jobs)))
         futures = [[self._pool.submit(self._run, part) for part in self._parts(job, shares)] for job in jobs]
         results = [Observed() for _ in jobs]
@@ -111,6 +109,8 @@ class Runner:
         self, job: Job, config: PytestConfig, failure: Attempt, culprit: str | None, observed: Observed
     ) -> Job:
         """Blame as little as possible: one file, or one folder with its conftest.py. Returns what is left to run."""
+        if job.in_suite and (culprit not in _paths(job)):
+            return replace(job, in_suite=False)
         if culprit:
             observed.uncollected[culprit] = failure
             return _only(job, set(_paths(job)) - {culprit})

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
-from posixpath import basename, splitext
+from posixpath import basename, commonprefix, splitext
 
 from redproof.execute.arguments import pytest_arguments
 from redproof.execute.installs import Installs
@@ -17,12 +17,14 @@ from redproof.execute.reading import Conditions, Reading
 from redproof.execute.snapshots import Snapshots
 from redproof.execute.workers import BOOT, Workers
 from redproof.model.settings import Settings
+from redproof.source.layout import Layout
 from redproof.source.paths import NATIVE_SOURCES, ancestors
 from redproof.source.pytest_config import PytestConfig
 from redproof.source.trees import Trees
 from redproof.storage.scratch import remove_tree
 
 LOG_LIMIT = 100_000
+MOST_NEIGHBOURS = 100
 
 
 def read_log(file: Path) -> str:
@@ -33,6 +35,15 @@ def read_log(file: Path) -> str:
             log.seek(-LOG_LIMIT // 2, os.SEEK_END)
             content = content[: LOG_LIMIT // 2] + b"\n[... cut ...]\n" + log.read()
     return content.decode(errors="replace")
+
+
+def _neighbours(layout: Layout, config: PytestConfig, path: str) -> list[str]:
+    suite = [
+        own
+        for own in layout.test_modules_in(config.folder)
+        if layout.is_in_suite(own) and layout.config_for(own) == config
+    ]
+    return sorted(suite, key=lambda own: -len(commonprefix([own, path])))[:MOST_NEIGHBOURS]
 
 
 class Sessions:
@@ -126,24 +137,27 @@ class Sessions:
         names: dict[str, list[str]] = {}
         for selector in job.wanted:
             names.setdefault(selector.path, []).append(selector.name)
+        own = list(names)
+        if job.in_suite:
+            names = {path: [] for path in _neighbours(job.side.layout, config, own[0])} | names
         asked = ids_by_function(job.cases or ())
         return {
             "side": {
                 "root": str(root),
-                "import_roots": [str(root / folder) for folder in self._import_roots(job, config, list(names))],
+                "import_roots": [str(root / folder) for folder in self._import_roots(job, config, own)],
                 "copies": self.installs.copies,
                 "installed": self.installs.installed,
                 "spans": {path: [span[:2] for span in spans] for path, spans in job.side.spans.items() if traced},
                 "watched": [*self.trees.product_paths, *self.conditions.outdated],
             },
-            "wanted": {path: None if "" in own else own for path, own in sorted(names.items())},
+            "wanted": {path: None if "" in tests else tests for path, tests in sorted(names.items())},
             "cases": job.cases
             and {name: {"ids": ids, "known": job.siblings.get(name, [])} for name, ids in asked.items()},
             "arguments": pytest_arguments(config, self.conditions.plugins, root, private, sorted(names)),
             "plugins": self.conditions.plugins,
             "events": str(private / "events"),
             "turns": str(self._turns),
-            "fork": job.fork and self.settings.fork,
+            "fork": self.settings.fork,
             **{
                 name: getattr(job, name)
                 for name in ("forced", "alone_up_to", "exclusive", "stop_at_red", "collect_only")

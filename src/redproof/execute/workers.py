@@ -3,16 +3,20 @@
 import contextlib
 import json
 import os
+import signal
 import socket
 import subprocess
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import msgspec
 
 from redproof import probe
+from redproof.execute.interpreter import environment_for, find_python
 from redproof.model.errors import RedproofError
+from redproof.model.settings import Settings
+from redproof.storage.cache import Cache
 
 BOOT = str(Path(probe.__file__).parent / "boot" / "redproof_boot.py")
 SECONDS_TO_START = 120
@@ -70,7 +74,7 @@ class _Parent:
     def close(self) -> None:
         self.control.close()
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, 9)  # the group, as a launcher script may stand between
+            os.killpg(self.process.pid, signal.SIGKILL)  # the group, as a launcher script may stand between
         self.process.wait()
 
 
@@ -131,3 +135,13 @@ class Workers:
     def close(self) -> None:
         for parent in self._parents.values():
             parent.close()
+
+
+@contextlib.contextmanager
+def open_workers(root: Path, settings: Settings, cache: Cache, scratch: Path) -> Iterator[Workers]:
+    """The first parent starts at once, and imports pytest while the change is being read."""
+    python = find_python(root, settings.python)
+    environment = environment_for(python, cache.root / "bytecode", settings.plugins == "project")
+    with contextlib.closing(Workers(python, environment, scratch)) as workers:
+        workers.start(0)
+        yield workers

@@ -10,7 +10,7 @@ from redproof.model.observation import Attempt, Case
 from redproof.model.trace import Edit
 
 NEW, OLD, BASE, LEGACY = "new", "old", "base", "legacy"
-NEW_IN_FILE = "new-in-file"  # the new side, with the rest of the test's file run around it
+NEW_IN_FILE = "new-in-file"  # the new side, with the suite imported and the test's whole file run
 
 
 class Need(NamedTuple):

@@ -81,9 +81,9 @@ def _judge_failure(seen: Seen, context: Context) -> Ruling:
     attempts = seen.repeated(context.repeat, NEW)
     if any(attempt.outcome in ("passed", "unstable") for attempt in attempts):
         return _unstable(attempts, new)
-    if new.outcome in ("failed", "setup_error"):
+    if new.outcome in ("failed", "setup_error", "collection_error"):
         if any(attempt.outcome == "passed" for attempt in seen.on(NEW)) or seen.first(NEW_IN_FILE).outcome == "passed":
-            return _no_answer(new, "order_dependent", "it passes after the other tests of its file, but not alone")
+            return _no_answer(new, "order_dependent", "it passes among the other tests, but not alone")
     return Ruling("fails_on_new", detail=new.explanation, decisive=new)
 
 

@@ -69,6 +69,7 @@ class Running:
         tests = self.selection.chosen
         self.turns = os.open(self.job["turns"], os.O_RDONLY)
         gc.freeze()  # the garbage of collection must not raise its warnings in a test
+        gc.enable()
         if self.job["collect_only"] or not tests:
             return True
         if len(tests) == 1 or len(tests) <= self.job["alone_up_to"]:

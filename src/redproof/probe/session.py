@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import json
 import os
 import sys
@@ -18,6 +19,7 @@ def main(job_file: str) -> NoReturn:
     with open(job_file, "rb") as file:
         job = json.load(file)
     tempfile.tempdir = None
+    gc.disable()  # until the tests run: configuring and importing make little garbage
     # pytest is imported only now, as it may be, or may import, the project.
     watcher = side.enter(job_file, job)
     events = Events(job["events"])

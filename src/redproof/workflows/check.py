@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from redproof.execute.lab import Lab, open_workers
+from redproof.execute.lab import Lab
+from redproof.execute.workers import open_workers
 from redproof.git.history import commits_between
 from redproof.judge.commits import waivers_in
 from redproof.model.progress import Progress

@@ -9,9 +9,10 @@ from posixpath import basename, normpath
 from typing import Any, Literal
 
 from redproof.execute.job import Job, Observed
-from redproof.execute.lab import Lab, open_workers
+from redproof.execute.lab import Lab
 from redproof.execute.side import Side
 from redproof.execute.sides import with_tests_of
+from redproof.execute.workers import open_workers
 from redproof.git.history import resolve
 from redproof.git.tree import Tree, unified_diff
 from redproof.judge.advice import LIMITS

@@ -79,7 +79,7 @@ class Trial:
     def _job(self, need: Need, apart: bool, tests: Sequence[Seen], siblings: dict[str, list[str]]) -> Job:
         if need.side == NEW_IN_FILE:
             files = sorted({Selector(seen.case.path) for seen in tests})
-            return Job(self.sides.named(NEW), selectors=files, alone_up_to=0)
+            return Job(self.sides.named(NEW), selectors=files, alone_up_to=0, in_suite=True)
         return Job(
             self.sides.named(need.side),
             need.number,
