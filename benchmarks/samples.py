@@ -12,7 +12,16 @@ MARKER = "BENCH:boundary"
 
 
 def git(folder, *args):
-    identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "commit.gpgsign=false"]
+    identity = [
+        "-c",
+        "user.name=Benchmark",
+        "-c",
+        "user.email=benchmark@example.com",
+        "-c",
+        "commit.gpgsign=false",
+        "-c",
+        "gc.auto=0",
+    ]
     return subprocess.check_output(["git", "-C", folder, *identity, *args], text=True).strip()
 
 
@@ -96,11 +105,11 @@ def pad_with_unrelated_files(root, times):
         shifted = letters[copy:] + letters[:copy]
         table = bytes.maketrans(letters + letters.upper(), shifted + shifted.upper())
         for path in files:
-            target = root / f"unrelated_{copy}" / path
+            target = root / f"unrelated_{copy}" / path.split("/", 1)[-1]
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes((root / path).read_bytes().translate(table))
     commit(root, "Add unrelated files")
-    git(root, "gc", "--quiet")
+    git(root, "repack", "-d", "--quiet", "--window=0")
 
 
 def wide_change(root, tests, definitions):

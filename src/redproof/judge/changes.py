@@ -22,6 +22,7 @@ class Support:
     not_run: int = 0  # tests that can reach it and were not run
     pinned_by: str | None = None
     survived: bool = False  # it was undone, and its tests stayed green
+    not_rerun: int = 0  # of the runners, when it was undone
     obstacle: str | None = None  # why undoing it told nothing
     lines: frozenset[int] | None = None  # None unless tracing saw everything
 
@@ -72,7 +73,8 @@ def _status(support: Support) -> tuple[Status, str | None]:
     if support.pinned_by:
         return "pinned", None
     if support.runners:
-        return "exercised", support.obstacle
+        left_out = f"{support.not_rerun} of them were not run again" if support.not_rerun else None
+        return "exercised", support.obstacle or left_out
     if support.reach is None:
         return "unknown", "no changed test ran it, and --quick runs no others"
     if support.not_run:

@@ -30,12 +30,17 @@ def has_witness(tests: Sequence[TestRow]) -> bool:
     return any(test.result == "witness" for test in tests)
 
 
-def risks_of_tests(tests: Sequence[TestRow], untracked: Collection[str]) -> Iterator[Risk]:
+def risks_of_tests(
+    tests: Sequence[TestRow], untracked: Collection[str], red_at_base: Collection[str]
+) -> Iterator[Risk]:
     for test in tests:
         if test.result == "fails_on_new" and test.edit != "deleted":
             before = "It passed before, and fails" if test.edit == "unchanged" else "It fails"
             message = f"{before} on the new code: {test.detail}"
-            yield Risk(kind="test_fails", subject=test.id, message=message, hint="Fix the code or the test.")
+            hint = "Fix the code or the test."
+            if test.id in red_at_base:
+                hint = "It failed on the base too. If it passes elsewhere, compare the installed packages."
+            yield Risk(kind="test_fails", subject=test.id, message=message, hint=hint)
     for test in changed(tests):
         if test.result == "inconclusive":
             yield Risk(
@@ -62,7 +67,7 @@ def risks_of_change(row: ChangeRow, support: Support, most_callers: int) -> Iter
     if row.status == "unreached":
         yield Risk(kind="change_untested", subject=row.id, message="No test runs it.", hint="Add a test that does.")
     if row.status == "exercised" and support.survived:
-        message = "Tests run it, and none fails when it is undone."
+        message = "Tests run it, and none fails when it is undone" + (f"; {row.reason}." if row.reason else ".")
         yield Risk(kind="change_unpinned", subject=row.id, message=message, hint="Assert on what it changes.")
     if len(row.callers) > most_callers and row.edit == "modified":
         message = f"{len(row.callers)} definitions use it directly."

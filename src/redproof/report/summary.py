@@ -82,7 +82,7 @@ def change_remark(row: ChangeRow, survived: bool, depth: str) -> str:
     if row.status == "pinned":
         return f"pinned by {str(row.pinned_by).partition('[')[0].rpartition('::')[2]}"
     if row.status == "exercised":
-        more = "; none fails when it is undone" if survived else f"; {row.reason}" if row.reason else ""
+        more = "; none fails when it is undone" * survived + (f"; {row.reason}" if row.reason else "")
         return f"run by {count(row.tests_run, 'test')}{more}"
     if row.status == "reached":
         return (

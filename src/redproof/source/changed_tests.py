@@ -13,6 +13,7 @@ from redproof.source.module_difference import same_function
 from redproof.source.paths import ancestors, is_test_folder_name, routine_kind
 from redproof.source.pytest_config import DEDICATED_FILES
 from redproof.source.resolver import Key, Resolver
+from redproof.source.search import Search
 from redproof.source.statements import affected_names, differing, import_sources, is_routine
 from redproof.source.suite import DOCTEST, Suite
 from redproof.source.syntax import Module, bound_names, qualify
@@ -25,7 +26,7 @@ _DEPENDENCIES = frozenset(COSTS) - {"string", "on import"}
 
 def suite_of(trees: Trees, cache: Cache, at_base: bool = False) -> Suite:
     layout = trees.base_layout if at_base else trees.layout
-    return Suite(Users(Resolver(layout, cache), layout.is_test_side))
+    return Suite(Users(Resolver(layout, cache), Search(layout, cache, layout.is_test_side)))
 
 
 class ChangedTests:
@@ -123,7 +124,7 @@ class ChangedTests:
         words = [name, stem, *(folder for folder in folders if folder not in ("test", "tests"))]
         patterns = [(word, rf"[\0/]{re.escape(word)}(\0|/|$)") for word in words]
         patterns.append((suffix[1:], rf"[\0*]{re.escape(suffix)}(\0|$)"))
-        files = self.suite.users.files_with(word for word, _ in patterns if word)
+        files = self.suite.users.search.files_with(word for word, _ in patterns if word)
         for word, pattern in patterns:
             found = [
                 use.user for file in files.get(word, ()) for use in self.suite.users.mentions(file, re.compile(pattern))

@@ -24,6 +24,7 @@ class Layout:
         self.tree, self.test_paths = tree, test_paths
         self._configs: dict[str, PytestConfig | None] = {}
         self._test_folders: dict[str, bool] = {}
+        self._test_side: dict[str, bool] = {}
         self._test_modules: dict[str, bool] = {}
         self._import_roots: dict[str, list[str]] = {}
 
@@ -111,9 +112,10 @@ class Layout:
         return self.project_of(config.folder) if in_tests else config.folder
 
     def is_test_side(self, path: str) -> bool:
-        if basename(path) in ("conftest.py", *DEDICATED_FILES):
-            return True
-        return self.in_test_folder(path) or self.is_test_module(path)
+        if path not in self._test_side:
+            is_configuration = basename(path) in ("conftest.py", *DEDICATED_FILES)
+            self._test_side[path] = is_configuration or self.in_test_folder(path) or self.is_test_module(path)
+        return self._test_side[path]
 
     def in_test_folder(self, path: str) -> bool:
         if self.test_paths is not None:
@@ -170,11 +172,11 @@ class Layout:
         if is_test_folder_name(name):
             if not files or not (self.in_package(f"{folder}/x") or basename(dirname(folder)) == "src"):
                 return True
-            if name == "tests" and not self.in_package(folder):
+            if name not in ("test", "testing") and not self.in_package(folder):
                 return True
             # `pkg/testing/` is product even if it has tests of its own, in `pkg/testing/tests/`.
             own = (path for path in files if name == "tests" or not is_within(path, f"{folder}/tests"))
-            return any(self._is_named_as_test(path) and self._has_tests(path) for path in own)
+            return any(self._is_named_as_test(path) and (name == "tests" or self._has_tests(path)) for path in own)
         listed = folder in self.config_for(folder + "/x").testpaths
         if self.in_package(folder) or name in ("src", "lib") or not (listed or name in _OTHER_TEST_FOLDERS):
             return False

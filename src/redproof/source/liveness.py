@@ -13,7 +13,9 @@ from redproof.source.users import Use
 class Liveness:
     def __init__(self, suite: Suite) -> None:
         self.suite, self.users, self.resolver = suite, suite.users, suite.resolver
-        self.tests: dict[Key, list[Selector]] = {key: suite.tests_of(key) for key in list(self.users.uses)}
+        self.tests: dict[Key, list[Selector]] = {
+            key: suite.tests_of(key) for key in [*self.users.uses, *sorted(self.users.partial)]
+        }
         self._hosts: dict[Key, list[Key]] = {}
         self._live: set[Key] = set()
         self._made: set[Key] = set()

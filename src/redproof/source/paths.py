@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from posixpath import basename, dirname, splitext
+from posixpath import basename, splitext
 
 TEST_FOLDERS = frozenset(
     {"test", "tests", "testing", "__tests__", "__snapshots__", "testdata", "test_data", "testsuite"}
@@ -42,7 +42,7 @@ _TOOLING = (
 def ancestors(path: str) -> Iterator[str]:
     """The folders above a path, nearest first, ending with "" for the root."""
     while path:
-        path = dirname(path)
+        path = path.rpartition("/")[0]
         yield path
 
 

@@ -13,12 +13,13 @@ from redproof.source.liveness import Liveness, is_entry_point
 from redproof.source.paths import ancestors
 from redproof.source.ranking import Ranking
 from redproof.source.resolver import Key, Resolver
+from redproof.source.search import Search
 from redproof.source.suite import Suite
 from redproof.source.users import COSTS, Use, Users
 from redproof.storage.cache import Cache
 
 # Keeps the work in proportion to the change. Counted in source bytes, so that the cache changes no result.
-BUDGET = 2_000_000
+BUDGET = 2_500_000
 BUDGET_PER_FILE = 100_000
 SHARE_PER_LEVEL = 0.6
 _DIRECT = frozenset({"call", "import", "self", "super", "instance", "fixture", "base class", "decorator", "override"})
@@ -26,7 +27,7 @@ _SEEN_THROUGH = frozenset({"alias", "constructor", "member"})
 _SHOWING = ("str()", "format()", "print()", "pformat()", "pprint.pformat()")
 
 
-class Path(NamedTuple):
+class Route(NamedTuple):
     cost: int
     steps: int
     weakest: str  # the method of its least certain step
@@ -36,7 +37,8 @@ class Reacher:
     def __init__(self, layout: Layout, cache: Cache, changes: Sequence[Change]) -> None:
         self.layout = layout
         self.resolver = Resolver(layout, cache, BUDGET + BUDGET_PER_FILE * len({change.path for change in changes}))
-        self.users = Users(self.resolver)
+        self.users = Users(self.resolver, Search(layout, cache))
+        self.users.search.keep_to_the_neighbours_of(change.path for change in changes)
         self.suite = Suite(self.users)
         self._uses: dict[Key, list[Use]] = {}
         self._distances: dict[tuple[Key, ...], dict[Selector, float]] = {}
@@ -68,7 +70,7 @@ class Reacher:
     def _readers(self, path: str) -> Iterator[tuple[Key, str]]:
         for word in (basename(path), splitext(basename(path))[0], basename(dirname(path))):
             pattern = re.compile(rf"[\0/]{re.escape(word)}(\0|/|$)")
-            files = self.users.files_with([word])[word] if word else []
+            files = self.users.search.files_with([word])[word] if word else []
             if found := [use.user for file in files[:20] for use in self.users.mentions(file, pattern)]:
                 yield from ((user, "string") for user in found)
                 break
@@ -89,8 +91,8 @@ class Reacher:
         links = [(test, nearest[test].weakest or "call", nearest[test].steps) for test in ranked]
         return Reach(links, self._callers(change), self._doubt(change, paths, complete), complete)
 
-    def _tests_on(self, paths: dict[Key, Path]) -> dict[Selector, Path]:
-        nearest: dict[Selector, Path] = {}
+    def _tests_on(self, paths: dict[Key, Route]) -> dict[Selector, Route]:
+        nearest: dict[Selector, Route] = {}
         for key, path in paths.items():  # cheapest first
             for test in self.liveness.tests.get(key, ()):
                 nearest.setdefault(test, path)
@@ -102,17 +104,17 @@ class Reacher:
             self._distances[classes] = {test: path.cost for test, path in self._tests_on(paths).items()}
         return self._distances[classes]
 
-    def _shows_an_object(self, test: Selector, path: Path) -> bool:
+    def _shows_an_object(self, test: Selector, path: Route) -> bool:
         key = self.suite.tests_in(test.path).get(test)
         symbol = self.resolver.symbol(key) if key else None
         if symbol is None or "repr" in test.name or not {"repr", "repr()"}.isdisjoint(symbol.refs):
-            return path.cost <= COSTS["implicit"] + 6 * COSTS["call"]
+            return path.cost <= COSTS["implicit"] + COSTS["call"] * (6 if "repr" in test.name else 2)
         return any(chain in _SHOWING for chain in symbol.refs) and path.cost <= COSTS["implicit"] + COSTS["call"]
 
-    def _shortest_paths(self, seeds: dict[Key, str], skip: str = "") -> dict[Key, Path]:
+    def _shortest_paths(self, seeds: dict[Key, str], skip: str = "") -> dict[Key, Route]:
         """The cheapest path from each symbol that leads to a seed."""
-        queue = sorted((Path(COSTS.get(method, 0), 0, method), key) for key, method in seeds.items())
-        paths: dict[Key, Path] = {}
+        queue = sorted((Route(COSTS.get(method, 0), 0, method), key) for key, method in seeds.items())
+        paths: dict[Key, Route] = {}
         while queue:
             path, key = heapq.heappop(queue)
             if key in paths:
@@ -124,7 +126,7 @@ class Reacher:
                 if user not in paths and method != skip:
                     step = COSTS[method]
                     weakest = method if step >= COSTS.get(path.weakest, 0) else path.weakest
-                    heapq.heappush(queue, (Path(path.cost + step, path.steps + bool(step), weakest), user))
+                    heapq.heappush(queue, (Route(path.cost + step, path.steps + bool(step), weakest), user))
         return paths
 
     def _callers(self, change: Change) -> list[str]:
@@ -139,7 +141,7 @@ class Reacher:
                     callers.add(user)
         return sorted(key.id for key in callers if not self.layout.is_test_side(key.path) and key.id != change.id)
 
-    def _doubt(self, change: Change, paths: dict[Key, Path], complete: bool) -> str | None:
+    def _doubt(self, change: Change, paths: dict[Key, Route], complete: bool) -> str | None:
         if not change.path.endswith(".py"):
             return "which code reads this file cannot be told from the source"
         if not self.resolver.outline(change.path).parsed:

@@ -1,6 +1,7 @@
 """Which tests a symbol of a test-side file stands for."""
 
 import re
+import sys
 from collections.abc import Iterator
 from posixpath import basename, dirname
 
@@ -8,9 +9,11 @@ from redproof.model.change import MODULE
 from redproof.model.observation import Selector
 from redproof.source.outline import Symbol
 from redproof.source.resolver import Key
+from redproof.source.search import SMALL_ENOUGH_TO_SEARCH_WHOLE
 from redproof.source.users import Users
 
 DOCTEST = "doctest:"
+MOST_SEARCHES = 4  # in a large repository
 _SET_UP = re.compile(r"(async)?(set_?up|tear_?down)(_?(module|class|method|function|TestData))?", re.IGNORECASE)
 _FOR_ALL = ("pytestmark", "pytest_generate_tests")
 
@@ -114,20 +117,26 @@ class Suite:
 
     def explore(self, seeds: list[Key], follow: frozenset[str], share: float = 1.0) -> None:
         """Find the seeds' users, and theirs, level by level, by links of the kinds in `follow`."""
-        seen, level = set(seeds), list(dict.fromkeys(seeds))
-        while level:
+        seen, waiting = set(seeds), list(dict.fromkeys(seeds))
+        is_large = share < 1 and len(self.layout.python_files) > SMALL_ENOUGH_TO_SEARCH_WHOLE
+        for _ in range(MOST_SEARCHES if is_large else sys.maxsize):
             # A test has no callers. Like any method, it can be inherited, so its class is followed too.
-            tests = {key for key in level if self.is_test(key) and self._is_only_a_test(key)}
-            self.users.uses |= {key: [] for key in tests}
-            self.users.find([key for key in level if key not in self.users.uses], share)
-            found = [use.user for key in level for use in self.users.uses[key] if use.method in follow]
-            found += [Key(key.path, key.name.rpartition(".")[0]) for key in level if "." in key.name]
-            level = [key for key in dict.fromkeys(found) if key not in seen]
-            seen.update(level)
-            if self.resolver.budget <= 0:
-                self.users.partial.update(level)
+            self.users.prepare([key for key in waiting if not self._is_only_a_test(key)])
+            while level := [
+                key for key in waiting if self._is_only_a_test(key) or self.users.search.knows(self.users.words(key))
+            ]:
+                self.users.uses |= {key: [] for key in level if self._is_only_a_test(key)}
+                sparingly = is_large and seen != set(seeds)
+                self.users.find([key for key in level if key not in self.users.uses], share, sparingly)
+                found = [use.user for key in level for use in self.users.uses[key] if use.method in follow]
+                found += [Key(key.path, key.name.rpartition(".")[0]) for key in level if "." in key.name]
+                waiting = [key for key in waiting if key not in self.users.uses]
+                waiting += [key for key in dict.fromkeys(found) if key not in seen]
+                seen.update(waiting)
+            if not waiting or self.resolver.budget <= 0:
                 break
+        self.users.partial.update(waiting)
         self._heirs.clear()
 
     def _is_only_a_test(self, key: Key) -> bool:
-        return key.name.rpartition(".")[2] not in self.resolver.outline(key.path).words
+        return self.is_test(key) and key.name.rpartition(".")[2] not in self.resolver.outline(key.path).words

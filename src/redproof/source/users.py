@@ -1,18 +1,16 @@
 """Who uses a symbol. git says which files mention its name, and only those are read."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from posixpath import basename, commonpath, dirname
 from typing import NamedTuple
-
-import msgspec
 
 from redproof.model.change import MODULE
 from redproof.source.outline import Symbol
 from redproof.source.paths import is_within
 from redproof.source.resolver import Key, Meaning, Resolver
-from redproof.storage.cache import digest
+from redproof.source.search import Search
 
 # What one step costs. The nearest tests are those with the cheapest path, so guesses cost more than facts.
 COSTS = {
@@ -33,6 +31,8 @@ COSTS = {
     "string": 6,
     "on import": 12,
 }
+LOOK_AHEAD = 60
+COMMON = 6  # unread files that mention a name, in a large repository
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "__attrs_post_init__"})
 # The standard library calls these on whatever it is handed.
 _PROTOCOL_METHODS = frozenset(
@@ -57,67 +57,58 @@ def module_word(path: str) -> str:
 
 
 class Users:
-    """`wanted` limits the files that are searched."""
-
-    def __init__(self, resolver: Resolver, wanted: Callable[[str], bool] = lambda path: True) -> None:
-        self.resolver, self.layout, self.wanted = resolver, resolver.layout, wanted
+    def __init__(self, resolver: Resolver, search: Search) -> None:
+        self.resolver, self.layout, self.search = resolver, resolver.layout, search
         self.uses: dict[Key, list[Use]] = {}
         self.partial: set[Key] = set()  # a file that mentions these could not be read
-        self._files: dict[str, list[str]] = {}
 
     def words(self, key: Key) -> set[str]:
+        """What code that uses a symbol has to mention."""
         if key.name in (MODULE, "__main__"):
             return {module_word(key.path)}
-        symbol = self.resolver.symbol(key)
-        return {key.name.rpartition(".")[2], *([symbol.fixture] if symbol and symbol.fixture else [])}
+        symbol, name = self.resolver.symbol(key), key.name.rpartition(".")[2]
+        if "." in key.name and _is_special(name):
+            return set()  # `__init__` is in nearly every file, and its class's users tell as much
+        return {name, symbol.fixture or name} if symbol else {name}
 
-    def files_with(self, words: Iterable[str]) -> dict[str, list[str]]:
-        words = set(words)
-        if missing := sorted(words - self._files.keys()):
-            found = defaultdict(list)
-            for path, own in self._search(missing).items():
-                for word in own if self.wanted(path) else ():
-                    found[word].append(path)
-            self._files |= {word: sorted(found[word]) for word in missing}
-        return {word: self._files[word] for word in words}
+    def prepare(self, keys: list[Key]) -> None:
+        """Search for these symbols at once, and for those in their files that lead to them, as each search is slow."""
+        ahead = list(keys)
+        for key in ahead:
+            if len(ahead) < len(keys) + LOOK_AHEAD and not self.layout.is_test_side(key.path):
+                users = self.resolver.outline(key.path).words.get(key.name.rpartition(".")[2], [])
+                owner = key.name.rpartition(".")[0]
+                ahead += [
+                    own for name in (*users, owner) if name and (own := Key(key.path, name)) not in ahead[-LOOK_AHEAD:]
+                ]
+        fixtures = (symbol.fixture for key in keys if (symbol := self.resolver.symbol(key)) and symbol.fixture)
+        self.search.files_with(fixtures, everywhere=True)  # a test can use one without importing anything
+        self.search.files_with(word for key in ahead for word in self.words(key))
 
-    def _search(self, words: list[str]) -> dict[str, set[str]]:
-        key = digest("mentions", self.layout.tree.oid, *words)
-        try:
-            return msgspec.msgpack.decode(self.resolver.cache.load(key) or b"", type=dict[str, set[str]])
-        except (msgspec.MsgspecError, UnicodeError):
-            found = self.layout.tree.mentions(words)
-        if all(path.isprintable() for path in found):
-            self.resolver.cache.store(key, msgspec.msgpack.encode(found))
-        return found
-
-    def find(self, keys: list[Key], share: float = 1.0) -> None:
+    def find(self, keys: list[Key], share: float, sparingly: bool) -> None:
         """Fill in `uses` for these symbols, reading at most that share of what is left of the budget."""
-        searched = {key: self.words(key) if self._is_used_by_name(key) else set() for key in keys}
-        files = self.files_with(word for words in searched.values() for word in words)
+        searched = {key: self.words(key) for key in keys}
+        files = self.search.files_with(word for words in searched.values() for word in words)
         candidates = {key: sorted({path for word in words for path in files[word]}) for key, words in searched.items()}
-        self._read(candidates, share)
+        self._read(candidates, share, sparingly)
         for key, paths in candidates.items():
             read = [path for path in paths if path in self.resolver.outlines]
             if len(read) < len(paths) or not all(self.resolver.outline(path).parsed for path in read):
                 self.partial.add(key)
             uses = [use for path in read for word in searched[key] for use in self._uses_in(path, word, key)]
-            cheapest = {
-                use.user: use for use in sorted([*uses, *self._implied(key)], key=lambda use: -COSTS[use.method])
-            }
-            self.uses[key] = [use for use in cheapest.values() if use.user != key]
+            dearest_first = sorted([*uses, *self._implied(key)], key=lambda use: (-COSTS[use.method], use.method))
+            self.uses[key] = [use for use in {use.user: use for use in dearest_first}.values() if use.user != key]
 
-    def _is_used_by_name(self, key: Key) -> bool:
-        """Searching for `__init__` would find nearly every file, and only say what the class's users say."""
-        return "." not in key.name or not _is_special(key.name.rpartition(".")[2])
-
-    def _read(self, candidates: dict[Key, list[str]], share: float) -> None:
+    def _read(self, candidates: dict[Key, list[str]], share: float, sparingly: bool) -> None:
         """Each symbol's likeliest file first, then each one's second, until the share is spent."""
         floor = self.resolver.budget * (1 - share) if share < 1 else 0
         queue = []
-        for key, paths in candidates.items():
+        for key, paths in candidates.items() if self.resolver.budget > floor else ():
             unread = [path for path in paths if path not in self.resolver.outlines]
-            unread.sort(key=lambda path, key=key: -self._closeness(key.path, path))  # type: ignore[misc]
+            unread.sort(key=partial(self._closeness, key.path), reverse=True)
+            if sparingly and len(unread) > COMMON:  # it could use up the budget, and still not be followed whole
+                named = (path for path in unread if module_word(key.path).strip("_") in basename(path))
+                unread = [path for path in named if self.layout.is_test_side(path)][:2]
             queue += [(rank, len(paths), path) for rank, path in enumerate(unread)]
         for _, _, path in sorted(queue):
             if self.resolver.budget <= floor:
@@ -148,6 +139,8 @@ class Users:
                     yield Use(user, method)
         if symbol is None and self._imports_name(path, word, target):
             yield Use(Key(path, MODULE), "import")
+        if not any(word in own.strings for own in outline.symbols.values()):
+            return
         if symbol and symbol.fixture and self._sees_fixture(Key(path, ""), target):
             yield from (Use(use.user, "fixture") for use in self.mentions(path, re.compile(rf"\0{word}(\0|$)")))
         elif symbol and symbol.kind in ("function", "class"):
@@ -159,7 +152,7 @@ class Users:
                 if any("*(" in chain for chain in outline.symbols[name].refs)
             ]
             is_proxied = bool(symbol.owner) and any(
-                own.endswith(("Proxy", "getter", "caller")) for own in outline.words
+                own.endswith(("Proxy", "attrgetter", "methodcaller")) for own in outline.words
             )
             alone = "?" if lookups or is_proxied else ""
             pattern = re.compile(rf"\0([\w.]+[.:]){alone}{word}(\0|$){in_code}")

@@ -14,6 +14,8 @@ from redproof.workflows.trial import Trial
 Search = Generator[Job, Observed, None]
 SEARCHES_AT_ONCE = 32  # each holds a side in memory
 FIRST_WAVE = 5
+LEAST_TESTS = 10
+SECONDS_FOR_UNCHANGED = 1.0  # for each change, as they took on the new side
 MOST_WAVES = 4
 
 
@@ -45,11 +47,23 @@ class Pinning:
                 return
         rest = [seen for seen in tests if seen.case.id not in settled or self.rulings[seen.case.id].against]
         support.survived = len(rest) < len(tests)
+        likeliest = self._within_budget(rest)
+        support.not_rerun, rest = len(rest) - len(likeliest), likeliest
         for side in self._sides(support, rest):
             yield from self._try(support, side, rest)
             if support.pinned_by:
                 return
         support.survived &= support.obstacle is None
+
+    def _within_budget(self, tests: list[Seen]) -> list[Seen]:
+        """An unchanged test that is green on both sides seldom notices one part undone, so these get limited time."""
+        chosen, spent = [], 0.0
+        for seen in sorted(tests, key=lambda seen: seen.edit == "unchanged" and seen.case.index > 0):
+            is_likely = seen.edit != "unchanged" or self.rulings[seen.case.id].result == "witness"
+            spent += 0 if is_likely else seen.on(NEW)[0].seconds
+            if is_likely or spent <= SECONDS_FOR_UNCHANGED or len(chosen) < LEAST_TESTS:
+                chosen.append(seen)
+        return chosen
 
     def _sides(self, support: Support, tests: list[Seen]) -> Iterator[Side]:
         change, fillings = support.change, [Filling()]
@@ -68,7 +82,7 @@ class Pinning:
             support.obstacle = "it only adds names, so there is nothing to undo"
 
     def _try(self, support: Support, side: Side, tests: list[Seen]) -> Search:
-        likely = [seen for seen in tests if seen.edit != "unchanged"][:FIRST_WAVE]
+        likely = tests[:FIRST_WAVE]
         for wave in range(MOST_WAVES):
             chosen = likely if wave == 0 and likely else tests
             observed = yield Job(
@@ -91,7 +105,7 @@ class Pinning:
             tests = [seen for seen in tests if seen.case.id not in answered]
             if not tests or not answered:
                 return
-        support.obstacle = support.obstacle or "undoing it alone breaks tests that check nothing of it"
+        support.obstacle = support.obstacle or "undoing it alone breaks the code around it"
 
     def _is_steady(self, side: Side, seen: Seen) -> Generator[Job, Observed, bool]:
         """A test that is no witness has been green only once, so its red must come again, alone."""

@@ -68,8 +68,9 @@ class Selection:
 
     def _is_in_suite(self, path: str, changed: str) -> bool:
         layout = self.trees.layout
-        if in_script_folder(layout.project_of(path) + "/") and layout.project_of(path) != layout.project_of(changed):
-            return False  # an example project, with an environment of its own
+        projects = {layout.project_of(path), layout.project_of(changed)}
+        if len(projects) > 1 and any(in_script_folder(project + "/") for project in projects):
+            return False  # an example project has a suite and an environment of its own
         return layout.is_in_suite(path) or self.trees.base_layout.is_in_suite(path) or path in self.trees.test_paths
 
     @cached_property

@@ -31,7 +31,9 @@ def assemble_trace(
     idle = dict.fromkeys(support.change.path for support in seen.supports if _is_idle_script(support, selection))
     changes = [change_row(support) for support in supports]
 
-    risks = [*rules.risks_of_tests(tests, comparison.untracked), *filter(None, map(old_test_risk, seen.old_runs))]
+    red_at_base = {run.seen.case.id for run in seen.old_runs if run.fate == "was broken"}
+    risks = list(rules.risks_of_tests(tests, comparison.untracked, red_at_base))
+    risks += filter(None, map(old_test_risk, seen.old_runs))
     for row, support in zip(changes, supports, strict=True):
         risks += rules.risks_of_change(row, support, settings.blast_radius)
     against = list(objections(tests, seen.old_runs, supports)) if ran and supports and selection.searches else None
