@@ -46,7 +46,11 @@ def pytest_arguments(config: PytestConfig, plugins: bool, root: Path, private: P
     folder = root / config.folder
     own = ["-c", str(root / config.path if config.path else private / "pytest.ini"), f"--rootdir={folder}"]
     own += [f"--confcutdir={folder}", f"--basetemp={private / 'tmp' / 'pytest'}"]
-    own += ["--tb=native", "--color=no", "-o", "addopts=", "-o", f"cache_dir={private / 'cache'}", "-o", "log_file="]
+    own += ["--tb=native", "--color=no", "-o", "addopts="]
+    for plugin, option in (("cacheprovider", f"cache_dir={private / 'cache'}"), ("logging", "log_file=")):
+        # Setting an option of a plugin that is switched off is an error under --strict-config.
+        if not (plugins and any(word.endswith(f"no:{plugin}") for word in config.addopts)):
+            own += ["-o", option]
     if plugins:
         project = [*kept_options(config.addopts), *(f"-pno:{name}" for name in _BLOCKED_PLUGINS)]
     else:

@@ -21,7 +21,7 @@ class Job:
     siblings: Mapping[str, list[str]] = field(default_factory=dict)  # every id of each case's function, in order
     forced: bool = True  # also if the project deselects them
     alone_up_to: int = ALWAYS_ALONE  # more tests than this run together, in one process
-    exclusive: bool = False  # no other test runs meanwhile
+    exclusive: bool = False  # no other test runs meanwhile, and no other test file is imported
     stop_at_red: bool = False
     collect_only: bool = False
     in_suite: bool = False  # the suite's other files are imported too, as they are in a run of all tests

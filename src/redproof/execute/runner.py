@@ -58,7 +58,7 @@ class Runner:
             lambda path: (
                 layout.config_for(path),
                 layout.project_of(path),
-                share_of[path] if path.endswith(".py") else path,
+                share_of[path] if path.endswith(".py") and not job.exclusive else path,
             ),
         )
 

@@ -72,10 +72,10 @@ class _Parent:
             return self._interpreter
 
     def close(self) -> None:
-        self.control.close()
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)  # the group, as a launcher script may stand between
         self.process.wait()
+        self.control.close()
 
 
 class Workers:

@@ -20,8 +20,8 @@ class Redirect:
     A copy that maps to None is a part of one that is not the project, such as an environment inside the checkout.
     """
 
-    def __init__(self, root: str, copies: dict[str, str | None]) -> None:
-        self.root = root
+    def __init__(self, root: str, copies: dict[str, str | None], changed: Sequence[str]) -> None:
+        self.root, self.changed = root, {join(root, path) for path in changed}
         self.copies = {**copies, root: None, dirname(realpath(__file__)): None}
 
     def counterpart(self, path: str) -> str | None:
@@ -36,9 +36,11 @@ class Redirect:
 
     def is_borrowed(self, path: str) -> bool:
         """Whether it is a build product that only another copy has."""
-        built = path.endswith(tuple(EXTENSION_SUFFIXES)) or basename(path).strip("_").startswith("version")
-        place = self.counterpart(path)
-        return built and place is not None and not isfile(join(dirname(place), basename(place).split(".")[0] + ".py"))
+        place, stem = self.counterpart(path), basename(path).split(".")[0]
+        if place is None or not (path.endswith(tuple(EXTENSION_SUFFIXES)) or stem.strip("_") == "version"):
+            return False
+        source = join(dirname(place), f"{stem}.py")
+        return not isfile(source) and source not in self.changed and place not in self.changed
 
     def moved(self, paths: Sequence[str]) -> list[str]:
         return [self.counterpart(path) or path if isinstance(path, str) and path else path for path in paths]
@@ -59,6 +61,8 @@ class Redirect:
                 return self._with_moved_portions(spec)
             if isfile(place):
                 return spec_from_file_location(name, place)
+            if self.is_borrowed(spec.origin):  # as from the build folder of an editable install
+                return spec  # type: ignore[no-any-return,unused-ignore]
             foreign = True
         borrowed = self._borrow(name, searched or ())
         if foreign and borrowed is None:

@@ -8,9 +8,11 @@ import importlib
 import importlib.util
 import json
 import os
+import shutil
 import signal
 import socket
 import sys
+from typing import NoReturn
 
 from . import keeper, session
 
@@ -46,6 +48,16 @@ def _preload() -> dict[str, object]:
     return {"pytest": version, "ready": ready, "modules": {n: f for n, f in modules.items() if isinstance(f, str)}}
 
 
+def _clean_up() -> NoReturn:
+    """redproof ends its parents itself, so it was killed. Its temporary folder is this process's own."""
+    with contextlib.suppress(ChildProcessError):
+        os.wait()  # with SIGCHLD ignored, this waits for every keeper
+    with contextlib.suppress(OSError):
+        if os.path.exists("redproof-owner"):
+            shutil.rmtree(os.getcwd(), ignore_errors=True)
+    os._exit(0)
+
+
 def main(descriptor: str) -> None:
     control = socket.socket(fileno=int(descriptor))
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -57,7 +69,7 @@ def main(descriptor: str) -> None:
     while True:
         descriptors = socket.recv_fds(control, 1, 1)[1]
         if not descriptors:
-            os._exit(0)
+            _clean_up()
         if os.fork() == 0:
             try:
                 control.close()

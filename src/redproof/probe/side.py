@@ -22,7 +22,7 @@ _IGNORES_ENVIRONMENT = re.compile(r"(?:^|[/\s])(?:python|pypy)[\d.t]*['\"]?(?: -
 def enter(job_file: str, job: dict[str, Any]) -> Watcher:
     """For the process that runs pytest. As with `python -m pytest`, its folder comes first on the path."""
     side = job["side"]
-    redirect = Redirect(side["root"], side["copies"])
+    redirect = Redirect(side["root"], side["copies"], side["watched"])
     redirect.install([os.getcwd(), *side["import_roots"]])
     os.environ[SIDE_VARIABLE] = job_file
     inherited = redirect.moved(list(filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))))
@@ -39,7 +39,7 @@ def enter_as_child() -> None:
     except (KeyError, OSError):
         return
     side = job["side"]
-    redirect = Redirect(side["root"], side["copies"])
+    redirect = Redirect(side["root"], side["copies"], side["watched"])
     redirect.install([])
     _keep_children_on_side(Watcher(side, redirect, Events(job["events"]), None), side)
 

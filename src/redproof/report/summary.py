@@ -47,9 +47,11 @@ def _share(part: int, whole: int) -> str:
 
 
 def _proven(trace: Trace, changed: list[TestRow]) -> str:
-    if trace.refactor and trace.refactor.claimed and trace.refactor.holds:
-        return "a refactor: the base's tests run every change, and pass"
     witnesses = [test for test in trace.tests if test.result == "witness"]
+    if trace.refactor and trace.refactor.claimed and trace.refactor.holds:
+        if any(test.against == "base" for test in witnesses):
+            return "but not as a refactor: a test shows that behaviour changed"
+        return "a refactor: the base's tests run every change, and pass"
     own = sum(test.edit != "unchanged" for test in witnesses)
     single = (own or len(witnesses)) == 1
     who = _share(own, len(changed)) if own else count(len(witnesses), "unchanged test")

@@ -195,7 +195,7 @@ def _footer(page: Page, trace: Trace) -> None:
         for waiver in trace.waivers
         if waiver not in used
     ]
-    if trace.refactor and trace.refactor.claimed:
+    if trace.refactor and trace.refactor.claimed and trace.refactor.holds is not None:
         notes.insert(
             0, f"Checked as a refactor, as {'--refactor' if trace.refactor.claimed == 'flag' else 'its commits'} said."
         )

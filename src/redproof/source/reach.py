@@ -10,7 +10,7 @@ from redproof.model.change import MODULE, Change, Reach
 from redproof.model.observation import Selector
 from redproof.source.layout import Layout
 from redproof.source.liveness import Liveness, is_entry_point
-from redproof.source.paths import ancestors
+from redproof.source.paths import ancestors, in_script_folder
 from redproof.source.ranking import Ranking
 from redproof.source.resolver import Key, Resolver
 from redproof.source.search import Search
@@ -141,6 +141,10 @@ class Reacher:
                     callers.add(user)
         return sorted(key.id for key in callers if not self.layout.is_test_side(key.path) and key.id != change.id)
 
+    def _is_aside(self, path: str) -> bool:
+        """Tests name the scripts and helpers that they start, so an unnamed one gives no cause for doubt."""
+        return self.layout.is_test_side(path) or (in_script_folder(path) and not self.layout.in_package(path))
+
     def _doubt(self, change: Change, paths: dict[Key, Route], complete: bool) -> str | None:
         if not change.path.endswith(".py"):
             return "which code reads this file cannot be told from the source"
@@ -148,8 +152,9 @@ class Reacher:
             return "redproof's Python cannot parse this file"
         if not complete:
             return "its users are too many to follow, or one of them cannot be parsed"
-        if any(map(is_entry_point, paths)):
+        own = [key for key in paths if key.path == change.path or not self._is_aside(key.path)]
+        if any(map(is_entry_point, own)):
             return "it is used by a program's entry point, which a test may start by name"
-        if any(key.name == MODULE and not self.liveness.is_for_another_platform(key.path) for key in paths):
+        if any(key.name == MODULE and not self.liveness.is_for_another_platform(key.path) for key in own):
             return "it is registered or run on import, and its module may be loaded by name"
         return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from redproof.model.change import MODULE
 from redproof.source.outline import Symbol
-from redproof.source.paths import is_within
+from redproof.source.paths import in_script_folder, is_within
 from redproof.source.resolver import Key, Meaning, Resolver
 from redproof.source.search import Search
 
@@ -96,6 +96,8 @@ class Users:
             if len(read) < len(paths) or not all(self.resolver.outline(path).parsed for path in read):
                 self.partial.add(key)
             uses = [use for path in read for word in searched[key] for use in self._uses_in(path, word, key)]
+            if in_script_folder(key.path):  # nobody is handed an example's objects by accident
+                uses = [use for use in uses if use.method != "name" or dirname(use.user.path) == dirname(key.path)]
             dearest_first = sorted([*uses, *self._implied(key)], key=lambda use: (-COSTS[use.method], use.method))
             self.uses[key] = [use for use in {use.user: use for use in dearest_first}.values() if use.user != key]
 

@@ -176,6 +176,9 @@ class _Test:
         if path not in trees.head:  # a decorator's wrapper
             path, line = self.path, 0
         module = trees.module(trees.head, path)
+        if module is None and self.case.defined_at:
+            message = f"{path} has syntax that redproof's own Python cannot read"
+            raise RedproofError("old_python", message, "Install redproof with a Python as new as the project's.")
         if module is None:
             return Marker(text, path, [])
         named = module.functions.get(self.selector.name.replace("::", "."), [None])[-1] if path == self.path else None

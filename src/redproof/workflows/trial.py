@@ -86,7 +86,7 @@ class Trial:
             cases=[seen.case for seen in tests],
             siblings=siblings,
             alone_up_to=ALWAYS_ALONE if need.alone else ALONE_UP_TO * apart,
-            # A red that only came from another worker holding a port or a file cannot survive this attempt.
+            # A red that came from another worker's port, or another file's import, cannot survive this attempt.
             exclusive=need.number == self.lab.settings.repeat - 1,
         )
 
