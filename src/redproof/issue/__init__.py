@@ -1,0 +1,1 @@
+"""Issues and specs: their criteria, the files they concern, set-up commands, and GitHub."""

@@ -1,0 +1,1 @@
+"""Acceptance criteria, as people write them."""

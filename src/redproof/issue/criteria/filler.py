@@ -1,0 +1,108 @@
+"""Text that stands where a criterion would, and is none: placeholders, a form's prompts, pledges and routine chores."""
+
+import re
+
+_CODE = re.compile(r"`[^`]*`")
+_SLOT = re.compile(
+    r"(?<![\w\]])(?:\[(?!NEEDS CLARIF)[^\W\d][^\[\]]*\]|<[^\W\d][^<>]*>|\{\{?[^\W\d][^{}:]*\}\}?)|\.{3,}|…|_{3,}", re.I
+)
+_FRAME_WORDS = frozenset(
+    "a an and as be able but can given i if must scenario shall should so system that the then to user users "
+    "want when where while".split()
+)
+_PLACEHOLDER = re.compile(
+    r"(no response|n ?a|none( yet)?|nothing|nil|null|tb[acd]|to ?do|wip|x+|etc|unknown|not (sure|applicable)"
+    r"|no idea|idk|yes|no"
+    r"|to be (defined|determined|decided|added|done|confirmed|written|discussed|filled( in)?)( \w+){0,4}"
+    r"|coming soon|placeholder"
+    r"|(tb[acd]|to ?do) (\w+ ?){1,5}|(see|same as|as) (the )?(described )?(above|below|title|description|screenshot)"
+    r"|((first|second|third|another|some|your|example) )?(acceptance )?(ac|criteri\w+|item|task|requirement"
+    r"|condition|step"
+    r"|scenario|outcome|thing|point)( ?\d+| [a-z]| one| two| three| (goes )?here)?|lorem ipsum.*"
+    r"|(a )?(clear|short|brief)( and concise)? description of .*"
+    r"|(please )?(describe|explain|tell us|list|add|write|enter|insert|provide|define|fill in|paste|specify) "
+    r"(here )?(what (you|should|is expected|needs to be)"
+    r"|(the |your |any )?(expected|desired|acceptance|criteria|conditions that)).*"
+    r"|what (did|do) you expect.*|what should (have )?happen\w*|what you expected to happen"
+    r"|expected (behaviou?r|result)"
+    r"|(it )?((should|to) )?(just )?works?( (fine|correctly|properly|as expected))?)"
+)
+_PLEDGE = re.compile(
+    r"i (have |ve |had |already |also )*(read|searched|checked|looked|confirmed|confirm|verified|agree|added a"
+    r"|used the|tried)\b"
+    r"|i (am|m|would be) (willing|using the latest|on the latest|running the latest|interested in|happy to)"
+    r"|i (would|d) like to (work|submit|contribute|help)"
+    r"|(this|the) (issue|bug) (is not a duplicate|has not been reported)"
+)
+_CHORE_WORDS = frozenset(
+    "a acceptance accepted accordingly add added all an and any applicable appropriate approval approved are "
+    "as at be been branch bugs build builds by change changelog changes checked checks ci cd clean code "
+    "coding complete completed conventions coverage covered created criteria critical defects demo demoed "
+    "deployed dev developer docs documentation documented done e2e entry environment errors existing feature "
+    "follows for formatted functional functionality green guide guidelines has have if implemented in "
+    "integration into introduced is it known least lint linted linter linting main maintained manual manually "
+    "master meets merged met must necessary needed new no notes of off on one opened or owner pass passed "
+    "passes passing peer performed pipeline po pr product production project pull qa readme regression "
+    "regressions release relevant request required review reviewed reviewer reviewers s should sign signed "
+    "staging standards story style succeeds successful team test tested testing tests the ticket to two unit "
+    "up update updated date verified warnings where with without write written".split()
+)
+_PROCESS = re.compile(
+    r"\b(review\w*|revis\w+|test(s|ed|ing|es|ad[oa]s?)?|pruebas|docs?|do[ck]ument\w+|changelog|release notes"
+    r"|readme|ci|merged?"
+    r"|deploy\w*|lint\w*|approv\w+|coverage|qa|pr|pull request|standards|guidelines|sign\w* ?-?off|criteria|demo\w*"
+    r"|accessibility|security|product owner|stakeholders?)\b",
+    re.IGNORECASE,
+)
+_DEPENDENCY = re.compile(
+    r"`?[\w.\[\]-]+(?: [A-Z]\w+)? ?(?:[<>=~≥]=?| v?) ?\d[\w.*+,<>= ]{0,20}`?(?: or \w+)?|`?[\w.-]+`?"
+)
+_OPEN_QUESTION = re.compile(
+    r"\[NEEDS CLARIFICATION[^\]]*\]|\bTB[CD]\b|\bTODO\b(?=:|\)|\]|\W*$)|\?\?+|\(\?\)"
+    r"|(?i:\bto be (?:decided|determined|confirmed|defined|discussed|clarified)\b(?! (?:by|from|in|at|as|via)\b)"
+    r"|\bnot sure (?:if|whether|what|which|how|yet)\b|\bopen question\b)"
+    r"|(?:^|(?<=[.!(—] )|(?<=\())[^.!?(]{3,300}[?？](?=[\s)]|$)"
+)
+_QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”|«[^»]*»|(?<!\w)\'[^\']*\'(?!\w)|https?://\S+')
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def is_filler(text: str) -> bool:
+    words = " ".join(_words(text))
+    if not re.search(r"[^\W\d]", words):
+        return not _CODE.search(text)
+    return bool(_PLACEHOLDER.fullmatch(words) or _is_unfilled(text) or _is_pledge(words))
+
+
+def _is_pledge(words: str) -> bool:
+    return bool(_PLEDGE.match(words)) and not re.search(r"\b(should|expect\w*|then)\b", words)
+
+
+def _is_unfilled(text: str) -> bool:
+    """`Given [context], when [action]`: nothing but a template's frame is left around the slots."""
+    rest, slots = _SLOT.subn(" ", _CODE.sub("code", text))
+    return _FRAME_WORDS.issuperset(_words(rest)) and (bool(slots) or len(_words(rest)) <= 3)
+
+
+def is_chore(text: str) -> bool:
+    """Whether it could stand in any project's definition of done, like "code reviewed" or "all tests pass"."""
+    return _CHORE_WORDS.issuperset(word for word in _words(text) if not word.isdecimal())
+
+
+def is_about_process(text: str) -> bool:
+    """A looser test, for a definition of done, where an item is generic unless it shows otherwise."""
+    return is_chore(text) or (bool(_PROCESS.search(text)) and not _CODE.search(text) and len(text.split()) <= 12)
+
+
+def is_dependency(text: str) -> bool:
+    """`Python 3.11+` or `numpy>=2`, under a heading "Requirements"."""
+    return text.isascii() and bool(_DEPENDENCY.fullmatch(text))
+
+
+def open_question_in(text: str) -> str | None:
+    """What the criterion leaves undecided. A question inside quotes or code is only a text that it mentions."""
+    match = _OPEN_QUESTION.search(_QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text))
+    return text[match.start() : match.end()].strip() if match else None

@@ -1,0 +1,142 @@
+"""Rewriting Jira markup, HTML and pasted text as Markdown."""
+
+import re
+
+LONGEST_LINE = 4000
+FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
+_CODE_OR_COMMENT = re.compile(r"`[^`]*`|<!--")
+_JIRA = re.compile(r"^h[1-6]\. |^\{(code|noformat|panel|quote)\b[^}\n]*\}|^\|\|.+\|\|\s*$", re.MULTILINE)
+_JIRA_FENCE = re.compile(r"\s*\{(?:code|noformat)(?::(\w*)[^}]*)?\}\s*")
+_GHERKIN = re.compile(r"^ *Scenario(?: Outline)?:", re.MULTILINE)
+_GHERKIN_COMMENT = re.compile(r"\s+#(?!#)")
+_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
+_HASH_ITEM = re.compile(r"# +\S")
+_LABEL_LINE = re.compile(r"\*[^*]+\*:?|[^#].*:")
+_BULLETS = "•●○◦▪▫■□‣⁃∙·・►▶▸➢➤→✓✔✅☐☑☒❏⬜\uf0b7\uf0a7\uf0fc\uf0d8"
+_Rules = list[tuple[re.Pattern[str], str]]
+
+
+def _rules(*pairs: tuple[str, str]) -> _Rules:
+    return [(re.compile(pattern, re.IGNORECASE), replacement) for pattern, replacement in pairs]
+
+
+_PASTED = _rules(
+    (r"[\u200b\u2060\ufeff]", ""),
+    (r"[\u00a0\u2002-\u200a\u202f\u3000\f\v\x85\u2028\u2029]", " "),
+    (rf"^(\s*)(?:[{_BULLETS}]\ufe0f?\s*|[–—−]\s+)", r"\1- "),
+    (r"(?<=[.:]) +• +", "\n- "),
+    (r"^(\s*)[o§]\t", r"\1  - "),
+    (r"^(\s*)(?=\[[ x]?\](?![(\[:]))", r"\1- "),
+    (r"^(\s*)-(?=[^\W\d_]{2}|[^\W\d_] [^\W\d_]+ |\[[ x]?\])", r"\1- "),
+    (r"^(\s*)(?:[(（]\d{1,3}[)）]\s*|\d{1,3}[、．]\s*|\d{1,3} ?[-–:] +|[①-⑳]\s*|\d{1,3}[.)](?=[^\W\d_]))", r"\g<1>1. "),
+    (r"^(\s*)\(?(?-i:[a-z]|[ivx]{2,4})[.)]\s+", r"\1- "),
+    (r"^(\s*)(?=\d{1,3}(?:\.\d{1,3})+\.?\s+(?-i:[A-Z]))", r"\1- "),
+    (r"^(#{2,6})(?=[^\W\d])", r"\1 "),
+)
+_OUTSIDE_CODE = r"(?=[^`]*(?:`[^`]*`[^`]*)*$)"
+_HTML = _rules(
+    *((rf"<h{level}\b[^<>]*>{_OUTSIDE_CODE}", f"\n{'#' * level} ") for level in range(1, 7)),
+    (rf"(?:<summary>|</details>){_OUTSIDE_CODE}", "\n###### "),
+    (rf"<li\b[^<>]*>{_OUTSIDE_CODE}", "\n- "),
+    (rf"(?:</(?:h[1-6]|summary|[uo]l)>|</?p>){_OUTSIDE_CODE}", "\n\n"),
+    (rf"<br ?/?>(?![^|]*\|){_OUTSIDE_CODE}", "\n"),
+    (rf"</?(?:b|strong)>{_OUTSIDE_CODE}", "**"),
+    (rf"</?(?:details|[uo]l|li|div|span|font|u|em|i)(?: [a-z-]+=[^<>]*| open)?>{_OUTSIDE_CODE}", ""),
+)
+_JIRA_INLINE = _rules(
+    (r"^\{panel:[^}]*?title=([^|}]+)[^}]*\}", r"###### \1"),
+    (r"^\{panel\}\s*$", "######"),
+    (r"\{(?:color|quote|panel)\b[^}]*\}", ""),
+    (r"\{\{([^{}]+)\}\}", r"`\1`"),
+    (r"\[([^\[\]|]+)\|(https?:[^\]]+)\]", r"[\1](\2)"),
+)
+
+
+def as_markdown(text: str) -> list[tuple[int, str]]:
+    """Each line of Markdown, with the number of the line that it came from."""
+    lines = [line[:LONGEST_LINE] for line in without_comments(text).split("\n")]
+    is_jira = bool(_JIRA.search(text)) or _numbers_with_hashes(lines)
+    is_gherkin = bool(_GHERKIN.search(text))
+    rewritten = []
+    fence, margin = "", None
+    for number, line in enumerate(lines):
+        if is_jira and (opening := _JIRA_FENCE.fullmatch(line)):
+            line = "```" + (opening[1] or "")
+        was_fenced, fence = bool(fence), _fence_after(line, fence)
+        if is_gherkin and not fence and _GHERKIN_COMMENT.match(line):
+            line = ""
+        if not (was_fenced or fence):
+            line, margin = _outdented(_apply(_PASTED, _from_jira(line) if is_jira else line), margin)
+            line = _apply(_HTML, line) if "<" in line else line
+        rewritten += [(number, part) for part in line.split("\n")]
+    return rewritten
+
+
+def _outdented(line: str, margin: int | None) -> tuple[str, int | None]:
+    """A list that is indented as a whole is moved to the left. `margin` is its indentation, or None outside a list."""
+    if not line.strip():
+        return line, margin
+    indent = len(line) - len(line.lstrip())
+    if _ITEM.match(line):
+        margin = indent if margin is None else min(margin, indent)
+    elif not indent:
+        margin = None
+    return line[min(indent, margin or 0) :], margin
+
+
+def without_comments(text: str) -> str:
+    """The text with its HTML comments blanked. One inside code is shown to readers, and stays."""
+    lines = []
+    fence, in_comment = "", False
+    for line in text.split("\n"):
+        if in_comment or not (fence or FENCE.match(line)):
+            line, in_comment = _cut_comments(line, in_comment)
+        else:
+            fence = _fence_after(line, fence)
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _cut_comments(line: str, in_comment: bool) -> tuple[str, bool]:
+    kept: list[str] = []
+    position = 0
+    while True:
+        if in_comment:
+            if (end := line.find("-->", position)) < 0:
+                return "".join(kept), True
+            position = end + 3
+        opening = next((m for m in _CODE_OR_COMMENT.finditer(line, position) if m[0] == "<!--"), None)
+        if opening is None:
+            return "".join([*kept, line[position:]]), False
+        kept.append(line[position : opening.start()])
+        position, in_comment = opening.start() + 2, True
+
+
+def _fence_after(line: str, fence: str) -> str:
+    if not (match := FENCE.match(line)):
+        return fence
+    if not fence:
+        return match[1]
+    return "" if match[1].startswith(fence) and not line[match.end() :].strip() else fence
+
+
+def _numbers_with_hashes(lines: list[str]) -> bool:
+    """Jira numbers a list with `#`. Markdown hardly ever has two such headings in a row under a label."""
+    return any(
+        _LABEL_LINE.fullmatch(label.strip()) and _HASH_ITEM.match(first) and _HASH_ITEM.match(second)
+        for label, first, second in zip(lines, lines[1:], lines[2:], strict=False)
+    ) and not any(FENCE.match(line) for line in lines)
+
+
+def _from_jira(line: str) -> str:
+    if heading := re.match(r"\s*h([1-6])\. ", line):
+        line = "#" * int(heading[1]) + " " + line[heading.end() :]
+    elif item := re.match(r"\s*([#*]+|-) +(?:\([/x!?i]\) *)?", line):
+        line = "  " * (len(item[1]) - 1) + "- " + line[item.end() :]
+    return _apply(_JIRA_INLINE, line)
+
+
+def _apply(rules: _Rules, line: str) -> str:
+    for pattern, replacement in rules:
+        line = pattern.sub(replacement, line)
+    return line

@@ -1,0 +1,63 @@
+"""Notations that mark a criterion wherever it stands: Gherkin, EARS, and ids such as `AC-3` or `FR-001`."""
+
+import re
+
+_SCENARIO = (
+    "scenario(?: outline| template)?|cen[aá]rio|esquema d[oe]l? (?:cen[aá]rio|escenario)|escenario|sc[eé]nario"
+    "|plan du sc[eé]nario|szenario(?:grundriss)?|scenariusz|сценарий|сценарій|场景|場景|シナリオ|시나리오"
+)
+_GIVEN = (
+    "given|dad[oa]s?|[eé]tant donn[eé]e?s?|soit|angenommen|gegeben|dato|gegeven|zakładając|дано|допустим|假如|假设|前提"
+)
+_WHEN = "when|quando|cuando|quand|lorsque|wenn|als|kiedy|gdy|когда|если|当|當|もし"
+_THEN = "then|ent[aã]o|entonces|alors|dann|allora|dan|wtedy|тогда|то|那么|那麼|ならば"
+_AND = "and|but|e|mas|y|pero|et|mais|und|aber|en|maar|oraz|i(?= \\w+ się)|и|но|而且|并且|但是|かつ"
+_END = r"(?:\b|(?<=[\u3040-\u9fff]))"
+
+SCENARIO = re.compile(rf"(?:{_SCENARIO})(?: ?#?[\d.]+| [A-Z]\b)? ?(?:[:：]|[-–—] |$)\s*", re.IGNORECASE)
+EXAMPLE = re.compile(r"example: ", re.IGNORECASE)
+EXAMPLES = re.compile(r"(?:examples|scenarios|exemplos|ejemplos|exemples|beispiele) ?:|\|", re.IGNORECASE)
+BACKGROUND = re.compile(r"(?:background|contexto|contexte|antecedentes|grundlage) ?:", re.IGNORECASE)
+GIVEN = re.compile(rf"(?:{_GIVEN}){_END}", re.IGNORECASE)
+WHEN = re.compile(rf"(?:{_WHEN}){_END}", re.IGNORECASE)
+THEN = re.compile(rf"(?:{_THEN}){_END}", re.IGNORECASE)
+STEP = re.compile(rf"(?:{_GIVEN}|{_WHEN}|{_THEN}|{_AND}){_END}", re.IGNORECASE)
+REQUIREMENT = re.compile(r"requirement(?: (?P<number>\d+(?:\.\d+)*))?(?: ?[:.–—-] *|$)", re.IGNORECASE)
+
+_WHOLE_SCENARIO = re.compile(
+    rf"(?:{_GIVEN}) (?!that\b).*?\b(?:{_WHEN}) .*\b(?:{_THEN}) |given that .*?, when .*, then ", re.I
+)
+# Capitals are EARS's own mark; in lower case the sentence must have one of its shapes.
+_EARS = re.compile(r".*\bSHALL\b|(?i:(?:(?:when|while|where|if) .{3,300}?(?:,|then) )?the(?: [\w`.-]+){1,4} shall )")
+_KEEP = re.compile(r"[(\[]keep[)\]]|\bshall continue to\b", re.IGNORECASE)
+_TEST_ID = re.compile(r"(?<![\w./\\-])[\w./\\-]+\.py(?:::\w+)+(?:\[[^\]\n]*\])?")
+_KNOWN_PREFIXES = r"(?:AC|CA|AK|N?FR|SC|REQ|RN?F|BR)"
+_ID = re.compile(
+    rf"[\[(]?(?P<id>(?i:{_KNOWN_PREFIXES})[-_ ]?#?\d+(?:[.-]\d+)*[a-z]?"
+    rf"|{_KNOWN_PREFIXES}(?:-[A-Z]+)+-\d+)\b[\])]?(?:\s*[:：.)–—-])?\s*"
+    r"|[\[(]?(?P<other>(?!UTF|ISO|SHA|RFC|PEP|CVE|HTTP)[A-Z]{1,8}(?:-[A-Z]{1,8})*-?\d+(?:\.\d+)*)(?:[\])]:?"
+    r"|\s*[:：]|\.| [–—-])\s+"
+    r"|(?P<number>\d+(?:\.\d+)+)\.?\s+(?=[A-Z])"
+)
+_KNOWN_ID = re.compile(rf"{_KNOWN_PREFIXES}[-_]?(?:[A-Z]+-)*\d")
+
+
+def is_self_declared(text: str) -> bool:
+    """Whether a sentence is a criterion by its form alone."""
+    given_id, rest = split_id(text)
+    return bool(_KNOWN_ID.match(given_id or "") or _EARS.match(rest) or _WHOLE_SCENARIO.match(rest))
+
+
+def split_id(text: str) -> tuple[str | None, str]:
+    """The id that opens a criterion, if any, and the rest."""
+    if not (match := _ID.match(text)):
+        return None, text
+    return re.sub(r" #?|#", "-", match["id"] or match["other"] or match["number"]), text[match.end() :]
+
+
+def asks_for_no_change(text: str) -> bool:
+    return bool(_KEEP.search(text))
+
+
+def named_tests(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_TEST_ID.findall(text)))

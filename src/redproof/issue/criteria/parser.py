@@ -1,0 +1,143 @@
+"""The criteria of a text: the one entry for issues and specs."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import count
+
+from msgspec.structs import replace
+
+from redproof.issue import steering
+from redproof.issue.criteria import filler, notations
+from redproof.issue.criteria.blocks import blocks_of
+from redproof.issue.criteria.headings import UNWANTED, WANTED, Topic
+from redproof.issue.criteria.markup import without_comments
+from redproof.issue.criteria.sections import Section, sections_of
+from redproof.issue.criteria.selection import OBLIGATION, criteria_in
+from redproof.issue.criteria.statements import Statement, statements_in
+from redproof.issue.reading import unix_lines
+from redproof.model.issue import BODY, Criterion
+
+_MARKER = re.compile(r"\A[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?(?:\[[ xX]\]\s+)?")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+(?=[A-Z`])")
+_TAG = re.compile(r"\s*@([\w.-]+)")
+
+
+def parse_criteria(text: str, source_id: str = BODY) -> list[Criterion]:
+    """The explicit criteria of one text, in order, each with an id of its own."""
+    return numbered(Document(text, source_id).explicit())
+
+
+class Document:
+    """One text. Its criteria have the ids that it gives them, or "" until they are `numbered`."""
+
+    def __init__(self, text: str, source_id: str) -> None:
+        self._lines, self._source_id = unix_lines(text).split("\n"), source_id
+        self._sections = sections_of(blocks_of("\n".join(self._lines)))
+
+    def explicit(self) -> list[Criterion]:
+        following = [*self._sections[1:], None]
+        return [
+            self._criterion(statement, section)
+            for section, after in zip(self._sections, following, strict=True)
+            for statement in criteria_in(section, after)
+            if not steering.is_instruction(statement.text)
+        ]
+
+    def inferred(self) -> Iterator[Criterion]:
+        """Sentences and tasks outside any list of criteria that say what ought to happen."""
+        for section in self._sections:
+            if section.topic in (*WANTED, *UNWANTED):
+                continue
+            for statement in statements_in(section.blocks):
+                if statement.kind == "code" or statement.declared or steering.is_instruction(statement.text):
+                    continue
+                for text in [statement.text] if statement.checkbox else _wishes(statement.text):
+                    if not filler.is_filler(text) and not filler.is_chore(text):
+                        yield replace(self._criterion(statement, section), id="", text=text, open_question=None)
+
+    def empty_headings(self) -> list[str]:
+        """Headings that promise criteria, with nothing in or under them."""
+        sections = zip(self._sections, [*self._sections[1:], None], strict=True)
+        return [
+            section.name
+            for section, after in sections
+            if section.name and section.topic in (Topic.CRITERIA, Topic.EXPECTED)
+            if not criteria_in(section, after) and not (after and after.parent is section and after.topic in WANTED)
+        ]
+
+    @cached_property
+    def asking_text(self) -> str:
+        """The text less what asks for nothing: comments, filler, ruled-out sections and lines aimed at a model."""
+        lines = without_comments("\n".join(self._lines)).split("\n")
+        for section in self._sections:
+            for statement in statements_in(section.blocks):
+                is_routine = section.topic is Topic.DONE and filler.is_about_process(statement.text)
+                if (
+                    section.topic in UNWANTED
+                    or is_routine
+                    or filler.is_filler(statement.text)
+                    or steering.is_instruction(statement.text)
+                ):
+                    lines[statement.start : statement.end] = ["¶"] * len(lines[statement.start : statement.end])
+        return re.sub(r"~~[^~\n]+~~", "¶", "\n".join(lines))
+
+    def _criterion(self, statement: Statement, section: Section) -> Criterion:
+        quote = _MARKER.sub("", "\n".join(self._lines[statement.start : statement.end])).strip()
+        given_id, text = notations.split_id(statement.text)
+        return Criterion(
+            id=given_id or self._tagged_id(statement) or _id_by_place(statement, section),
+            text=text,
+            quote=quote,
+            columns=statement.columns,
+            source_id=self._source_id,
+            line=statement.start + 1,
+            keep=notations.asks_for_no_change(quote),
+            tests=notations.named_tests(quote),
+            open_question=filler.open_question_in(text),
+        )
+
+    def _tagged_id(self, statement: Statement) -> str | None:
+        """`@AC-3` on the line above a scenario."""
+        above = self._lines[statement.start - 1] if statement.start else ""
+        tags = _TAG.findall(above) if _TAG.match(above) else []
+        return next((tag for tag in tags if notations.split_id(tag + ": ")[0] == tag), None)
+
+
+def _id_by_place(statement: Statement, section: Section) -> str:
+    """Kiro cites the second criterion of "Requirement 3" as 3.2."""
+    requirement = next(filter(None, (notations.REQUIREMENT.match(above.name) for above in section.lineage())), None)
+    return (
+        f"{requirement['number']}.{statement.number}"
+        if requirement and requirement["number"] and statement.number
+        else ""
+    )
+
+
+def _wishes(text: str) -> list[str]:
+    return [s for s in _SENTENCE_END.split(text) if OBLIGATION.search(s) and not s.endswith("?") and len(s) >= 15]
+
+
+def numbered(criteria: Iterable[Criterion]) -> list[Criterion]:
+    """Without repeats, and with unique ids: those given, and AC-1, AC-2… for the rest."""
+    distinct: dict[tuple[str, str], Criterion] = {}
+    texts: set[str] = set()
+    for criterion in criteria:
+        text = criterion.text.casefold().rstrip(".")
+        if criterion.id or text not in texts:
+            distinct.setdefault((criterion.id, text), criterion)
+        texts.add(text)
+    fresh = free_ids([criterion.id for criterion in distinct.values()])
+    uses: dict[str, int] = {}
+    result = []
+    for criterion in distinct.values():
+        name = criterion.id or next(fresh)
+        uses[name] = uses.get(name, 0) + 1
+        result.append(replace(criterion, id=name if uses[name] == 1 else f"{name}~{uses[name]}"))
+    return result
+
+
+def free_ids(taken: Sequence[str]) -> Iterator[str]:
+    """AC-1, AC-2…, less those that are taken in any spelling (`AC1`, `ac-01`)."""
+    numbers = {match[1] for name in taken if (match := re.fullmatch(r"(?i)AC[-_]?0*(\d+)", name))}
+    return (f"AC-{number}" for number in count(1) if str(number) not in numbers)

@@ -1,0 +1,108 @@
+"""Gherkin, in a code block, in prose or as a list. A scenario, with its steps and examples, is one criterion."""
+
+from dataclasses import dataclass, field, replace
+
+from redproof.issue.criteria import notations
+from redproof.issue.criteria.blocks import Block, plain
+
+
+@dataclass
+class Scenario:
+    title: str | None
+    start: int
+    end: int
+    steps: list[str] = field(default_factory=list)
+
+    @property
+    def has_outcome(self) -> bool:
+        return any(notations.THEN.match(step) for step in self.steps)
+
+    @property
+    def is_unmistakable(self) -> bool:
+        """Prose can start lines with "when" and "then" too."""
+        has_all_parts = notations.GIVEN.match(self.steps[0]) and any(notations.WHEN.match(s) for s in self.steps)
+        return self.title is not None or bool(has_all_parts)
+
+    @property
+    def text(self) -> str:
+        steps = " ".join(self.steps)
+        return f"{self.title.rstrip('.:')}: {steps}" if self.title else steps
+
+
+def with_scenarios(blocks: list[Block]) -> list[Block | Scenario]:
+    """The blocks, with each run of them that forms a scenario replaced by it."""
+    result: list[Block | Scenario] = []
+    blocks = [part for block in blocks for part in _unpacked(block)]
+    position = 0
+    while position < len(blocks):
+        scenario, after = _scenario_at(blocks, position)
+        result += [scenario] if scenario else blocks[position:after]
+        position = after
+    return result
+
+
+def _title_in(block: Block) -> str | None:
+    text = block.text if block.in_code else plain(block.text)
+    given_id, rest = notations.split_id(text)
+    if match := notations.SCENARIO.match(rest) or (block.in_code and notations.EXAMPLE.match(rest)):
+        return (f"{given_id}: " if given_id else "") + rest[match.end() :]
+    return None
+
+
+def _unpacked(block: Block) -> list[Block]:
+    """A code block of Gherkin as its lines, and an item that is a scenario's title as its parts."""
+    if block.kind == "code":
+        lines = enumerate(map(str.strip, block.text.split("\n")), block.start)
+        parts = [Block("line", line, number, number + 1, in_code=True) for number, line in lines if line]
+        if any(notations.THEN.match(part.text) for part in parts) and any(_opens(part) for part in parts):
+            return parts
+    if block.children and _title_in(block) is not None:
+        return [replace(block, children=[], end=block.start + 1), *block.children]
+    return [block]
+
+
+def _opens(block: Block) -> bool:
+    text = plain(block.text)
+    return _title_in(block) is not None or bool(notations.GIVEN.match(text) or notations.WHEN.match(text))
+
+
+def _scenario_at(blocks: list[Block], position: int) -> tuple[Scenario | None, int]:
+    """The scenario that starts here, if one does, and where to look next."""
+    first = blocks[position]
+    if first.kind in ("code", "row") or not _opens(first):
+        return None, position + 1
+    scenario = Scenario(_title_in(first), first.start, first.end)
+    after = position + (scenario.title is not None)
+    while after < len(blocks) and _continues(scenario, blocks[after]):
+        block = blocks[after]
+        text = (
+            " ".join(block.text.split()) if block.in_code else " ".join(plain(b.text) for b in [block, *block.children])
+        )
+        if notations.STEP.match(text) or notations.EXAMPLES.match(text) or block.kind == "row":
+            scenario.steps.append(text)
+        elif scenario.steps and not block.in_code and block.kind == "line":
+            scenario.steps[-1] += " " + text
+        scenario.end, after = block.end, after + 1
+    # One item that holds all its steps is a criterion as it stands.
+    is_scenario = scenario.has_outcome or (
+        scenario.title is not None and any(map(notations.is_self_declared, scenario.steps))
+    )
+    return (scenario, after) if is_scenario else (None, position + 1)
+
+
+def _continues(scenario: Scenario, block: Block) -> bool:
+    text = plain(block.text)
+    if _title_in(block) is not None or notations.BACKGROUND.match(text) or text.startswith(("@", "Rule:", "Feature:")):
+        return False
+    if notations.GIVEN.match(text) or notations.WHEN.match(text):
+        if scenario.title is not None:
+            return True
+        is_after_when = notations.GIVEN.match(text) and any(notations.WHEN.match(step) for step in scenario.steps)
+        is_whole = scenario.steps and (
+            notations.is_self_declared(text) or notations.is_self_declared(scenario.steps[-1])
+        )
+        return not (scenario.has_outcome or is_after_when or is_whole or len(scenario.steps) > 20)
+    if notations.STEP.match(text) or notations.EXAMPLES.match(text) or block.kind == "row" or block.in_code:
+        return True
+    is_wrapped_step = not block.opens_paragraph and (text[:1].islower() or not scenario.steps)
+    return block.kind == "line" and (is_wrapped_step or (scenario.title is not None and not scenario.steps))

@@ -1,0 +1,117 @@
+"""Which of a section's statements are criteria."""
+
+import re
+from dataclasses import replace
+
+from redproof.issue.criteria import filler, notations
+from redproof.issue.criteria.blocks import Block, blocks_of, walk
+from redproof.issue.criteria.headings import UNWANTED, Topic
+from redproof.issue.criteria.sections import Section
+from redproof.issue.criteria.statements import Statement, statements_in
+
+OBLIGATION = re.compile(
+    r"\b(should(n['’]t)?|must|shall|ought to|needs? to|supposed to|expect(s|ed)?"
+    r"|deve(ria)?|debe(ría)?|doit|devrait|soll(te)?|muss|долж(ен|на|но))\b|应该|應該|べき",
+    re.IGNORECASE,
+)
+
+
+def criteria_in(section: Section, following: Section | None) -> list[Statement]:
+    if section.topic in UNWANTED or _is_spelled_out_below(section, following):
+        return []
+    statements = [found for found in _statements(section) if not filler.is_filler(notations.split_id(found.text)[1])]
+    match section.topic:
+        case Topic.CRITERIA if _is_inline(section) and all(s.kind != "item" for s in statements):
+            return _expectation(statements)
+        case Topic.CRITERIA:
+            return _acceptance(statements)
+        case Topic.EXPECTED:
+            return _expectation(statements)
+        case Topic.REQUIREMENTS:
+            return [s for s in statements if s.declared or _is_requirement(s, section)]
+        case Topic.DONE:
+            return [s for s in _acceptance(statements) if not filler.is_about_process(s.text)]
+    return [statement for statement in statements if statement.declared]
+
+
+def _is_spelled_out_below(section: Section, following: Section | None) -> bool:
+    """A requirement's scenarios or criteria say what it says, in a form that can be tested."""
+    if not (following and following.parent is section and notations.REQUIREMENT.match(section.name)):
+        return False
+    return following.topic is Topic.CRITERIA or bool(notations.SCENARIO.match(following.name))
+
+
+def _is_inline(section: Section) -> bool:
+    """Whether the text starts on the label's own line."""
+    return any(block.start == section.title.start for block in section.blocks[:1])
+
+
+def _statements(section: Section) -> list[Statement]:
+    title = replace(section.title, kind="line")
+    if notations.SCENARIO.match(section.name):
+        return statements_in([title, *section.blocks])
+    statements = statements_in(_unfenced(section))
+    if (
+        notations.split_id(section.name)[0]
+        and notations.is_self_declared(section.name)
+        and not any(notations.split_id(s.text)[0] for s in statements)
+    ):
+        # `### AC-2: Negative times`, and under it what that means
+        text = " ".join(
+            [section.name + ":" * bool(statements and section.name[-1].isalnum()), *(s.text for s in statements)]
+        )
+        return [Statement("item", text, title.start, max([title.end, *(s.end for s in statements)]), declared=True)]
+    return statements
+
+
+def _unfenced(section: Section) -> list[Block]:
+    """Some issue forms put the answer in a code block. A list there is still a list."""
+    if section.topic is not Topic.CRITERIA or [block.kind for block in section.blocks] != ["code"]:
+        return section.blocks
+    code = section.blocks[0]
+    inner = blocks_of(code.text)
+    for block in walk(inner):
+        block.start, block.end = block.start + code.start, block.end + code.start
+    return inner if inner and all(block.kind == "item" for block in inner) else section.blocks
+
+
+def _acceptance(statements: list[Statement]) -> list[Statement]:
+    """Beside a list, prose only introduces or explains it."""
+    listed = [statement for statement in statements if statement.kind == "item" or statement.declared]
+    chosen = listed or [s for s in _with_their_code(statements) if not s.text.endswith(":")]
+    return [] if all(filler.is_chore(statement.text) for statement in chosen) else chosen
+
+
+def _expectation(statements: list[Statement]) -> list[Statement]:
+    """The answer is the first paragraph or list. Later ones are remarks, unless they too say what should happen."""
+    chosen: list[Statement] = []
+    for index, statement in enumerate(statements := _with_their_code(statements)):
+        follows_on = not chosen or (statement.kind == "item" and statements[index - 1] in chosen[-1:])
+        is_next_line = bool(chosen) and statement.start == chosen[-1].end
+        if follows_on or is_next_line or statement.declared or OBLIGATION.search(statement.text):
+            chosen.append(statement)
+    return [statement for statement in chosen if not (statement.kind == "prose" and statement.text.endswith(":"))]
+
+
+def _with_their_code(statements: list[Statement]) -> list[Statement]:
+    """A code block belongs to the sentence that introduces it."""
+    joined: list[Statement] = []
+    for statement in statements:
+        if statement.kind != "code":
+            joined.append(statement)
+        elif joined and joined[-1].kind == "prose":
+            joined[-1] = replace(joined[-1], text=f"{joined[-1].text} `{statement.text}`", end=statement.end)
+        else:
+            joined.append(replace(statement, text=f"`{statement.text}`"))
+    return joined
+
+
+def _is_requirement(statement: Statement, section: Section) -> bool:
+    if statement.kind == "item":
+        return not filler.is_dependency(statement.text) and not filler.is_chore(statement.text)
+    is_story = statement.text.startswith("As a") or section.title.level == 1
+    return (
+        statement.kind == "prose"
+        and not (is_story or statement.text.endswith(":"))
+        and bool(OBLIGATION.search(statement.text))
+    )
