@@ -1,0 +1,158 @@
+"""What an issue's text says about where to look."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from math import log
+from typing import NamedTuple
+
+from redproof.issue.ranking.words import STOP_WORDS, stem, terms_of
+
+_LONGEST_LINE = 2000
+_MOST_PHRASES = 40
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_IDENTIFIER = re.compile(r"[^\W\d]\w*")
+_PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]+\.[A-Za-z]\w{0,9}\b")
+_DOTTED = re.compile(r"(?<![\w./])[^\W\d]\w*(?:\.[^\W\d]\w*)+")
+_IMPORT = re.compile(r"\bfrom ([\w.]+) import \(?([\w, ]+)")
+_OWN_VARIABLE = re.compile(r"(?:>>> |In \[\d+\]: )?(\w+) = ")
+_URL = re.compile(r"https?://\S+")
+_CODE_LINE = re.compile(r"\s*(>>>|\.\.\. |In \[|Out\[|\$ |(from \S+ )?import |def |class |[\w.]+ = )|    |\t")
+_VERSION_LINE = re.compile(r"[\s*-]*[\w. -]{1,30}(:|==|\s)\s*v?(\d+\.\d+\S*|None)\s*")
+_FRAMES = [
+    re.compile(pattern)
+    for pattern in (
+        r'File "(?P<path>[^"]+)", line \d+(?:, in (?P<function>\S+))?',
+        r"^\s*(?:File )?(?P<path>\S+\.\w+):\d+[,:] (?:in (?:\w+\.)*(?P<function>\w+)|\w*(?:Error|Exception)$|$)",
+        r"^\s*(?P<path>\S+\.py)c? in (?P<function>[\w<>]+)\(",
+        r"^\s*at (?:(?:\S+\.)?(?P<function>\w+) ?\()?(?P<path>[^\s():]+):\d+",
+    )
+]
+_MESSAGE = re.compile(r"(?:Error|Exception|Warning|error|warning): (.+)|\"([^\"]{12,})\"|'([^']{12,})'")
+_QUOTED_SOURCE = re.compile(r"[-+]?\s*(?!from |import |\s)([a-z_A-Z].{22,}[^\s])\s*")
+_FIXED_WORDS = re.compile(r"[A-Za-z]+(?:,? [A-Za-z]+){2,}")
+
+
+class Frame(NamedTuple):
+    path: str
+    function: str
+    depth: int  # how many frames lie between this one and the error
+
+
+@dataclass
+class Clues:
+    """Terms and names carry weights: a title says more than a log does."""
+
+    terms: dict[str, float] = field(default_factory=dict)
+    title_terms: dict[str, float] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)
+    names: dict[str, float] = field(default_factory=dict)
+    title_names: dict[str, float] = field(default_factory=dict)
+    paths: list[str] = field(default_factory=list)
+    dotted: list[str] = field(default_factory=list)
+    frames: list[Frame] = field(default_factory=list)
+    phrases: list[str] = field(default_factory=list)
+    code_lines: list[str] = field(default_factory=list)
+
+    @cached_property
+    def file_names(self) -> frozenset[str]:
+        return frozenset(re.split(r"[/\\]", path)[-1] for path in self.paths)
+
+
+def clues_in(title: str, body: str) -> Clues:
+    title = title[:_LONGEST_LINE]
+    lines = [line[:_LONGEST_LINE] for line in _COMMENT.sub("", body).splitlines()]
+    clues = Clues(frames=list(_frames(lines)), phrases=_phrases([title, *lines]))
+    counts: dict[str, float] = defaultdict(float)
+    for line, kind in [(title, "prose"), *_kinds(lines)]:
+        if kind != "trace":
+            clues.paths += _PATH.findall(line)
+            clues.dotted += _dotted_names(_URL.sub(" ", line))
+        if kind == "code" and len(clues.code_lines) < _MOST_PHRASES and (quoted := _QUOTED_SOURCE.fullmatch(line)):
+            clues.code_lines.append(quoted[1])
+        for name, weight in _names(_URL.sub(" ", line), kind):
+            clues.names[name] = max(weight, clues.names.get(name, 0))
+            for term in terms_of(name):
+                counts[term] += 0.3 if kind == "trace" else 1
+                clues.spellings.setdefault(term, name)
+    for variable in {match[1] for line in lines if (match := _OWN_VARIABLE.match(line))}:
+        if (
+            variable.islower() and variable in clues.names
+        ):  # the example's own name, which the project may share by chance
+            clues.names[variable] *= 0.3
+    clues.title_names = dict(_names(title, "prose"))
+    clues.title_terms = dict.fromkeys(_title_terms(title), 1.0)
+    clues.terms = clues.title_terms | {term: log(1 + count, 2) for term, count in counts.items()}
+    clues.paths, clues.dotted = list(dict.fromkeys(clues.paths)), list(dict.fromkeys(clues.dotted))
+    return clues
+
+
+def _title_terms(title: str) -> Iterator[str]:
+    words = _IDENTIFIER.findall(title)
+    for word in words:
+        yield from terms_of(word)
+    for first, second in pairwise(words):  # "query set" may be `QuerySet`
+        if STOP_WORDS.isdisjoint((first.lower(), second.lower())):
+            yield stem(first + second)
+
+
+def _frame_in(line: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.search(line) for pattern in _FRAMES)), None)
+
+
+def _kinds(lines: list[str]) -> Iterator[tuple[str, str]]:
+    """Each line that says something, and whether it is prose, code or part of a traceback."""
+    fenced = in_trace = False
+    for line in lines:
+        if line.lstrip().startswith(("```", "~~~")):
+            fenced, in_trace = not fenced, False
+        elif _frame_in(line) or (in_trace and line.startswith((" ", "\t", "-"))):
+            in_trace = True
+            yield line, "trace"
+        elif line.strip() and not _VERSION_LINE.fullmatch(line):
+            in_trace = False
+            yield line, "code" if fenced or _CODE_LINE.match(line) else "prose"
+
+
+def _names(line: str, kind: str) -> Iterator[tuple[str, float]]:
+    for match in _IDENTIFIER.finditer(line):
+        name, start, end = match[0], match.start(), match.end()
+        is_spelled_as_code = "_" in name or name[1:] != name[1:].lower() or line[end : end + 1] == "("
+        is_marked_as_code = line.count("`", 0, start) % 2 or line[start - 1 : start] == "."
+        if len(name) < 2 or (name.lower() in STOP_WORDS and not is_spelled_as_code):
+            continue
+        if kind != "prose":
+            yield name, 0.6 if kind == "code" else 0.15
+        elif is_spelled_as_code or is_marked_as_code:
+            yield name, 1.0
+        else:
+            yield name, 0.6 if name[0].isupper() and start else 0.3
+
+
+def _dotted_names(line: str) -> Iterator[str]:
+    for module, names in _IMPORT.findall(line):
+        yield from (f"{module}.{name}" for name in _IDENTIFIER.findall(names))
+    yield from _DOTTED.findall(line)
+
+
+def _frames(lines: list[str]) -> Iterator[Frame]:
+    matches = [match for line in lines if (match := _frame_in(line))]
+    # Python prints the failing frame last; JavaScript and Java print it first.
+    if matches and not matches[0][0].lstrip().startswith("at "):
+        matches.reverse()
+    for depth, match in enumerate(matches):
+        yield Frame(match["path"], match["function"] or "", depth)
+
+
+def _phrases(lines: list[str]) -> list[str]:
+    """The parts of messages that a program is likely to hold word for word."""
+    phrases = []
+    for line in lines:
+        for match in _MESSAGE.finditer(line):
+            for run in _FIXED_WORDS.findall(match[match.lastindex or 0]):
+                words = run.split()
+                phrases += [" ".join(words[start : start + 4]) for start in range(0, max(1, len(words) - 3), 2)]
+    return [phrase for phrase in dict.fromkeys(phrases) if len(phrase) >= 12][:_MOST_PHRASES]

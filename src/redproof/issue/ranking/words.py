@@ -1,0 +1,29 @@
+"""Splitting prose and identifiers into comparable terms."""
+
+import re
+from functools import lru_cache
+
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:izations?|ations?|ions?|ings?|ers?|ors?|ies|ied|ed|es|ly|(?<!s)s|e|y)$")
+STOP_WORDS = frozenset(
+    "a about actual actually after also am an and any are as at be because been before behavior behaviour "
+    "being bug but by can cannot com could describe description did do does doesn don e example expect "
+    "expected fix following for from g get github had has have here how however http https i if in instead "
+    "into is isn issue it its just like ll m me more my no not now of on one only or org other our out please "
+    "problem reproduce s same see seems self should so some steps such t than thanks that the their them then "
+    "there these they think this those to up us use used using ve very want was way we were what when where "
+    "which while who why will with work works would www you your acceptance criteria".split()
+)
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    root = _ENDING.sub("", word.lower())
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
+
+
+def terms_of(identifier: str) -> list[str]:
+    """`parseHTTPDates` gives pars, http and dat, and the whole name as one more term."""
+    parts = _PART.findall(identifier)
+    terms = [stem(part) for part in parts if len(part) > 1 and part.lower() not in STOP_WORDS]
+    return [*terms, stem("".join(parts))] if len(parts) > 1 else terms
