@@ -1,0 +1,182 @@
+"""GET requests to the GitHub API: redirects, pages, ETags, limits and failures."""
+
+import time
+from datetime import UTC, datetime
+from typing import TypeVar
+
+import httpx
+import msgspec
+
+from redproof import __version__
+from redproof.model.errors import RedproofError
+from redproof.storage.cache import Cache, digest
+
+JSON, RAW = "application/vnd.github+json", "application/vnd.github.raw+json"
+_MOST_REDIRECTS, _MOST_PAGES, _MOST_BYTES = 5, 10, 32 << 20
+_LONGEST_WAIT = 5  # seconds; a longer Retry-After is reported instead of sat out
+_Payload = TypeVar("_Payload")
+
+
+class GitHubError(RedproofError):
+    def __init__(self, code: str, message: str, hint: str, status: int = 0) -> None:
+        super().__init__(code, message, hint)
+        self.status = status
+
+
+class _Answer(msgspec.Struct):
+    content: bytes
+    next_page: str | None
+    etag: str | None
+
+
+class Client:
+    """Requests go one at a time, and stop for good at a rate limit or a time-out, as GitHub asks."""
+
+    def __init__(self, api: str, token: str | None, cache: Cache, timeout: float) -> None:
+        self._api, self._token, self._cache, self._timeout = httpx.URL(api + "/"), token, cache, timeout
+        self._stopped: GitHubError | None = None
+        headers = {"User-Agent": f"redproof/{__version__}", "X-GitHub-Api-Version": "2022-11-28"}
+        self._http = httpx.Client(headers=headers, timeout=timeout, auth=httpx.Auth())
+
+    def close(self) -> None:
+        self._http.close()
+
+    def get(self, path: str, shape: type[_Payload]) -> _Payload:
+        return self._decoded(self._fetch(self._api.join(path), JSON), shape)
+
+    def content(self, path: str) -> bytes:
+        return self._fetch(self._api.join(path), RAW).content
+
+    def pages(self, path: str, shape: type[list[_Payload]]) -> tuple[list[_Payload], str | None]:
+        """The items of all pages that could be read, and why the rest could not."""
+        items: list[_Payload] = []
+        url = self._api.join(f"{path}?per_page=100")
+        try:
+            for _ in range(_MOST_PAGES):
+                answer = self._fetch(url, JSON)
+                items += self._decoded(answer, shape)
+                if answer.next_page is None:
+                    return items, None
+                url = url.join(answer.next_page)
+        except GitHubError as error:
+            return items, error.message
+        return items, f"only the first {len(items)} are read"
+
+    def _decoded(self, answer: _Answer, shape: type[_Payload]) -> _Payload:
+        try:
+            return msgspec.json.decode(answer.content, type=shape)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            message = f"{self._api.host} did not answer as GitHub's API does ({error})"
+            raise GitHubError(
+                "bad_answer", message, "Check GITHUB_API_URL; for an Enterprise Server it ends in /api/v3."
+            ) from None
+
+    def _fetch(self, url: httpx.URL, accept: str) -> _Answer:
+        key = "github-" + digest(str(url), accept, self._token or "")
+        kept = self._kept(key)
+        headers = {"Accept": accept} | ({"If-None-Match": kept.etag} if kept and kept.etag else {})
+        response, content = self._follow(url, headers)
+        if (wait := _wait_before_retry(response)) is not None:
+            time.sleep(wait)
+            response, content = self._follow(url, headers)
+        if response.status_code == 304 and kept:
+            return kept
+        if response.status_code != 200:
+            raise self._refusal(response, content)
+        answer = _Answer(content, response.links.get("next", {}).get("url"), response.headers.get("ETag"))
+        if answer.etag:
+            self._cache.store(key, msgspec.msgpack.encode(answer))
+        return answer
+
+    def _kept(self, key: str) -> _Answer | None:
+        try:
+            return msgspec.msgpack.decode(self._cache.load(key) or b"", type=_Answer)
+        except msgspec.DecodeError:
+            return None
+
+    def _follow(self, url: httpx.URL, headers: dict[str, str]) -> tuple[httpx.Response, bytes]:
+        for _ in range(_MOST_REDIRECTS):
+            response, content = self._send(url, headers)
+            if not response.has_redirect_location:
+                return response, content
+            url = url.join(response.headers["Location"])
+        raise GitHubError("bad_answer", f"{self._api.host} redirects in a circle", "Check GITHUB_API_URL.")
+
+    def _send(self, url: httpx.URL, headers: dict[str, str]) -> tuple[httpx.Response, bytes]:
+        if self._stopped:
+            raise self._stopped
+        is_own_host = (url.scheme, url.host, url.port) == (self._api.scheme, self._api.host, self._api.port)
+        credentials = {"Authorization": f"Bearer {self._token}"} if self._token and is_own_host else {}
+        try:
+            with self._http.stream("GET", url, headers=headers | credentials) as response:
+                return response, self._body(response)
+        except httpx.TimeoutException:
+            message = f"{url.host} did not answer within {self._timeout:g} s"
+            self._stopped = GitHubError("timeout", message, "Try again, or allow more time with --timeout.")
+        except httpx.HTTPError as error:
+            message = self._without_token(f"cannot reach {url.host}: {error}")
+            self._stopped = GitHubError("network", message, "Check the network, any proxy, and GITHUB_API_URL.")
+        raise self._stopped
+
+    def _body(self, response: httpx.Response) -> bytes:
+        deadline, content = time.monotonic() + self._timeout, bytearray()
+        for chunk in response.iter_bytes():
+            content += chunk
+            if time.monotonic() > deadline:  # httpx times each read, which a trickle never exceeds
+                raise httpx.ReadTimeout("too slow")
+            if len(content) > _MOST_BYTES:
+                raise GitHubError(
+                    "too_large", f"{self._api.host} sent more than {_MOST_BYTES >> 20} MiB", "Work in a clone."
+                )
+        return self._without_token_bytes(bytes(content))
+
+    def _without_token_bytes(self, content: bytes) -> bytes:
+        """An issue, or an error page, may repeat the token. Real ones are long; a short one would match by chance."""
+        return content.replace(self._token.encode(), b"[token]") if self._token and len(self._token) >= 8 else content
+
+    def _without_token(self, text: str) -> str:
+        return self._without_token_bytes(text.encode(errors="replace")).decode()
+
+    def _refusal(self, response: httpx.Response, content: bytes) -> GitHubError:
+        status, said = response.status_code, _message_in(content)
+        if limit := _rate_limit(response, said):
+            self._stopped = GitHubError(
+                "rate_limited",
+                limit[0],
+                limit[1] + ("" if self._token else " A GITHUB_TOKEN raises the limit."),
+                status,
+            )
+            return self._stopped
+        code, hint = {
+            401: ("bad_token", "Renew GITHUB_TOKEN (or GH_TOKEN), or unset it."),
+            403: ("forbidden", "Give the token read access to the repository's issues and contents."),
+        }.get(status, ("github_failed", "Try again later."))
+        return GitHubError(code, f"GitHub answered {status}" + (f" ({said})" if said else ""), hint, status)
+
+
+def _message_in(content: bytes) -> str:
+    try:
+        return str(msgspec.json.decode(content, type=dict[str, object]).get("message", ""))[:200]
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return ""
+
+
+def _wait_before_retry(response: httpx.Response) -> float | None:
+    asked = response.headers.get("Retry-After", "")
+    if response.status_code in (403, 429) and asked.isdecimal() and int(asked) <= _LONGEST_WAIT:
+        return int(asked)
+    return 0.5 if response.status_code in (502, 503, 504) and not asked else None
+
+
+def _rate_limit(response: httpx.Response, said: str) -> tuple[str, str] | None:
+    """What was exceeded and when to come back. Both kinds arrive as 403 or 429."""
+    if response.status_code not in (403, 429):
+        return None
+    wait, reset = response.headers.get("Retry-After", ""), response.headers.get("X-RateLimit-Reset", "")
+    if response.headers.get("X-RateLimit-Remaining") == "0" and not wait:
+        is_time = reset.isdecimal() and len(reset) <= 10
+        when = f"after {datetime.fromtimestamp(int(reset), UTC):%H:%M} UTC" if is_time else "later"
+        return "GitHub's rate limit is used up", f"Try again {when}."
+    if wait or response.status_code == 429 or "rate limit" in said.lower():
+        return "GitHub's secondary rate limit was hit", f"Try again in {wait if wait.isdecimal() else 60} seconds."
+    return None
