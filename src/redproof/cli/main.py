@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from redproof import __version__
-from redproof.cli import schema
+from redproof.cli import bench, issue, schema
 from redproof.model.errors import RedproofError
 
 NO_ANSWER = 2
@@ -29,7 +29,7 @@ def redproof(context: click.Context) -> None:
         raise RedproofError("platform", "redproof needs a POSIX system", "On Windows, run it in WSL.")
 
 
-for command in (schema.schema,):
+for command in (issue.issue, bench.bench, schema.schema):
     redproof.add_command(command)
 
 

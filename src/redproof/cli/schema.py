@@ -5,6 +5,7 @@ import click
 RECORDS = {
     "trace": "redproof.model.trace:Trace",
     "prove": "redproof.model.proof:Proof",
+    "issue": "redproof.model.issue:Assessment",
 }
 
 

@@ -1,0 +1,102 @@
+"""An issue in a file, and the files of a checkout."""
+
+import os
+import re
+import stat
+
+import msgspec
+
+from redproof.git.repository import Repository, split_records
+from redproof.issue.criteria.headings import topic_of
+from redproof.issue.github.payloads import exported_issue
+from redproof.issue.reading import read_text
+from redproof.model.errors import RedproofError
+from redproof.model.issue import Draft, Issue
+
+LARGEST_SOURCE_FILE = 1 << 20
+_FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n(?:[ -] .*\n)*)+)---\n")
+_TITLE = re.compile(r"\s*(?:# +|h1\. |Title: *)(.+)|\s*(.+)\n===+$|\s*([^\W\d].{0,150}[^\s:])\n", re.MULTILINE)
+_DRAFT_SHAPE = 'A draft is a JSON object with the lists "criteria", "files" and "setup_commands".'
+
+
+def read_issue(name: str) -> Issue:
+    text = read_text(name, "the issue")
+    if not text.strip():
+        where = "on standard input" if name == "-" else name
+        raise RedproofError("empty_issue", f"the issue {where} is empty", "Give it the issue's title and text.")
+    return exported_issue(text) or issue_from_text(text)
+
+
+def issue_from_text(text: str) -> Issue:
+    """The body is the whole text, so that line numbers hold. The title is its first line, where that reads as one."""
+    title = ""
+    if front := _FRONT_MATTER.match(text):
+        named = re.search(r"^title: *(.+)", front[1], re.MULTILINE)
+        title, text = named[1].strip("\"' ") if named else "", "\n" * front[0].count("\n") + text[front.end() :]
+    if not title and (first := _TITLE.match(text + "\n")):
+        title = first[first.lastindex or 0].strip()
+    return Issue(title="" if topic_of(title) else title, body=text)
+
+
+def read_draft(name: str) -> Draft:
+    text = read_text(name, "--draft").strip()
+    if not text.startswith("{") and (fenced := re.search(r"```(?:json)?\n(.*)\n```", text, re.DOTALL)):
+        text = fenced[1]  # as a model tends to answer
+    try:
+        return msgspec.json.decode(text, type=Draft)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise RedproofError("bad_draft", f"--draft {name} is not a draft: {error}", _DRAFT_SHAPE) from None
+
+
+class Checkout:
+    """The files of a working tree, as they are on disk: tracked, or untracked and not ignored."""
+
+    origin = "the working tree"
+    read_limit = None
+
+    def __init__(self, repository: Repository) -> None:
+        self._root = os.path.realpath(repository.root)
+        self.gaps: list[str] = []
+        self.read_failures: list[str] = []
+        self.notes: list[str] = []
+        listing = split_records(repository.run("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
+        environments = tuple(
+            row[2:].removesuffix("pyvenv.cfg") for row in listing if re.fullmatch(r"\? .+/pyvenv\.cfg", row)
+        )
+        present = {
+            row[2:] for row in listing if not row[2:].startswith(environments) and self._size(row[2:]) is not None
+        }
+        # A sparse checkout leaves files off the disk. They exist all the same.
+        sparse = {row[2:] for row in listing if row.startswith("S")} - present
+        if sparse:
+            self.notes.append(
+                f"{len(sparse)} files are outside the sparse checkout, and were judged by their paths alone."
+            )
+        self.paths = frozenset(present | sparse)
+
+    def read(self, path: str) -> bytes | None:
+        if (size := self._size(path)) is None or size > LARGEST_SOURCE_FILE:
+            return None
+        try:
+            with open(os.path.join(self._root, path), "rb") as file:
+                return file.read()
+        except OSError as error:
+            self.read_failures.append(f"{path} could not be read: {error.strerror}")
+            return None
+
+    def _size(self, path: str) -> int | None:
+        """None for anything but a file, or a link to one, inside the repository."""
+        place = os.path.join(self._root, path)
+        try:
+            status = os.lstat(place)
+            if stat.S_ISLNK(status.st_mode) and os.path.realpath(place).startswith(self._root + os.sep):
+                status = os.stat(place)
+        except OSError:
+            return None
+        return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+def remote_urls(repository: Repository) -> list[str]:
+    return [
+        line.partition(" ")[2] for line in repository.line("config", "--get-regexp", r"^remote\..*\.url$").splitlines()
+    ]

@@ -1,0 +1,61 @@
+"""The paths and tests that a text names."""
+
+import re
+from collections.abc import Iterator
+
+from redproof.issue.criteria.markup import FENCE, without_comments
+from redproof.model.claims import Mention
+
+_LONGEST_LINE = 4000
+_SUFFIXES = (
+    "py|pyi|pyx|toml|cfg|ini|txt|md|rst|json|jsonl|ya?ml|lock|sh|sql|csv|xml|html|css|jsx?|tsx?|rs|go|c|h|cpp|java|rb"
+    "|j2|jinja2?|feature|ipynb|proto|po|snap|ambr|png|svg"
+)
+_LINK = re.compile(r"\b(?:[a-z+]+://|www\.|git@)[^\s`)>]+|\b[\w.-]+\.(?:com|org|net|io|dev)/[^\s`)>]*|\S+@\S+")
+_MENTION = re.compile(
+    rf"(?<![\w./\\*<>{{}}$%~-])(?P<path>[~\w./\\-]*\w\.(?:{_SUFFIXES}))(?![\w*(/-]|\.\w)"
+    r"(?:::(?P<name>\w+(?:(?:::|\.)\w+)*)(?P<parameters>\[[^\]\n]*\])?(?P<pattern>[*{]|\.\.\.|…)?)?"
+    r"|(?<![\w./\\:*-])(?P<bare>(?:\w+(?:::|\.))*test_\w*[^\W_])(?![\w*/={-]|\.\w)"
+)
+_CHANGED = re.compile(
+    r"\b(add(s|ed)?|creat(es?|ed)|new|modifie[sd]|updat(es?|ed)|edit(s|ed)|chang(es|ed)|wrote|rewrote|implemented)\b"
+    r"( (a|the|new|file|module|tests?|in|to))*[\s:*`\[]*$",
+    re.IGNORECASE,
+)
+_FOREIGN = re.compile(
+    r"(?<!\bit)(?<!\bthat)(?<!\bhere)(?<!\bthere)(?<!\bproject)(?<!\brepo)(?<!\bpackage)['’]s( own)? [`*]*$"
+    r"|\b(upstream|third.party|another (project|repo\w*)|their|your|users?['’]?|e\.g\.|for example|such as"
+    r"|similar to|no)\b[^.;,]{0,30}$",
+    re.IGNORECASE,
+)
+_ELSEWHERE = re.compile(
+    r"[`*]* (?:\(?upstream|(?:in|of|from) (?:upstream|(?:the )?\S+ (?:project|repo\w*|library)"
+    r"|[\w-]+/[\w-]+(?![\w./])))"
+)
+
+
+def mentions_in(text: str) -> list[Mention]:
+    """In order, each once."""
+    found: dict[str, Mention] = {}
+    fenced = False
+    for number, line in enumerate(without_comments(text).split("\n"), 1):
+        fenced ^= bool(FENCE.match(line))
+        for mention in _in_line(_LINK.sub(" ", line[:_LONGEST_LINE].replace("\\_", "_")), number, fenced):
+            found.setdefault(mention.text, mention)
+    return list(found.values())
+
+
+def _in_line(line: str, number: int, fenced: bool) -> Iterator[Mention]:
+    for match in _MENTION.finditer(line):
+        before, after = line[max(0, match.start() - 80) : match.start()], line[match.end() :]
+        name = "" if match["pattern"] else match["name"] or match["bare"] or ""
+        is_example = fenced and not (name and match["path"]) and not re.search(r"pytest|^\W*$|\|", before + after[:3])
+        yield Mention(
+            text=match[0] if name else match["path"],
+            path=(match["path"] or "").replace("\\", "/"),
+            name=name.replace("::", "."),
+            line=number,
+            in_code=fenced or line.count("`", 0, match.start()) % 2 == 1,
+            said_to_be_changed=bool(_CHANGED.search(before)),
+            said_to_be_foreign=is_example or bool(_FOREIGN.search(before) or _ELSEWHERE.match(after)),
+        )

@@ -1,0 +1,61 @@
+"""Whether a quote stands in a text, and whether it carries the statement that it is offered for."""
+
+import html
+import re
+import unicodedata
+
+from redproof.issue.ranking.words import stem
+
+_FEWEST_WORDS = 3
+_MARKUP = re.compile("[*`\\\\\u200b\u2060\ufeff]")
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+|[<>]=?|[=!]=")
+_GLUE = frozenset(
+    "a an and are as at be been being by can do does for from get gets given has have in is it its must of on "
+    "s shall should that the their then there they this to was were when will with would".split()
+)
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|none|nothing|neither|nor|without)\b|n't\b")
+_SENTENCE_BREAK = re.compile(r"[.!?;](?= )|¶")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+•#|]|\d+[.)]))")
+
+
+def comparable(text: str) -> str:
+    """The text less the differences that copying makes: case, spacing, emphasis and the shape of quotation marks."""
+    text = unicodedata.normalize("NFKC", html.unescape(text)).translate(_PLAIN_QUOTES)
+    return " ".join(_MARKUP.sub("", text).casefold().split())
+
+
+def _meaningful(text: str) -> set[str]:
+    words = _WORD.findall(comparable(text).replace("n't", " not"))
+    return {stem(word) for word in words if word not in _GLUE}
+
+
+def uncarried_words(statement: str, quote: str) -> list[str]:
+    """The statement's words that the quote lacks, in any inflection."""
+    carried = _meaningful(quote)
+    words = _WORD.findall(comparable(statement).replace("n't", " not"))
+    return list(dict.fromkeys(word for word in words if word not in _GLUE and stem(word) not in carried))
+
+
+def sentence_around(quote: str, text: str) -> str | None:
+    """The sentence of the text in which the quote stands as whole words, if it does."""
+    wanted = comparable(quote).strip(".\"' ")
+    pattern = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])")
+    # The second form finds a quote that runs over several paragraphs or items.
+    for passage in (comparable(_PARAGRAPH_BREAK.sub(" ¶ ", text)), comparable(text)):
+        if wanted and (match := pattern.search(passage)):
+            start = max((found.end() for found in _SENTENCE_BREAK.finditer(passage, 0, match.start() + 1)), default=0)
+            end = _SENTENCE_BREAK.search(passage, match.end())
+            return passage[start : end.end() if end else None].strip(" ¶")
+    return None
+
+
+def why_not_carried(statement: str, quote: str, sentence: str) -> str | None:
+    """Words alone cannot tell a paraphrase from a contradiction, so every word of substance must be the quote's."""
+    if missing := uncarried_words(statement, quote):
+        return f"the quote does not carry the criterion: it lacks {', '.join(missing[:5])}"
+    if len(_meaningful(statement)) < _FEWEST_WORDS or 2 * len(_meaningful(statement)) < len(_meaningful(quote)):
+        return "the quote does not carry the criterion: they have too little in common"
+    if bool(_NEGATION.search(comparable(statement))) != bool(_NEGATION.search(sentence)):
+        return "the quote is cut from a sentence that says the opposite"
+    return "the quote is from a question" if sentence.endswith("?") else None

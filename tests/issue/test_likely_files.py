@@ -1,0 +1,106 @@
+"""Ranking files and tests, and finding set-up commands."""
+
+import pytest
+
+from redproof.issue.memory import GivenFiles
+from redproof.model.issue import Issue
+from redproof.source.roles import roles_of
+from redproof.workflows.assess import assess
+
+PROJECT = {
+    "src/shop/__init__.py": "from shop.cart import Cart\n",
+    "src/shop/cart.py": "class Cart:\n    def total(self):\n        return sum(line.price for line in self.lines)\n",
+    "src/shop/invoice.py": "class Invoice:\n    def total(self):\n        raise ValueError(f'{self} was already sent out')\n",
+    "src/shop/tax/utils.py": "def rate(country):\n    return RATES[country]  # value added tax\n",
+    "src/shop/web/utils.py": "def slugify(text):\n    return text.lower().replace(' ', '-')\n",
+    "src/shop/web/page.html": "<p>total</p>",
+    "examples/cart.py": "class Cart:\n    def total(self): ...\n",
+    "tests/test_cart.py": "from shop import Cart\n",
+    "tests/tax/test_utils.py": "def test_nothing(): ...\n",
+    "tests/web/test_utils.py": "def test_nothing(): ...\n",
+    "tests/test_billing.py": "from shop import (\n    invoice,\n)\n",
+}
+TRACEBACK = """Traceback (most recent call last):
+  File "C:\\venv\\Lib\\site-packages\\shop\\cart.py", line 3, in total
+  File "C:\\venv\\Lib\\site-packages\\shop\\tax\\utils.py", line 2, in rate
+  File "C:\\Python\\Lib\\json\\utils.py", line 9, in load
+KeyError: 'NZ'
+"""
+
+
+def assessed(body, contents):
+    return assess(Issue(body=body), GivenFiles("a test", [], contents, []))
+
+
+@pytest.mark.parametrize(
+    ("body", "file", "why", "test"),
+    [
+        ("`Cart.total` is off by one", "src/shop/cart.py", "defines", "tests/test_cart.py"),
+        (TRACEBACK, "src/shop/tax/utils.py", "traceback (`rate`)", "tests/tax/test_utils.py"),
+        (
+            "See https://github.com/a/b/blob/1f/src/shop/web/utils.py#L2",
+            "src/shop/web/utils.py",
+            "names this file",
+            "tests/web/test_utils.py",
+        ),
+        ("Importing shop.web.utils takes long", "src/shop/web/utils.py", "module", "tests/web/test_utils.py"),
+        ("ValueError: #12 was already sent out", "src/shop/invoice.py", "message", "tests/test_billing.py"),
+        ("Some countries get the wrong rates", "src/shop/tax/utils.py", "words", "tests/tax/test_utils.py"),
+    ],
+)
+def test_each_kind_of_clue(body, file, why, test):
+    report = assessed(body, PROJECT)
+    assert (report.files[0].path, report.tests[0].path) == (file, test)
+    assert why in report.files[0].why
+
+
+def test_a_file_that_is_no_code_is_ranked_where_it_is_named():
+    assert assessed("A typo in page.html", PROJECT).files[0].path == "src/shop/web/page.html"
+
+
+def test_an_issue_with_no_clue_gets_no_files():
+    assert assessed("Good morning", PROJECT).files == []
+
+
+def test_a_named_path_that_is_absent_is_a_warning():
+    (warning,) = assessed("See `src/shop/clock.py` and django/db/models.py", PROJECT).warnings
+    assert "src/shop/clock.py" in warning
+
+
+def test_roles_in_other_layouts():
+    expected = {
+        "app/__init__.py": "code",
+        "app/tests.py": "test",
+        "app/test/client.py": "code",
+        "app/tools/sync.py": "code",
+        "app/_vendor/six.py": "aside",
+        "setup.py": "aside",
+        "tests/__init__.py": "test_support",
+        "tests/data/input.py": "test_support",
+        "web/cart.spec.ts": "test",
+        "web/latest.js": "code",
+        "cmd/cart_test.go": "test",
+        "docs/test_plan.md": "other",
+    }
+    assert roles_of(expected) == expected
+
+
+@pytest.mark.parametrize(
+    ("documents", "commands"),
+    [
+        ({"README.rst": "Tests\n~~~~~\n\nRun::\n\n    $ tox -e py  # all of them\n"}, ["tox -e py"]),
+        ({"README.md": "We like `pytest`. Run `uv sync`, then run `pytest`."}, ["uv sync", "pytest"]),
+        ({"README.md": "```\npip install shop\n```", ".github/CONTRIBUTING.md": "```\nmake dev\n```"}, ["make dev"]),
+        ({"README.md": "```\npip install shop\n```\n## Hacking\n```\npoetry install\n```"}, ["poetry install"]),
+        ({"README.md": "```\npip install shop\n```"}, ["pip install shop"]),
+        ({"docs/development.md": "```\npip install \\\n  -e .\n```"}, ["pip install \\\n  -e ."]),
+        ({"README.md": "<!-- `make old` -->\n```python\nimport shop\nmake = 1\n```\n## Releasing\n`make upload`"}, []),
+        ({"README.md": "- Notes\n    make sure that it works", "Makefile": "test:\n\tpytest\n"}, []),
+    ],
+)
+def test_set_up_commands(documents, commands):
+    report = assessed("Hello", documents)
+    assert [row.command for row in report.setup.commands] == commands
+    assert report.setup.label == ("DOCUMENTED" if commands else "UNKNOWN")
+    places = {source.id: source.where for source in report.sources}
+    assert all(row.command in documents[places[row.source_id]] for row in report.setup.commands)
