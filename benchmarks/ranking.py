@@ -93,9 +93,8 @@ def measure_project(project: str, tasks: list[Task], clone: Path) -> list[Outcom
         if project == TIMED_PROJECT and outcomes:
             slowest = max(outcomes, key=lambda outcome: outcome.seconds)
             check_out(checkout, slowest.task.commit)
-            print(
-                f"slowest of {project}: {slowest.seconds:.1f} s; ast.parse of its tree: {parsing_seconds(checkout):.1f} s"
-            )
+            parsing = parsing_seconds(checkout)
+            print(f"slowest of {project}: {slowest.seconds:.1f} s; ast.parse of its tree: {parsing:.1f} s")
     return outcomes
 
 

@@ -15,7 +15,8 @@ from redproof.workflows.assess import assess
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 FRAGMENTS = sorted({line for text in [*BOTH.values(), *NONE.values()] for line in text.split("\n")})
-PROSE = "When the clock is at the deadline,\nthe **order** must be `expired`. Refunds aren’t issued by hand. Should late fees apply?"
+PROSE = "When the clock is at the deadline,\nthe **order** must be `expired`. "
+PROSE += "Refunds aren’t issued by hand. Should late fees apply?"
 
 
 def assessed(body, draft=None):

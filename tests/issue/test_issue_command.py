@@ -14,7 +14,7 @@ from redproof.workflows.issue_sources import assess_source
 def test_a_clear_issue(shop):
     done = shop.run("issue", "-", stdin=CLEAR)
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.startswith("ACTIONABLE: 2 explicit criteria")
+    assert done.stdout.startswith("ACTIONABLE  2 explicit criteria")
     for expected in (f"AC-1: {A}", "shop/expiry.py", "defines `expired`", "TEST EVIDENCE FOUND", "from README.md"):
         assert expected in done.stdout
 

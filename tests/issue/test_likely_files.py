@@ -10,7 +10,7 @@ from redproof.workflows.assess import assess
 PROJECT = {
     "src/shop/__init__.py": "from shop.cart import Cart\n",
     "src/shop/cart.py": "class Cart:\n    def total(self):\n        return sum(line.price for line in self.lines)\n",
-    "src/shop/invoice.py": "class Invoice:\n    def total(self):\n        raise ValueError(f'{self} was already sent out')\n",
+    "src/shop/invoice.py": "def total(self):\n    raise ValueError(f'{self} was already sent out')\n",
     "src/shop/tax/utils.py": "def rate(country):\n    return RATES[country]  # value added tax\n",
     "src/shop/web/utils.py": "def slugify(text):\n    return text.lower().replace(' ', '-')\n",
     "src/shop/web/page.html": "<p>total</p>",

@@ -36,6 +36,7 @@ def _related(_context: click.Context, _parameter: click.Parameter, value: str | 
 @click.option("--quick", is_flag=True, help="Run only the changed tests, and undo no change alone.")
 @click.option("--static", is_flag=True, help="Run nothing: answer from the source.")
 @click.option("--refactor", is_flag=True, help="Claim that behaviour is unchanged.")
+@click.option("--claims", metavar="FILE", help="A pull request's text or a summary: look up what it names.")
 @click.option("--related", metavar="N|all", callback=_related, help="Unchanged test functions to run (default: 200).")
 @click.option("--fail-on", metavar="KINDS", multiple=True, callback=_kinds, help="Make these kinds of risk block.")
 @click.option(
@@ -60,6 +61,7 @@ def check(
     quick: bool,
     static: bool,
     refactor: bool,
+    claims: str | None,
     repo: Path,
     output_format: str,
     output: Path | None,
@@ -75,6 +77,7 @@ def check(
     A..B    the merge base of A and B            the commit B
     """
     from redproof.cli import console
+    from redproof.issue.reading import read_text
     from redproof.model.trace import EXIT_CODES
     from redproof.report.documents import as_json
     from redproof.report.terminal import Page
@@ -86,8 +89,16 @@ def check(
         raise RedproofError("usage", f"{min(both)} is in both --fail-on and --allow", "Keep it in one.")
     if output:
         require_unused(output, may_be_empty=True)
+    summary = read_text(claims, "--claims") if claims else ""
     request = workflow.CheckRequest(
-        repo, revisions, staged, "static" if static else "quick" if quick else "full", refactor, bool(output), flags
+        repo,
+        revisions,
+        staged,
+        "static" if static else "quick" if quick else "full",
+        refactor,
+        bool(output),
+        flags,
+        summary=summary,
     )
     with console.live_progress() as progress:
         trace, logs = workflow.check(request, progress)

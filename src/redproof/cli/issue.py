@@ -44,6 +44,7 @@ def issue(
 
     Exit 0: ACTIONABLE. Exit 1: CLARIFY FIRST. Exit 2: EVIDENCE-LIMITED, or an error.
     """
+    from redproof.cli import console
     from redproof.model.issue import EXIT_CODES
     from redproof.report.documents import as_json
     from redproof.report.issue_markdown import issue_as_markdown
@@ -52,5 +53,8 @@ def issue(
 
     is_named = context.get_parameter_source("repo") is not ParameterSource.DEFAULT
     report = assess_source(source, repo if is_named else None, draft, timeout, max_reads)
-    click.echo({"text": issue_as_text, "markdown": issue_as_markdown, "json": as_json}[output_format](report))
+    if output_format == "text":
+        console.show(issue_as_text(report, console.page(verbose=True)))
+    else:
+        console.show(as_json(report) if output_format == "json" else issue_as_markdown(report))
     return EXIT_CODES[report.verdict]

@@ -12,6 +12,7 @@ _SUFFIXES = (
     "|j2|jinja2?|feature|ipynb|proto|po|snap|ambr|png|svg"
 )
 _LINK = re.compile(r"\b(?:[a-z+]+://|www\.|git@)[^\s`)>]+|\b[\w.-]+\.(?:com|org|net|io|dev)/[^\s`)>]*|\S+@\S+")
+_EMPHASIS = re.compile(r"(?<![\w/*])(\*{1,2})([\w`][^*]*)\1(?![\w/*])")
 _MENTION = re.compile(
     rf"(?<![\w./\\*<>{{}}$%~-])(?P<path>[~\w./\\-]*\w\.(?:{_SUFFIXES}))(?![\w*(/-]|\.\w)"
     r"(?:::(?P<name>\w+(?:(?:::|\.)\w+)*)(?P<parameters>\[[^\]\n]*\])?(?P<pattern>[*{]|\.\.\.|…)?)?"
@@ -25,12 +26,13 @@ _CHANGED = re.compile(
 _FOREIGN = re.compile(
     r"(?<!\bit)(?<!\bthat)(?<!\bhere)(?<!\bthere)(?<!\bproject)(?<!\brepo)(?<!\bpackage)['’]s( own)? [`*]*$"
     r"|\b(upstream|third.party|another (project|repo\w*)|their|your|users?['’]?|e\.g\.|for example|such as"
-    r"|similar to|no)\b[^.;,]{0,30}$",
+    r"|similar to)\b[^.;,]{0,30}$"
+    r"|\bno [`*]*$",
     re.IGNORECASE,
 )
 _ELSEWHERE = re.compile(
     r"[`*]* (?:\(?upstream|(?:in|of|from) (?:upstream|(?:the )?\S+ (?:project|repo\w*|library)"
-    r"|[\w-]+/[\w-]+(?![\w./])))"
+    r"|[\w-]+/[\w-]+(?![\w/]|\.\w)))"
 )
 
 
@@ -40,9 +42,13 @@ def mentions_in(text: str) -> list[Mention]:
     fenced = False
     for number, line in enumerate(without_comments(text).split("\n"), 1):
         fenced ^= bool(FENCE.match(line))
-        for mention in _in_line(_LINK.sub(" ", line[:_LONGEST_LINE].replace("\\_", "_")), number, fenced):
+        for mention in _in_line(_without_markup(line[:_LONGEST_LINE]), number, fenced):
             found.setdefault(mention.text, mention)
     return list(found.values())
+
+
+def _without_markup(line: str) -> str:
+    return _EMPHASIS.sub(r"\2", _LINK.sub(" ", line.replace("\\_", "_")))
 
 
 def _in_line(line: str, number: int, fenced: bool) -> Iterator[Mention]:

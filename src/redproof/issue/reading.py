@@ -8,6 +8,11 @@ from redproof.model.errors import RedproofError
 
 MOST_BYTES = 4 << 20
 _WESTERN = "cp1252"
+# What editors really save. On a short text, the rare encodings would often win by chance.
+_ENCODINGS = (
+    "utf_8 utf_16 utf_16_le utf_16_be utf_32 utf_32_le utf_32_be cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 "
+    "koi8_r mac_roman cp932 euc_jp euc_kr gb18030 big5"
+).split()
 
 
 def read_text(name: str, what: str) -> str:
@@ -52,7 +57,7 @@ def _decode(content: bytes) -> str | None:
             pass
     from charset_normalizer import from_bytes
 
-    guesses = from_bytes(content, preemptive_behaviour=False)
+    guesses = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     best = guesses.best()
     # A few accents fit many code pages equally well; of those, Windows' Western one is by far the commonest.
     western = (g for g in guesses if best and _WESTERN in g.could_be_from_charset and g.chaos <= best.chaos)

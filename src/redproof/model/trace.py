@@ -4,6 +4,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from redproof.model.claims import ClaimRow
+
 Verdict = Literal["proven", "unproven", "nothing_to_prove", "unchecked", "inconclusive"]
 Evidence = Literal["observed", "reported"]
 Edit = Literal["added", "modified", "unchanged", "deleted"]
@@ -177,6 +179,7 @@ class Trace(Struct, kw_only=True):
     risks: list[Risk] = []
     gates: list[dict[str, object]] = []
     approvals: list[dict[str, object]] = []
+    claims: list[ClaimRow] = []
     refactor: Refactor | None = None
     waivers: list[Waiver] = []
     related_not_run: int = 0

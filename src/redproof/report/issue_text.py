@@ -1,22 +1,30 @@
-"""An assessment for the terminal."""
-
-import click
+"""An assessment for a terminal."""
 
 from redproof.model.issue import Assessment
-from redproof.report.issue_outline import outline, scanned
+from redproof.report.issue_outline import Line, outline, scanned
 from redproof.report.plain import printable
+from redproof.report.terminal import DIM, Page
 
 _COLOURS = {"ACTIONABLE": "green", "CLARIFY FIRST": "red", "EVIDENCE-LIMITED": "yellow"}
 
 
-def issue_as_text(report: Assessment) -> str:
-    lines = [click.style(report.verdict, fg=_COLOURS[report.verdict], bold=True) + printable(f": {report.reason}")]
-    lines += [f"  {printable(text)}" for text in (report.title, report.url) if text]
+def issue_as_text(report: Assessment, page: Page) -> str:
+    page.lines.append(f"{page.paint(report.verdict, _COLOURS[report.verdict], bold=True)}  {printable(report.reason)}")
+    for text in filter(None, (report.title, report.url)):
+        page.paragraph(text, 2)
     for part in outline(report):
-        lines += ["", click.style(part.heading, bold=True)]
+        page.heading(part.heading)
         for line in part.lines:
-            lines.append(
-                f"  {printable(line.subject)}" + (click.style(f"  [{line.label}]", dim=True) if line.label else "")
-            )
-            lines += [click.style(f"      {printable(line.remark)}", dim=True)] if line.remark else []
-    return "\n".join([*lines, "", printable(scanned(report))])
+            _show(page, line, part.are_code)
+    page.lines.append("")
+    page.paragraph(scanned(report), 0, DIM)
+    return str(page)
+
+
+def _show(page: Page, line: Line, is_code: bool) -> None:
+    if is_code:  # never wrapped, so that it can be copied
+        page.item("·", DIM, line.subject, line.label)
+        page.paragraph(line.remark, 8, DIM)
+    else:
+        page.paragraph(line.subject, 2, bullet="· ")
+        page.paragraph(": ".join(filter(None, (line.label, line.remark))), 8, DIM)

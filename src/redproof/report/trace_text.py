@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from redproof.model.trace import ChangeRow, Risk, TestRow, Trace
+from redproof.report.claims_text import show_claims
 from redproof.report.summary import VERDICTS, change_remark, headline, test_remark
 from redproof.report.terminal import DIM, Page, count
 
@@ -40,6 +41,7 @@ def trace_text(trace: Trace, page: Page) -> str:
     _risks(page, blocking, "✗", "red")
     _tests(page, trace, "Tests" if blocking else "")
     _changes(page, trace)
+    show_claims(page, trace.claims)
     others = [risk for risk in trace.risks if not risk.blocking and (risk.waiver or risk.kind not in _SHOWN_IN_PLACE)]
     if others:
         page.heading("Worth a look")

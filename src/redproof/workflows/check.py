@@ -13,6 +13,7 @@ from redproof.model.progress import Progress
 from redproof.model.trace import Trace
 from redproof.source.difference import find_difference
 from redproof.source.trees import Trees
+from redproof.workflows.claims import claims_in
 from redproof.workflows.intent import commits_claim_refactor
 from redproof.workflows.observe import Observations, observe
 from redproof.workflows.rows import Rows
@@ -35,6 +36,7 @@ class CheckRequest:
     keep_logs: bool = False
     flags: Mapping[str, Any] = field(default_factory=dict)
     keep_cache: bool = True
+    summary: str = ""  # a text whose claims are checked
 
 
 def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, str]]:
@@ -58,7 +60,8 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
             seen = Observations(gather_supports(selection, {}, {}))
         waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
         rows = Rows(request.keep_logs)
-        trace = assemble_trace(comparison, selection, seen, rows, request.depth, claim, waivers)
+        named = claims_in(request.summary, trees.base, trees.head) if request.summary else []
+        trace = assemble_trace(comparison, selection, seen, rows, request.depth, claim, waivers, named)
     trace.notes[:0] = notes
     trace.seconds = round(time.monotonic() - started, 2)
     return trace, rows.logs

@@ -8,6 +8,8 @@ from redproof.judge.advice import LIMITS
 from redproof.judge.changes import Support, change_row
 from redproof.judge.old_tests import old_test_risk
 from redproof.judge.refactor import objections
+from redproof.judge.summary_claims import false_claims, with_findings
+from redproof.model.claims import ClaimRow
 from redproof.model.trace import NotJudged, Refactor, TestRow, Trace, Waiver
 from redproof.workflows.observe import Observations
 from redproof.workflows.rows import Rows
@@ -23,6 +25,7 @@ def assemble_trace(
     depth: Literal["static", "quick", "full"],
     claim: Literal["flag", "commits"] | None,
     waivers: Sequence[Waiver],
+    named: Sequence[ClaimRow] = (),
 ) -> Trace:
     settings, ran = selection.trees.settings, depth != "static"
     tests = [rows.of_test(test, seen.rulings[test_id]) for test_id, test in seen.tests.items()]
@@ -41,6 +44,7 @@ def assemble_trace(
     elif ran and supports:
         risks += rules.never_red(tests)
         risks += [] if rules.has_witness(tests) else [rules.no_witness(tests, bool(holds))]
+    risks += false_claims(named)
     accepted, notes = rules.usable_waivers(waivers, settings)
     risks = rules.apply_policy(risks, settings, accepted)
     return Trace(
@@ -55,6 +59,7 @@ def assemble_trace(
             *(NotJudged(path, "a script that no test reaches") for path in idle),
         ],
         risks=risks,
+        claims=[with_findings(row, tests, changes, selection.trees.changed_paths) for row in named],
         refactor=Refactor(claim, holds) if claim or (holds and not rules.has_witness(tests)) else None,
         waivers=accepted,
         related_not_run=seen.related_not_run,

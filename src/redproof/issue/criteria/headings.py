@@ -42,7 +42,8 @@ _CRITERIA = _any_of(
     r"kryteria (akceptacji|akceptacyjne|odbioru)|akceptační kritéria|kabul (kriterleri|ölçütleri)"
     r"|criterii de acceptare",
     r"elfogadási (kritériumok|feltételek)|kriteria penerimaan|tiêu chí (chấp nhận|nghiệm thu)|κριτήρια αποδοχής",
-    r"критери[иї] (приемки|принятия|готовности|приймання|прийняття)|معايير القبول|קריטריוני קבלה|เกณฑ การยอมร บ",
+    r"критери[иї] (приемки|принятия|готовности|приймання|прийняття)",
+    r"معايير القبول|קריטריוני קבלה|เกณฑ การยอมร บ",
     r"[验驗]收(标准|標準|条件|條件|准则|準則)",
     r"受け?入れ?(基準|条件)|完了条件|(인수|수락|수용|완료|승인) ?(기준|조건)",
 )

@@ -13,6 +13,7 @@ from redproof.storage.cache import Cache, digest
 
 JSON, RAW = "application/vnd.github+json", "application/vnd.github.raw+json"
 _MOST_REDIRECTS, _MOST_PAGES, _MOST_BYTES = 5, 10, 32 << 20
+_PAGE_SIZE = 100
 _LONGEST_WAIT = 5  # seconds; a longer Retry-After is reported instead of sat out
 _Payload = TypeVar("_Payload")
 
@@ -50,10 +51,13 @@ class Client:
     def pages(self, path: str, shape: type[list[_Payload]]) -> tuple[list[_Payload], str | None]:
         """The items of all pages that could be read, and why the rest could not."""
         items: list[_Payload] = []
-        url = self._api.join(f"{path}?per_page=100")
+        url = self._api.join(f"{path}?per_page={_PAGE_SIZE}")
         try:
             for _ in range(_MOST_PAGES):
                 answer = self._fetch(url, JSON)
+                if answer.next_page is None and len(self._decoded(answer, shape)) == _PAGE_SIZE:
+                    # A full last page keeps its ETag when a further page begins.
+                    answer = self._fetch(url, JSON, use_kept=False)
                 items += self._decoded(answer, shape)
                 if answer.next_page is None:
                     return items, None
@@ -71,9 +75,9 @@ class Client:
                 "bad_answer", message, "Check GITHUB_API_URL; for an Enterprise Server it ends in /api/v3."
             ) from None
 
-    def _fetch(self, url: httpx.URL, accept: str) -> _Answer:
+    def _fetch(self, url: httpx.URL, accept: str, use_kept: bool = True) -> _Answer:
         key = "github-" + digest(str(url), accept, self._token or "")
-        kept = self._kept(key)
+        kept = self._kept(key) if use_kept else None
         headers = {"Accept": accept} | ({"If-None-Match": kept.etag} if kept and kept.etag else {})
         response, content = self._follow(url, headers)
         if (wait := _wait_before_retry(response)) is not None:

@@ -53,6 +53,7 @@ class Clues:
     title_names: dict[str, float] = field(default_factory=dict)
     paths: list[str] = field(default_factory=list)
     dotted: list[str] = field(default_factory=list)
+    dotted_in_prose: list[str] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
     code_lines: list[str] = field(default_factory=list)
@@ -71,6 +72,8 @@ def clues_in(title: str, body: str) -> Clues:
         if kind != "trace":
             clues.paths += _PATH.findall(line)
             clues.dotted += _dotted_names(_URL.sub(" ", line))
+        if kind == "prose":
+            clues.dotted_in_prose += _DOTTED.findall(_URL.sub(" ", line))
         if kind == "code" and len(clues.code_lines) < _MOST_PHRASES and (quoted := _QUOTED_SOURCE.fullmatch(line)):
             clues.code_lines.append(quoted[1])
         for name, weight in _names(_URL.sub(" ", line), kind):
@@ -111,7 +114,7 @@ def _kinds(lines: list[str]) -> Iterator[tuple[str, str]]:
             fenced, in_trace = not fenced, False
         elif _frame_in(line) or (in_trace and line.startswith((" ", "\t", "-"))):
             in_trace = True
-            yield line, "trace"
+            yield _PATH.sub(" ", line) if _frame_in(line) else line, "trace"  # a frame's path counts as a frame
         elif line.strip() and not _VERSION_LINE.fullmatch(line):
             in_trace = False
             yield line, "code" if fenced or _CODE_LINE.match(line) else "prose"

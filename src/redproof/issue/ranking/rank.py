@@ -13,10 +13,12 @@ from redproof.issue.ranking.signals import Hit
 from redproof.model.scan import Role
 
 _WORDS, _DEFINES = "shares the words {}", "defines {}"
+_MODULE = "the issue names the module {}"
 # signal -> (its weight, how it is put into words). benchmarks/ranking.py measures any change to these.
 SIGNALS = {
     "path": (4.0, "the issue names this file"),
-    "module": (0.8, "the issue names the module {}"),
+    "module": (0.6, _MODULE),
+    "module_in_prose": (2.0, _MODULE),
     "frame": (2.6, "in the traceback ({})"),
     "member": (0.5, _DEFINES),
     "title_name": (2.0, _DEFINES),
@@ -32,6 +34,7 @@ SIGNALS = {
     "folder": (0.8, "its path matches {}"),
 }
 _SIZE_WEIGHT = 0.4
+_PACKAGE_PENALTY = 2.0  # a small `__init__.py` only passes names on
 _ASIDE_PENALTY = 2.0
 _OTHER_LANGUAGE_PENALTY = 1.0
 
@@ -47,7 +50,8 @@ def hits_by_signal(clues: Clues, corpus: Corpus) -> dict[str, Iterable[Hit]]:
     words = clues.spellings
     return {
         "path": signals.named_paths(clues, corpus),
-        "module": signals.named_modules(clues, corpus),
+        "module": signals.named_modules(clues.dotted, corpus),
+        "module_in_prose": signals.named_modules(clues.dotted_in_prose, corpus),
         "frame": signals.traceback_frames(clues, corpus),
         "member": signals.named_members(clues, corpus),
         "title_name": signals.defined_names(clues.title_names, corpus),
@@ -81,6 +85,7 @@ def _priors(roles: Mapping[str, Role], contents: Mapping[str, bytes]) -> dict[st
     commonest = max(languages.values(), default=1)
     return {
         path: _SIZE_WEIGHT * log(1 + len(contents.get(path, b"")) / 2000)
+        - _PACKAGE_PENALTY * (path.endswith("__init__.py") and len(contents.get(path, b"")) < 2000)
         - _ASIDE_PENALTY * (role == "aside")
         - _OTHER_LANGUAGE_PENALTY * (1 - languages[splitext(path)[1]] / commonest)
         for path, role in roles.items()

@@ -37,9 +37,9 @@ def named_paths(clues: Clues, corpus: Corpus) -> Iterator[Hit]:
         yield Hit(path, share / len(meant) ** 0.5, path)
 
 
-def named_modules(clues: Clues, corpus: Corpus) -> Iterator[Hit]:
+def named_modules(names: list[str], corpus: Corpus) -> Iterator[Hit]:
     found: dict[str, Hit] = {}
-    for dotted in clues.dotted:
+    for dotted in names:
         parts = dotted.split(".")
         for end in range(len(parts), 1, -1):
             if paths := [path for path in corpus.named(parts[end - 1]) if module_parts(path)[-end:] == parts[:end]]:
@@ -94,7 +94,7 @@ def shared_terms(
     size = len(field.lengths)
     average = sum(field.lengths.values()) / max(1, size) or 1
     for term, weight in terms.items():
-        counts = field.counts.get(term, {})
+        counts: Mapping[str, int] = field.counts.get(term, {})
         rarity = log(1 + (size - len(counts) + 0.5) / (len(counts) + 0.5))
         for path, count in counts.items():
             damping = saturation * (0.4 + 0.6 * field.lengths[path] / average)
