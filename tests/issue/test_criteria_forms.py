@@ -30,6 +30,7 @@ BOTH = {
     "indented": f"Acceptance criteria:\n\n    - {A}\n    - {B}\n",
     "quoted": f"> **Acceptance criteria**\n> - {A}\n> - {B}\n",
     "word_bullets": f"Acceptance Criteria\n\uf0b7\t{A}\n·\u00a0\u00a0{B}\n",
+    "bullets_on_one_line": f"Acceptance criteria • {A} • {B}",
     "dashes": f"ACCEPTANCE CRITERIA\n– {A}\n– {B}\nNOTES\n– {C}\n",
     "ballot_boxes": f"Acceptance criteria\n☐ {A}\n[x] {B}\n",
     "letters": f"Acceptance criteria:\na) {A}\nb) {B}\n",
@@ -93,6 +94,8 @@ NONE = {
     "mentioned_in_prose": f"We have no acceptance criteria yet:\n- {A}\n",
     "narration": "When I call it, it hangs.\nThen I restart it.\n",
     "just_work": "### Expected behavior\nIt should work.\n",
+    "only_references": "## Acceptance criteria\n- [ ] #123\n- https://example.com/spec\n",
+    "licence": "IN NO EVENT SHALL THE AUTHORS BE LIABLE.",
     "tasks": f"## Tasks\n- [ ] {A}\n",
     "title_that_mentions_them": f"# Parse acceptance criteria in tables\n\nIt is slow.\n\n- {A}\n",
 }
@@ -299,6 +302,14 @@ def test_given_ids_are_kept_and_the_rest_avoid_them():
 def test_an_id_in_a_heading_covers_its_section():
     found = parse_criteria(f"## Acceptance criteria\n### AC-4: Deadline\n{A}.\n### AC-5: Input\n- {B}\n")
     assert [(c.id, c.text) for c in found] == [("AC-4", f"Deadline: {A}."), ("AC-5", f"Input: {B}")]
+
+
+def test_an_id_on_its_own_line_covers_the_steps_below():
+    found = parse_criteria(f"**AC1: Deadline**\nGiven a deadline\nWhen it comes\nThen it expires\n\nAC2:\n{B}\n")
+    assert [(c.id, c.text) for c in found] == [
+        ("AC1", "Deadline: Given a deadline When it comes Then it expires"),
+        ("AC2", B),
+    ]
 
 
 def test_keep_marks_and_test_ids():

@@ -15,7 +15,7 @@ from redproof.model.issue import Draft, Issue
 
 LARGEST_SOURCE_FILE = 1 << 20
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n(?:[ -] .*\n)*)+)---\n")
-_TITLE = re.compile(r"\s*(?:# +|h1\. |Title: *)(.+)|\s*(.+)\n===+$|\s*([^\W\d].{0,150}[^\s:])\n", re.MULTILINE)
+_TITLE = re.compile(r"(?:# +|h1\. |Title: *)(.+)|(.+)\n===+$|([^\W\d].{0,150}[^\s:])$", re.MULTILINE)
 _DRAFT_SHAPE = 'A draft is a JSON object with the lists "criteria", "files" and "setup_commands".'
 
 
@@ -33,7 +33,7 @@ def issue_from_text(text: str) -> Issue:
     if front := _FRONT_MATTER.match(text):
         named = re.search(r"^title: *(.+)", front[1], re.MULTILINE)
         title, text = named[1].strip("\"' ") if named else "", "\n" * front[0].count("\n") + text[front.end() :]
-    if not title and (first := _TITLE.match(text + "\n")):
+    if not title and (first := _TITLE.match(text.lstrip())):
         title = first[first.lastindex or 0].strip()
     return Issue(title="" if topic_of(title) else title, body=text)
 

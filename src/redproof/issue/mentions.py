@@ -11,7 +11,7 @@ _SUFFIXES = (
     "py|pyi|pyx|toml|cfg|ini|txt|md|rst|json|jsonl|ya?ml|lock|sh|sql|csv|xml|html|css|jsx?|tsx?|rs|go|c|h|cpp|java|rb"
     "|j2|jinja2?|feature|ipynb|proto|po|snap|ambr|png|svg"
 )
-_LINK = re.compile(r"\b(?:[a-z+]+://|www\.|git@)[^\s`)>]+|\b[\w.-]+\.(?:com|org|net|io|dev)/[^\s`)>]*|\S+@\S+")
+_LINK = re.compile(r"(?<![\w.-])(?:[a-z+]+://|www\.|[\w.-]+\.(?:com|org|net|io|dev)/|[\w.-]+@)[^\s`)>]*")
 _EMPHASIS = re.compile(r"(?<![\w/*])(\*{1,2})([\w`][^*]*)\1(?![\w/*])")
 _MENTION = re.compile(
     rf"(?<![\w./\\*<>{{}}$%~-])(?P<path>[~\w./\\-]*\w\.(?:{_SUFFIXES}))(?![\w*(/-]|\.\w)"

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from functools import lru_cache
 
 from redproof.issue.ranking.words import stem
 
@@ -37,12 +38,17 @@ def uncarried_words(statement: str, quote: str) -> list[str]:
     return list(dict.fromkeys(word for word in words if word not in _GLUE and stem(word) not in carried))
 
 
+@lru_cache(maxsize=16)
+def _searchable(text: str) -> tuple[str, str]:
+    """With and without marks between paragraphs. The second finds a quote that runs over several."""
+    return comparable(_PARAGRAPH_BREAK.sub(" ¶ ", text)), comparable(text)
+
+
 def sentence_around(quote: str, text: str) -> str | None:
     """The sentence of the text in which the quote stands as whole words, if it does."""
     wanted = comparable(quote).strip(".\"' ")
     pattern = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])")
-    # The second form finds a quote that runs over several paragraphs or items.
-    for passage in (comparable(_PARAGRAPH_BREAK.sub(" ¶ ", text)), comparable(text)):
+    for passage in _searchable(text):
         if wanted and (match := pattern.search(passage)):
             start = max((found.end() for found in _SENTENCE_BREAK.finditer(passage, 0, match.start() + 1)), default=0)
             end = _SENTENCE_BREAK.search(passage, match.end())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
@@ -13,7 +14,7 @@ from redproof.issue.criteria.markup import as_markdown
 # People indent pasted lists at will, so indentation makes no code; tags are text, as in `<name>` placeholders.
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline", "reference"])
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
-_MARKED_UP = re.compile(r"[*_~\[\\&]")
+_MARKED_UP = re.compile(r"[*~\\&]|\]\(|(?<![^\W_])_")
 _CHECKBOX = re.compile(r"\[[ xX✓✔-]?\](?![(\[])\s*")
 
 
@@ -50,6 +51,7 @@ def walk(blocks: list[Block]) -> Iterator[Block]:
         yield from walk(block.children)
 
 
+@lru_cache(maxsize=1 << 12)
 def plain(markdown: str) -> str:
     """The words that a reader sees, on one line. Code keeps its backticks; struck-out text is dropped."""
     if not _MARKED_UP.search(markdown):

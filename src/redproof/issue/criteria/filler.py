@@ -3,6 +3,7 @@
 import re
 
 _CODE = re.compile(r"`[^`]*`")
+_REFERENCE = re.compile(r"(?:[\w./-]*#\d+|https?://\S+|\d+\.)")
 _SLOT = re.compile(
     r"(?<![\w\]])(?:\[(?!NEEDS CLARIF)[^\W\d][^\[\]]*\]|<[^\W\d][^<>]*>|\{\{?[^\W\d][^{}:]*\}\}?)|\.{3,}|…|_{3,}", re.I
 )
@@ -28,7 +29,8 @@ _PLACEHOLDER = re.compile(
     r"|(it )?((should|to) )?(just )?works?( (fine|correctly|properly|as expected))?)"
 )
 _PLEDGE = re.compile(
-    r"i (have |ve |had |already |also )*(read|searched|checked|looked|confirmed|confirm|verified|agree|added a"
+    r"i (have |ve |had |already |also )*(read (the|and|through|all)|searched|checked|looked|confirmed|confirm"
+    r"|verified|agree|added a"
     r"|used the|tried)\b"
     r"|i (am|m|would be) (willing|using the latest|on the latest|running the latest|interested in|happy to)"
     r"|i (would|d) like to (work|submit|contribute|help)"
@@ -51,7 +53,7 @@ _PROCESS = re.compile(
     r"\b(review\w*|revis\w+|test(s|ed|ing|es|ad[oa]s?)?|pruebas|docs?|do[ck]ument\w+|changelog|release notes"
     r"|readme|ci|merged?"
     r"|deploy\w*|lint\w*|approv\w+|coverage|qa|pr|pull request|standards|guidelines|sign\w* ?-?off|criteria|demo\w*"
-    r"|accessibility|security|product owner|stakeholders?)\b",
+    r"|performance|regressions?|bugs|conventions|accessibility|security|product owner|stakeholders?)\b",
     re.IGNORECASE,
 )
 _DEPENDENCY = re.compile(
@@ -72,7 +74,7 @@ def _words(text: str) -> list[str]:
 
 def is_filler(text: str) -> bool:
     words = " ".join(_words(text))
-    if not re.search(r"[^\W\d]", words):
+    if not words or _REFERENCE.fullmatch(text):
         return not _CODE.search(text)
     return bool(_PLACEHOLDER.fullmatch(words) or _is_unfilled(text) or _is_pledge(words))
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import Enum
+from functools import lru_cache
 
 
 class Topic(Enum):
@@ -43,18 +44,20 @@ _CRITERIA = _any_of(
     r"|criterii de acceptare",
     r"elfogadási (kritériumok|feltételek)|kriteria penerimaan|tiêu chí (chấp nhận|nghiệm thu)|κριτήρια αποδοχής",
     r"критери[иї] (приемки|принятия|готовности|приймання|прийняття)",
-    r"معايير القبول|קריטריוני קבלה|เกณฑ การยอมร บ",
+    r"معايير القبول",
+    r"קריטריוני קבלה|เกณฑ การยอมร บ",
     r"[验驗]收(标准|標準|条件|條件|准则|準則)",
     r"受け?入れ?(基準|条件)|完了条件|(인수|수락|수용|완료|승인) ?(기준|조건)",
 )
 _REQUIREMENTS = _any_of(
     r"((non ?)?functional |technical |business |product |user |added |modified |key |core |feature )?requirements?",
-    r"requisit(os|i)( funcionais| funcionales| funzionali)?|anforderungen|exigences|требования|wymagania|需求|要件|요구 ?사항",
+    r"requisit(os|i)( funcionais| funcionales| funzionali)?",
+    r"anforderungen|exigences|требования|wymagania|需求|要件|요구 ?사항",
 )
 _EXPECTED = _any_of(
     r"(describe |description of )?(the |your )?(expected|desired|intended|correct|wanted)"
     r"( (or )?\w+)? ?(behaviou?rs?|results?|outcomes?|outputs?|functionality)",
-    r"expected|expectations?|what (i|you|we) expected( to (happen|see))?( instead)?"
+    r"expected( is)?|expectations?|what (i|you|we) expected( to (happen|see))?( instead)?"
     r"|what (is|was) expected( to happen)?",
     r"what (\w+ )?(did|do|would|were) you (\w+ )?expect(ing)?( \w+){0,4}"
     r"|what (you think )?should (have )?happen(ed)?( instead)?",
@@ -102,7 +105,8 @@ _OTHER = _any_of(
     r"|design|plan)",
     r"(sub ?|implementation )?tasks|to ?do|implementation|assumptions|risks|resources|attachments|estimate"
     r"|story points|priority",
-    r"user story|key entities|glossary|introduction|overview|problem|labels|assignees?|traceback|stack ?trace"
+    r"user story|stakeholders|definitions|terminology|key entities|glossary|introduction|overview|problem"
+    r"|labels|assignees?|traceback|stack ?trace"
     r"|os|platform|see also",
     r"(\w+ )?files?( \w+){0,2}|why this priority|independent test|rationale|reason|thanks|cc|p ?s|edit|update"
     r"|notas?|hinweise?|remarques?|примечания|备注|備考",
@@ -123,6 +127,7 @@ _INTRODUCTION = re.compile(r"(?:^|(?<=[.!?,] ))[^.!?,]*\b(?:(?i:acceptance crite
 _LONGEST = 90
 
 
+@lru_cache(maxsize=1 << 12)
 def topic_of(label: str) -> Topic | None:
     """The topic of a heading's plain text, whatever its case, accents, numbering, emoji and remarks in brackets."""
     if label.endswith(":") and (introduction := _INTRODUCTION.search(label[-200:])):

@@ -24,7 +24,7 @@ _PASTED = _rules(
     (r"[\u200b\u2060\ufeff]", ""),
     (r"[\u00a0\u2002-\u200a\u202f\u3000\f\v\x85\u2028\u2029]", " "),
     (rf"^(\s*)(?:[{_BULLETS}]\ufe0f?\s*|[–—−]\s+)", r"\1- "),
-    (r"(?<=[.:]) +• +", "\n- "),
+    (r"(?<=[^\s|]) • (?![^`|]*[`|][^`]*$)", "\n- "),
     (r"^(\s*)[o§]\t", r"\1  - "),
     (r"^(\s*)(?=\[[ x]?\](?![(\[:]))", r"\1- "),
     (r"^(\s*)-(?=[^\W\d_]{2}|[^\W\d_] [^\W\d_]+ |\[[ x]?\])", r"\1- "),
@@ -45,6 +45,7 @@ _HTML = _rules(
 )
 _JIRA_INLINE = _rules(
     (r"^\{panel:[^}]*?title=([^|}]+)[^}]*\}", r"###### \1"),
+    (r"(?<!\S)-(\w[^-]*\w)-(?!\S)", r"~~\1~~"),
     (r"^\{panel\}\s*$", "######"),
     (r"\{(?:color|quote|panel)\b[^}]*\}", ""),
     (r"\{\{([^{}]+)\}\}", r"`\1`"),
@@ -65,7 +66,7 @@ def as_markdown(text: str) -> list[tuple[int, str]]:
         was_fenced, fence = bool(fence), _fence_after(line, fence)
         if is_gherkin and not fence and _GHERKIN_COMMENT.match(line):
             line = ""
-        if not (was_fenced or fence):
+        if line and not (was_fenced or fence):
             line, margin = _outdented(_apply(_PASTED, _from_jira(line) if is_jira else line), margin)
             line = _apply(_HTML, line) if "<" in line else line
         rewritten += [(number, part) for part in line.split("\n")]

@@ -1,6 +1,7 @@
 """Notations that mark a criterion wherever it stands: Gherkin, EARS, and ids such as `AC-3` or `FR-001`."""
 
 import re
+from functools import lru_cache
 
 _SCENARIO = (
     "scenario(?: outline| template)?|cen[aá]rio|esquema d[oe]l? (?:cen[aá]rio|escenario)|escenario|sc[eé]nario"
@@ -12,7 +13,7 @@ _GIVEN = (
 _WHEN = "when|quando|cuando|quand|lorsque|wenn|als|kiedy|gdy|когда|если|当|當|もし"
 _THEN = "then|ent[aã]o|entonces|alors|dann|allora|dan|wtedy|тогда|то|那么|那麼|ならば"
 _AND = "and|but|e|mas|y|pero|et|mais|und|aber|en|maar|oraz|i(?= \\w+ się)|и|но|而且|并且|但是|かつ"
-_END = r"(?:\b|(?<=[\u3040-\u9fff]))"
+_END = r"(?:(?=[\s,:]|$)|(?<=[\u3040-\u9fff]))"
 
 SCENARIO = re.compile(rf"(?:{_SCENARIO})(?: ?#?[\d.]+| [A-Z]\b)? ?(?:[:：]|[-–—] |$)\s*", re.IGNORECASE)
 EXAMPLE = re.compile(r"example: ", re.IGNORECASE)
@@ -25,10 +26,12 @@ STEP = re.compile(rf"(?:{_GIVEN}|{_WHEN}|{_THEN}|{_AND}){_END}", re.IGNORECASE)
 REQUIREMENT = re.compile(r"requirement(?: (?P<number>\d+(?:\.\d+)*))?(?: ?[:.–—-] *|$)", re.IGNORECASE)
 
 _WHOLE_SCENARIO = re.compile(
-    rf"(?:{_GIVEN}) (?!that\b).*?\b(?:{_WHEN}) .*\b(?:{_THEN}) |given that .*?, when .*, then ", re.I
+    rf"(?:{_GIVEN}) (?!that\b)(?>.*?\b(?:{_WHEN}) ).*\b(?:{_THEN}) |given that (?>.*?, when ).*, then ", re.I
 )
 # Capitals are EARS's own mark; in lower case the sentence must have one of its shapes.
-_EARS = re.compile(r".*\bSHALL\b|(?i:(?:(?:when|while|where|if) .{3,300}?(?:,|then) )?the(?: [\w`.-]+){1,4} shall )")
+_EARS = re.compile(
+    r"(?=.*[a-z]).*\bSHALL\b|(?i:(?:(?:when|while|where|if) .{3,300}?(?:,|then) )?the(?: [\w`.-]+){1,4} shall )"
+)
 _KEEP = re.compile(r"[(\[]keep[)\]]|\bshall continue to\b", re.IGNORECASE)
 _TEST_ID = re.compile(r"(?<![\w./\\-])[\w./\\-]+\.py(?:::\w+)+(?:\[[^\]\n]*\])?")
 _KNOWN_PREFIXES = r"(?:AC|CA|AK|N?FR|SC|REQ|RN?F|BR)"
@@ -42,9 +45,10 @@ _ID = re.compile(
 _KNOWN_ID = re.compile(rf"{_KNOWN_PREFIXES}[-_]?(?:[A-Z]+-)*\d")
 
 
+@lru_cache(maxsize=1 << 12)
 def is_self_declared(text: str) -> bool:
     """Whether a sentence is a criterion by its form alone."""
-    given_id, rest = split_id(text)
+    given_id, rest = split_id(text[:1000])
     return bool(_KNOWN_ID.match(given_id or "") or _EARS.match(rest) or _WHOLE_SCENARIO.match(rest))
 
 

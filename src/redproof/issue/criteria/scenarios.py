@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from redproof.issue.criteria import notations
 from redproof.issue.criteria.blocks import Block, plain
 
+_MOST_LINES = 200
+
 
 @dataclass
 class Scenario:
@@ -73,7 +75,7 @@ def _scenario_at(blocks: list[Block], position: int) -> tuple[Scenario | None, i
         return None, position + 1
     scenario = Scenario(_title_in(first), first.start, first.end)
     after = position + (scenario.title is not None)
-    while after < len(blocks) and _continues(scenario, blocks[after]):
+    while after < min(len(blocks), position + _MOST_LINES) and _continues(scenario, blocks[after]):
         block = blocks[after]
         text = (
             " ".join(block.text.split()) if block.in_code else " ".join(plain(b.text) for b in [block, *block.children])
@@ -101,7 +103,8 @@ def _continues(scenario: Scenario, block: Block) -> bool:
         is_whole = scenario.steps and (
             notations.is_self_declared(text) or notations.is_self_declared(scenario.steps[-1])
         )
-        return not (scenario.has_outcome or is_after_when or is_whole or len(scenario.steps) > 20)
+        is_repeat = scenario.steps and notations.WHEN.match(text) and notations.WHEN.match(scenario.steps[-1])
+        return not (scenario.has_outcome or is_after_when or is_whole or is_repeat)
     if notations.STEP.match(text) or notations.EXAMPLES.match(text) or block.kind == "row" or block.in_code:
         return True
     is_wrapped_step = not block.opens_paragraph and (text[:1].islower() or not scenario.steps)

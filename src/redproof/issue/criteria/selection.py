@@ -7,7 +7,7 @@ from redproof.issue.criteria import filler, notations
 from redproof.issue.criteria.blocks import Block, blocks_of, walk
 from redproof.issue.criteria.headings import UNWANTED, Topic
 from redproof.issue.criteria.sections import Section
-from redproof.issue.criteria.statements import Statement, statements_in
+from redproof.issue.criteria.statements import Statement, merged, statements_in
 
 OBLIGATION = re.compile(
     r"\b(should(n['’]t)?|must|shall|ought to|needs? to|supposed to|expect(s|ed)?"
@@ -57,10 +57,7 @@ def _statements(section: Section) -> list[Statement]:
         and not any(notations.split_id(s.text)[0] for s in statements)
     ):
         # `### AC-2: Negative times`, and under it what that means
-        text = " ".join(
-            [section.name + ":" * bool(statements and section.name[-1].isalnum()), *(s.text for s in statements)]
-        )
-        return [Statement("item", text, title.start, max([title.end, *(s.end for s in statements)]), declared=True)]
+        return [merged([Statement("item", section.name, title.start, title.end, declared=True), *statements])]
     return statements
 
 
@@ -88,9 +85,13 @@ def _expectation(statements: list[Statement]) -> list[Statement]:
     for index, statement in enumerate(statements := _with_their_code(statements)):
         follows_on = not chosen or (statement.kind == "item" and statements[index - 1] in chosen[-1:])
         is_next_line = bool(chosen) and statement.start == chosen[-1].end
-        if follows_on or is_next_line or statement.declared or OBLIGATION.search(statement.text):
+        if follows_on or is_next_line or statement.declared or _is_demand(statement.text):
             chosen.append(statement)
     return [statement for statement in chosen if not (statement.kind == "prose" and statement.text.endswith(":"))]
+
+
+def _is_demand(text: str) -> bool:
+    return any(found[0].lower() != "expected" for found in OBLIGATION.finditer(text))
 
 
 def _with_their_code(statements: list[Statement]) -> list[Statement]:

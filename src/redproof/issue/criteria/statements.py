@@ -17,7 +17,7 @@ _MAIN_COLUMN = re.compile(
 _SIDE_COLUMN = re.compile(
     r"status|done|met|priority|owner|assignee|notes?|comments?|tests?|verif\w+( by)?|type|\W*", re.I
 )
-_WRAP_WIDTH = 60
+_WRAP_WIDTH, _LONGEST_PARAGRAPH = 60, 4000
 
 
 @dataclass(frozen=True)
@@ -48,20 +48,48 @@ def statements_in(blocks: list[Block]) -> list[Statement]:
             statements.append(Statement("code", " ".join(block.text.split()), block.start, block.end))
         elif block.in_code:
             continue  # a feature's name, background or tags
-        elif isinstance(previous, Block) and previous.kind == "line" and _is_wrapped(previous, block):
+        elif _is_wrapped(previous, block) and len(statements[-1].text) < _LONGEST_PARAGRAPH:
             statements[-1] = _prose(f"{statements[-1].text} {plain(block.text)}", statements[-1].start, block.end)
         else:
             statements.append(_prose(plain(block.text), block.start, block.end))
         previous = block
-    return statements
+    return _under_their_ids(statements)
+
+
+def _under_their_ids(statements: list[Statement]) -> list[Statement]:
+    """`AC-2: Negative times`, on a line of its own, is one statement with the steps or the list below it."""
+    groups: list[list[Statement]] = []
+    for statement in statements:
+        if groups and _belongs_to(groups[-1][0], statement):
+            groups[-1].append(statement)
+        else:
+            groups.append([statement])
+    return [merged(group) for group in groups]
+
+
+def _belongs_to(first: Statement, statement: Statement) -> bool:
+    given_id, title = notations.split_id(first.text)
+    if first.kind != "prose" or not (given_id and first.declared) or notations.split_id(statement.text)[0]:
+        return False
+    return statement.kind == "item" or (statement.start == first.end and len(title.split()) <= 3)
+
+
+def merged(group: list[Statement]) -> Statement:
+    first, *rest = group
+    if not rest:
+        return first
+    text = " ".join([first.text + ":" * first.text[-1].isalnum(), *(statement.text for statement in rest)])
+    return replace(first, kind="item", text=text, end=rest[-1].end, columns=" ".join(s.columns for s in rest))
 
 
 def _prose(text: str, start: int, end: int) -> Statement:
-    return Statement("prose", text, start, end, notations.is_self_declared(text[:500]))
+    return Statement("prose", text, start, end, notations.is_self_declared(text))
 
 
-def _is_wrapped(previous: Block, line: Block) -> bool:
+def _is_wrapped(previous: Block | Scenario | None, line: Block) -> bool:
     """Whether a line goes on with the one above, or is the next in a list that has no bullets."""
+    if not isinstance(previous, Block) or previous.kind != "line" or previous.in_code:
+        return False
     text, above = plain(line.text), plain(previous.text)
     if line.opens_paragraph or notations.split_id(text)[0]:
         return False

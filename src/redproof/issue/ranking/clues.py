@@ -112,10 +112,12 @@ def _kinds(lines: list[str]) -> Iterator[tuple[str, str]]:
     for line in lines:
         if line.lstrip().startswith(("```", "~~~")):
             fenced, in_trace = not fenced, False
-        elif _frame_in(line) or (in_trace and line.startswith((" ", "\t", "-"))):
+        elif frame := _frame_in(line):
             in_trace = True
-            yield _PATH.sub(" ", line) if _frame_in(line) else line, "trace"  # a frame's path counts as a frame
-        elif line.strip() and not _VERSION_LINE.fullmatch(line):
+            yield frame["function"] or "", "trace"
+        elif in_trace and line.startswith((" ", "\t", "-")):
+            yield line, "trace"
+        elif line.strip() and not _VERSION_LINE.fullmatch(line.strip()):
             in_trace = False
             yield line, "code" if fenced or _CODE_LINE.match(line) else "prose"
 
