@@ -45,6 +45,12 @@ def assessed(body, contents):
         ),
         ("Importing shop.web.utils takes long", "src/shop/web/utils.py", "module", "tests/web/test_utils.py"),
         ("ValueError: #12 was already sent out", "src/shop/invoice.py", "message", "tests/test_billing.py"),
+        (
+            "Rates are off\n### Versions\n`Cart.total`: shop.cart",
+            "src/shop/tax/utils.py",
+            "words",
+            "tests/tax/test_utils.py",
+        ),
         ("Some countries get the wrong rates", "src/shop/tax/utils.py", "words", "tests/tax/test_utils.py"),
     ],
 )

@@ -64,3 +64,9 @@ def test_a_folder_that_checks_nothing_is_an_error(desk, files, cause):
     desk.write(files)
     done = desk.run("bench", ".")
     assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def test_the_manuals_example_is_a_fixture_that_passes(tmp_path):
+    example = (ROOT / "docs/proofbench.md").read_text().partition("```json")[2].partition("```")[0]
+    (tmp_path / "01-example.json").write_text(example)
+    assert run_bench(tmp_path).passed == 1

@@ -20,7 +20,7 @@ _WARNED_OFF = re.compile(r"\b(do not|don['’]t|never|no longer|avoid|instead of
 _PROMPT = re.compile(r"(?:\([\w.-]+\) ?)?(?:[$%>❯]|PS>) +")
 _PYTHON = r"(?:python[\d.]*|py) -I?m "
 _COMMAND = re.compile(
-    r"(?:[A-Z_]+=\S+ +)*(?:sudo )?(?:"
+    r"(?:cd \S+ && )?(?:[A-Z_]+=\S+ +)*(?:sudo )?(?:"
     rf"(?:{_PYTHON}|uv |\S*/)?pip3? install +\S|{_PYTHON}(?:venv|virtualenv|pytest|unittest|tox|nox)\b|virtualenv \S"
     r"|(?:source|\.) \S*activate|python[\d.]* (?:setup\.py (?:develop|install|test|build_ext)"
     r"|manage\.py (?:migrate|test)|\S*runtests\.py)"

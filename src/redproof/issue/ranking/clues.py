@@ -14,6 +14,8 @@ from redproof.issue.ranking.words import STOP_WORDS, stem, terms_of
 _LONGEST_LINE = 2000
 _MOST_PHRASES = 40
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_HEADING = re.compile(r"#{2,6} |\*\*[^*]+\*\*:?\s*$")
+_ENVIRONMENT = re.compile(r"(versions?|environment( info\w*)?|system( info\w*)?|platform)\W*$", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]+\.[A-Za-z]\w{0,9}\b")
 _DOTTED = re.compile(r"(?<![\w./])[^\W\d]\w*(?:\.[^\W\d]\w*)+")
@@ -65,7 +67,7 @@ class Clues:
 
 def clues_in(title: str, body: str) -> Clues:
     title = title[:_LONGEST_LINE]
-    lines = [line[:_LONGEST_LINE] for line in _COMMENT.sub("", body).splitlines()]
+    lines = [line[:_LONGEST_LINE] for line in _without_environment(_COMMENT.sub("", body).splitlines())]
     clues = Clues(frames=list(_frames(lines)), phrases=_phrases([title, *lines]))
     counts: dict[str, float] = defaultdict(float)
     for line, kind in [(title, "prose"), *_kinds(lines)]:
@@ -91,6 +93,17 @@ def clues_in(title: str, body: str) -> Clues:
     clues.terms = clues.title_terms | {term: log(1 + count, 2) for term, count in counts.items()}
     clues.paths, clues.dotted = list(dict.fromkeys(clues.paths)), list(dict.fromkeys(clues.dotted))
     return clues
+
+
+def _without_environment(lines: list[str]) -> Iterator[str]:
+    """A bug form's section on versions names many things, and none that is at fault."""
+    skipping = fenced = False
+    for line in lines:
+        fenced ^= line.lstrip().startswith("```")
+        if not fenced and _HEADING.match(line):
+            skipping = len(line) < 80 and bool(_ENVIRONMENT.search(line))
+        if not skipping or _frame_in(line[:_LONGEST_LINE]):
+            yield line
 
 
 def _title_terms(title: str) -> Iterator[str]:

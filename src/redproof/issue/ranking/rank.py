@@ -33,6 +33,7 @@ SIGNALS = {
     "title_file_name": (0.7, "its path matches {}"),
     "folder": (0.8, "its path matches {}"),
 }
+_NOTABLE_NAME = 0.6
 _SIZE_WEIGHT = 0.4
 _PACKAGE_PENALTY = 2.0  # a small `__init__.py` only passes names on
 _ASIDE_PENALTY = 2.0
@@ -108,7 +109,8 @@ class _Tally:
         return sorted(self.scores, key=lambda path: (-round(self.scores[path], 9), path))[:limit]
 
     def names(self, path: str) -> tuple[str, ...]:
-        return tuple(clue for clue in _telling(self._reasons(path).get(_DEFINES, {})) if "." not in clue)
+        defined = self._reasons(path).get(_DEFINES, {})
+        return tuple(name for name in _telling(defined) if "." not in name and defined[name] >= _NOTABLE_NAME)
 
     def explain(self, path: str) -> str:
         """The two strongest reasons. Shared words say the least to a reader, so they come last."""
