@@ -68,7 +68,11 @@ def _judge_failure(seen: Seen, context: Context) -> Ruling:
     """The test does not pass alone on the new side."""
     new = seen.alone(NEW)
     was_green = any(attempt.outcome == "passed" for attempt in seen.on(OLD))
-    if not was_green and seen.edit == "unchanged":  # the head's test-side files may be what broke the old side
+    removed = context.difference.removed_api
+    lacks_dependency = any(lack.kind == "module" and not removed.explains(lack) for lack in new.lacks)
+    if (
+        not was_green and seen.edit == "unchanged" and not lacks_dependency
+    ):  # the head's test-side files may be what broke the old side
         was_green = seen.first(BASE).outcome == "passed"
         if not was_green and new.outcome == "failed":
             return Ruling("already_failing", detail=_where(new), decisive=new)
@@ -77,9 +81,9 @@ def _judge_failure(seen: Seen, context: Context) -> Ruling:
     attempts = seen.repeated(context.repeat, NEW)
     if any(attempt.outcome in ("passed", "unstable") for attempt in attempts):
         return _unstable(attempts, new)
-    if new.outcome in ("failed", "setup_error"):
+    if new.outcome in ("failed", "setup_error", "collection_error"):
         if any(attempt.outcome == "passed" for attempt in seen.on(NEW)) or seen.first(NEW_IN_FILE).outcome == "passed":
-            return _no_answer(new, "order_dependent", "it passes after the other tests of its file, but not alone")
+            return _no_answer(new, "order_dependent", "it passes among the other tests, but not alone")
     return Ruling("fails_on_new", detail=new.explanation, decisive=new)
 
 
