@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from issue.issue_helpers import CLEAR, CRITERIA, A, B
+from redproof.issue.local import issue_from_text
 from redproof.issue.reading import MOST_BYTES, decode
 from redproof.workflows.issue_sources import assess_source
 
@@ -69,6 +70,14 @@ def test_bad_input_gets_one_line(shop, args, files, cause):
 )
 def test_encodings(encoding, text):
     assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["# Late", "#\u00a0Late", "\x1b[1m# Late\x1b[0m", "\nLate\n====", "h1. Late", "Late", '---\ntitle: "Late"\n---'],
+)
+def test_the_title_of_a_file(start):
+    assert issue_from_text(f"{start}\n\n{CRITERIA}").title == "Late"
 
 
 def test_other_peoples_text_stays_text(shop):

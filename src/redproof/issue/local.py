@@ -14,8 +14,9 @@ from redproof.model.errors import RedproofError
 from redproof.model.issue import Draft, Issue
 
 LARGEST_SOURCE_FILE = 1 << 20
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text saved from a terminal
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n(?:[ -] .*\n)*)+)---\n")
-_TITLE = re.compile(r"(?:# +|h1\. |Title: *)(.+)|(.+)\n===+$|([^\W\d].{0,150}[^\s:])$", re.MULTILINE)
+_TITLE = re.compile(r"(?:#[^\S\n]+|h1\. |Title: *)(.+)|(.+)\n===+$|([^\W\d].{0,150}[^\s:])$", re.MULTILINE)
 _DRAFT_SHAPE = 'A draft is a JSON object with the lists "criteria", "files" and "setup_commands".'
 
 
@@ -29,7 +30,7 @@ def read_issue(name: str) -> Issue:
 
 def issue_from_text(text: str) -> Issue:
     """The body is the whole text, so that line numbers hold. The title is its first line, where that reads as one."""
-    title = ""
+    title, text = "", _COLOUR_CODE.sub("", text)
     if front := _FRONT_MATTER.match(text):
         named = re.search(r"^title: *(.+)", front[1], re.MULTILINE)
         title, text = named[1].strip("\"' ") if named else "", "\n" * front[0].count("\n") + text[front.end() :]
