@@ -61,8 +61,8 @@ class Redirect:
                 return self._with_moved_portions(spec)
             if isfile(place):
                 return spec_from_file_location(name, place)
-            if self.is_borrowed(spec.origin):  # as from the build folder of an editable install
-                return spec  # type: ignore[no-any-return,unused-ignore]
+            if self.is_borrowed(str(spec.origin)):  # as from the build folder of an editable install
+                return spec
             foreign = True
         borrowed = self._borrow(name, searched or ())
         if foreign and borrowed is None:

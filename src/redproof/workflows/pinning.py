@@ -57,7 +57,8 @@ class Pinning:
 
     def _within_budget(self, tests: list[Seen]) -> list[Seen]:
         """An unchanged test that is green on both sides seldom notices one part undone, so these get limited time."""
-        chosen, spent = [], 0.0
+        chosen: list[Seen] = []
+        spent = 0.0
         for seen in sorted(tests, key=lambda seen: seen.edit == "unchanged" and seen.case.index > 0):
             is_likely = seen.edit != "unchanged" or self.rulings[seen.case.id].result == "witness"
             spent += 0 if is_likely else seen.on(NEW)[0].seconds
