@@ -152,7 +152,8 @@ class Layout:
                 pattern = "test*.py"
             if fnmatchcase(f"/{path}", f"*/{pattern}") if "/" in pattern else fnmatchcase(name, pattern):
                 return True
-        return name == "tests.py"
+        # Django's habit; but a product can have a module of that name, with functions called `test_…` too.
+        return name == "tests.py" and bool(re.search(rb"TestCase\)|import pytest", self.tree.read(path) or b""))
 
     def _has_tests(self, path: str) -> bool:
         config = self.config_for(path)

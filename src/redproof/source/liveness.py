@@ -29,8 +29,9 @@ class Liveness:
                 return None
             heirs = self.suite.heirs(Key(key.path, symbol.owner))
             # An abstract method is there to be overridden; a test has to ask for its error to mean it.
-            heirs = heirs if not symbol.is_abstract or self._expects_abstract_error(heirs) else []
-            self._hosts[key] = [cls for cls in heirs if self.resolver.member(cls, symbol.short_name) in (key, None)]
+            hosts = [cls for cls in heirs if self.resolver.member(cls, symbol.short_name) in (key, None)]
+            is_overridden = symbol.is_abstract and hosts != heirs
+            self._hosts[key] = [] if is_overridden and not self._expects_abstract_error(hosts) else hosts
         return self._hosts[key]
 
     def _expects_abstract_error(self, classes: list[Key]) -> bool:
@@ -42,13 +43,18 @@ class Liveness:
         """The uses by which a test can get to a symbol."""
         if self.is_for_another_platform(key.path):
             return ()
-        hosts = self.hosts(key)
-        has_object = hosts is None or not self._made.isdisjoint(hosts) or self._may_have_unseen_heirs(key)
+        has_object = not self.is_ruled_out(key)
         return (
             use
             for use in self.users.uses.get(key, ())
             if use.user in self._live and (has_object or use.method == "super")
         )
+
+    def is_ruled_out(self, key: Key) -> bool:
+        """Whether no call by name, however it is made, could get to it."""
+        hosts = self.hosts(key)
+        has_no_object = hosts is not None and self._made.isdisjoint(hosts) and not self._may_have_unseen_heirs(key)
+        return has_no_object or self.is_for_another_platform(key.path)
 
     def is_for_another_platform(self, path: str) -> bool:
         return self.resolver.outline(path).for_windows
@@ -59,7 +65,7 @@ class Liveness:
 
     def _is_entry(self, key: Key) -> bool:
         """A test, or a place that one might get to in a way that the source does not show."""
-        is_open = key not in self.users.uses or key in self.users.partial
+        is_open = key not in self.users.uses or key in self.users.partial or key in self.users.in_text
         return bool(self.tests.get(key)) or is_open or is_entry_point(key) or key.name == MODULE
 
     def _spread(self) -> None:

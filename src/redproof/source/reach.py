@@ -84,7 +84,7 @@ class Reacher:
         to_class = self._distance_to(tuple(hosts)) if hosts else None
         if to_class is not None and change.name.endswith(".__repr__"):
             # Nearly any object is within reach of some `!r`, so that says nothing; a test that asks for it does.
-            nearest = {test: path for test, path in nearest.items() if self._shows_an_object(test, path)}
+            nearest = {test: path for test, path in nearest.items() if self._shows_an_object(test, to_class.get(test))}
             paths = {key: path for key, path in paths.items() if path.cost <= COSTS["implicit"]}
         ranked = self.ranking.order(change, {test: path.cost for test, path in nearest.items()}, to_class)
         complete = self.users.partial.isdisjoint(paths)
@@ -104,12 +104,16 @@ class Reacher:
             self._distances[classes] = {test: path.cost for test, path in self._tests_on(paths).items()}
         return self._distances[classes]
 
-    def _shows_an_object(self, test: Selector, path: Route) -> bool:
+    def _shows_an_object(self, test: Selector, distance: float | None) -> bool:
+        if distance is None:
+            return False
         key = self.suite.tests_in(test.path).get(test)
         symbol = self.resolver.symbol(key) if key else None
-        if symbol is None or "repr" in test.name or not {"repr", "repr()"}.isdisjoint(symbol.refs):
-            return path.cost <= COSTS["implicit"] + COSTS["call"] * (6 if "repr" in test.name else 2)
-        return any(chain in _SHOWING for chain in symbol.refs) and path.cost <= COSTS["implicit"] + COSTS["call"]
+        if symbol is None or re.search(r"(?<![a-z])repr(?![a-z])|Repr", test.name):
+            return True
+        if not {"repr", "repr()"}.isdisjoint(symbol.refs):
+            return distance <= 2 * COSTS["call"]
+        return any(chain in _SHOWING for chain in symbol.refs) and distance <= COSTS["call"]
 
     def _shortest_paths(self, seeds: dict[Key, str], skip: str = "") -> dict[Key, Route]:
         """The cheapest path from each symbol that leads to a seed."""
@@ -152,6 +156,8 @@ class Reacher:
             return "redproof's Python cannot parse this file"
         if not complete:
             return "its users are too many to follow, or one of them cannot be parsed"
+        if not self.users.in_text.isdisjoint(paths) and not self.liveness.is_ruled_out(Key(change.path, change.name)):
+            return "a string names it or its caller, so a template or generated code may call it"
         own = [key for key in paths if key.path == change.path or not self._is_aside(key.path)]
         if any(map(is_entry_point, own)):
             return "it is used by a program's entry point, which a test may start by name"

@@ -61,6 +61,7 @@ class Users:
         self.resolver, self.layout, self.search = resolver, resolver.layout, search
         self.uses: dict[Key, list[Use]] = {}
         self.partial: set[Key] = set()  # a file that mentions these could not be read
+        self.in_text: set[Key] = set()  # methods that a string names, as a template or generated code would
 
     def words(self, key: Key) -> set[str]:
         """What code that uses a symbol has to mention."""
@@ -143,6 +144,8 @@ class Users:
             yield Use(Key(path, MODULE), "import")
         if not any(word in own.strings for own in outline.symbols.values()):
             return
+        if symbol and symbol.owner and any(self.mentions(path, re.compile(rf"(\w\.{word}\b|\0{word}(\0|$))"), word)):
+            self.in_text.add(target)
         if symbol and symbol.fixture and self._sees_fixture(Key(path, ""), target):
             yield from (Use(use.user, "fixture") for use in self.mentions(path, re.compile(rf"\0{word}(\0|$)")))
         elif symbol and symbol.kind in ("function", "class"):
