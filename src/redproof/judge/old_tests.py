@@ -76,6 +76,8 @@ def how_silenced(run: OldRun) -> str | None:
         return None
     if run.test.stripped:
         return "stripped of checks"
+    if run.test.only_checks_edited and all(ruling == Ruling("passes_on_both") for _, ruling in run.successors):
+        return "loosened until it passes on the old and the new code"
     return "dropped from its parameters" if len(run.successors) < run.seen.case.count else None
 
 

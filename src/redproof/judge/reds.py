@@ -1,5 +1,6 @@
 """What one red run is worth."""
 
+import re
 from typing import Literal
 
 from redproof.judge.evidence import Context
@@ -45,12 +46,24 @@ def reads_text(attempt: Attempt, context: Context) -> bool:
     )
 
 
+def only_misses_an_attribute(attempt: Attempt, context: Context) -> bool:
+    """Whether the test merely touches an attribute that the change introduces, and checks nothing."""
+    added = context.difference.added_api
+    in_the_test = all(len(failure.frames) == 1 for failure in attempt.failures)
+    return in_the_test and any(map(added.accounts_for, attempt.lacks)) and not checks_the_result(attempt)
+
+
+def _spells_a_new_name(attempt: Attempt, context: Context) -> bool:
+    lines = (frame.source for failure in attempt.failures for frame in failure.frames[:1])
+    return not context.difference.added_api.names.isdisjoint(re.findall(r"['\"](\w+)['\"]", " ".join(lines)))
+
+
 def contact(old: Attempt, new: Attempt, context: Context) -> Contact:
     """How a test that is red on the old side came to depend on the change."""
     loaded = old.footprint.loaded | new.footprint.loaded
     if old.footprint.ran or any(not path.endswith(".py") for path in loaded & context.data_files):
         return "direct"
-    if reads_text(old, context):
+    if reads_text(old, context) or (old.inspects and _spells_a_new_name(old, context)):
         return "none"
     if old.at_import.ran:
         return "indirect"

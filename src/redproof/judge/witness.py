@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from redproof.judge.evidence import BASE, NEW, NEW_IN_FILE, OLD, Context, Seen
-from redproof.judge.reds import checks_the_result, contact, is_artefact, kind_of_red, lacks_new_api, reads_text
+from redproof.judge.reds import (
+    checks_the_result,
+    contact,
+    is_artefact,
+    kind_of_red,
+    lacks_new_api,
+    only_misses_an_attribute,
+    reads_text,
+)
 from redproof.model.observation import Attempt
 from redproof.model.trace import Reason, Red, Result
 
@@ -55,7 +63,8 @@ def judge_test(seen: Seen, context: Context) -> Ruling:
         return Ruling("already_failing", detail=_where(new), decisive=new)
     if new.outcome != "passed" and seen.alone(NEW).outcome != "passed":
         return _judge_failure(seen, context)
-    if lacks_new_api(old, context):
+    lives_in_new_code = old.outcome == "not_found" and seen.edit == "added" and bool(context.difference.added_api)
+    if lacks_new_api(old, context) or lives_in_new_code:
         return _judge_on_stubs(seen, context, old)
     if old.outcome == "passed" or (old.outcome != "skipped" and (old := seen.alone(OLD)).outcome == "passed"):
         return Ruling("passes_on_both")
@@ -92,6 +101,8 @@ def _judge_red(seen: Seen, context: Context, old: Attempt) -> Ruling:
     new = seen.alone(NEW)
     if new.outcome != "passed":
         return _judge_failure(seen, context)
+    if only_misses_an_attribute(old, context):
+        return _no_answer(old, "missing_api", "it uses a new attribute, and checks nothing after")
     how = contact(old, new, context)
     if how == "new code only" or (how == "none" and new.footprint.ran & context.added_functions):
         # It may be red merely because the new code is not there; stubs tell.
@@ -143,7 +154,7 @@ def _judge_on_stubs(seen: Seen, context: Context, old: Attempt) -> Ruling:
         detail = "it calls the new code, but checks nothing after" if unchecked else None
         return Ruling("passes_on_both", against="stubs", detail=detail)
     assert obstacle
-    if obstacle.outcome in (*_WRONG_CODE, "timeout", "crashed"):
+    if obstacle.outcome in (*_WRONG_CODE, "timeout", "crashed", "not_found"):
         return _no_answer(obstacle)
     return _no_answer(obstacle, "missing_api", f"it needs new names, and gave no answer {_where(obstacle)}")
 
@@ -162,6 +173,8 @@ def _confirm(seen: Seen, context: Context, red: Attempt, against: Literal["base"
         return _no_answer(red, "order_dependent", "it is red alone on the old code, but green among other tests")
     if odd := next((attempt for attempt in seen.on(NEW) if attempt.outcome != "passed"), None):
         return _no_answer(odd, "order_dependent", "it is green alone on the new code, but not among other tests")
+    if red.by_position and not any(attempt.by_position for attempt in greens):
+        return _no_answer(red, "not_found", "its parameters are others on the old code")
     if greens[0].skipped_parts > red.skipped_parts:
         return _no_answer(greens[0], "skipped", "on the new code, it skips subtests that it ran on the old")
     return Ruling("witness", red=kind_of_red(red), against=against, decisive=red)

@@ -81,4 +81,5 @@ class OldTest(Struct, frozen=True):
     before: str = ""
     after: str = ""
     stripped: bool = False  # checks were taken out, and none put in
+    only_checks_edited: bool = False
     file_remains: bool = True

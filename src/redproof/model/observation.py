@@ -35,6 +35,7 @@ class Case(Struct, frozen=True):
     count: int = 1
     deselected: bool = False
     runs: bool = True
+    by_position: bool = False  # it was collected under another id
     defined_at: tuple[str, int] | None = None
 
     @property
@@ -99,6 +100,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     failures: tuple[Failure, ...] = ()
     phases: tuple[tuple[str, str], ...] = ()
     skipped_parts: int = 0
+    by_position: bool = False  # the case that ran had another id, and the same place among its function's
     footprint: Footprint = Footprint(complete=False)
     at_import: Footprint = Footprint(complete=False)
     inspects: bool = False  # the check that failed asks what the code has, as `hasattr` does

@@ -125,6 +125,7 @@ class Selection:
                 if runs:
                     self.chosen.append((test_id, cases[index]))
                 place = {"path": path, "name": name, "function": function, "index": index, "count": len(ids)}
+                place["by_position"] = test_id != ids[index]
                 origin = self._defined_at(cases[index])
                 rows.append({"id": test_id, **place, "deselected": left_out, "runs": runs, "defined_at": origin})
         return rows

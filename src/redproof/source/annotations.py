@@ -38,6 +38,7 @@ class AnnotationReaders:
         elif any(isinstance(part, ast.Attribute) and part.attr == "register" for part in appliers):
             return True  # functools.singledispatch
         names = {last_name(part) for part in appliers} - _PLAIN
+        names |= {original for name in names for original in re.findall(rf"(\w+) as {re.escape(name)}\b", module.text)}
         if not isinstance(node, ast.ClassDef) and names and _FRAMEWORKS.search(module.text):
             return True
         return any(map(self._is_reader, names))

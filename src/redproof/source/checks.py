@@ -4,11 +4,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from redproof.source.syntax import Function, Module, first_line, last_line, last_name
+from redproof.source.syntax import Function, Module, first_line, identifiers, last_line, last_name
 
 _CHECKING_CALL = re.compile(
     r"_*(assert|check|verify|expect|should|fail|raises|warns|deprecated_call|eq_$|ok_$)", re.IGNORECASE
 )
+_CATCH_ALL = frozenset({"Exception", "BaseException", "AssertionError"})
 _INSPECTION = re.compile(
     r"\b(hasattr|callable|dir|vars|getsource\w*|signature|getfullargspec|getmembers|find_spec)\(|"
     r"\b__(doc|all|annotations|dict|code|version)__\b|\bgetattr\([^()]*,[^()]*,"
@@ -23,7 +24,10 @@ def function_at(module: Module, line: int) -> Function | None:
 
 def is_check(node: ast.AST) -> bool:
     if isinstance(node, ast.Assert):
-        return not isinstance(node.test, ast.Constant) or not node.test.value
+        options = (
+            node.test.values if isinstance(node.test, ast.BoolOp) and isinstance(node.test.op, ast.Or) else [node.test]
+        )
+        return not any(isinstance(option, ast.Constant) and option.value for option in options)
     if isinstance(node, ast.With | ast.AsyncWith):
         return any(is_check(item.context_expr) for item in node.items)
     if isinstance(node, ast.Raise):
@@ -45,16 +49,26 @@ def checks_in(module: Module, function: Function, depth: int = 0) -> Iterator[as
 
 
 def _effective(node: ast.AST) -> Iterator[ast.AST]:
-    """Everything in a statement, less what a bare `except` swallows."""
+    """Everything in a statement, less what never runs or whose failure is swallowed."""
     yield node
-    swallowed = node.body if isinstance(node, ast.Try) and any(map(_swallows, node.handlers)) else []
+    void = getattr(node, "body", []) if _voids_its_body(node) else []
     for child in ast.iter_child_nodes(node):
-        if child not in swallowed:
+        if child not in void:
             yield from _effective(child)
 
 
+def _voids_its_body(node: ast.AST) -> bool:
+    if isinstance(node, ast.With):
+        return any(
+            last_name(item.context_expr) == "suppress" and _CATCH_ALL & identifiers([item]) for item in node.items
+        )
+    if isinstance(node, ast.If):
+        return isinstance(node.test, ast.Constant) and not node.test.value
+    return isinstance(node, ast.Try) and any(map(_swallows, node.handlers))
+
+
 def _swallows(handler: ast.ExceptHandler) -> bool:
-    catches = handler.type is None or last_name(handler.type) in ("Exception", "BaseException", "AssertionError")
+    catches = handler.type is None or last_name(handler.type) in _CATCH_ALL
     return catches and not any(isinstance(node, ast.Raise) or is_check(node) for node in ast.walk(handler))
 
 

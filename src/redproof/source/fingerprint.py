@@ -38,7 +38,9 @@ def is_typing_only(node: ast.AST) -> bool:
     if isinstance(node, Function):
         return any(last_name(decorator) == "overload" for decorator in node.decorator_list)
     if isinstance(node, ast.ClassDef):
-        return any(last_name(base) == "Protocol" for base in node.bases) and not node.decorator_list
+        bodies = (part.body for part in node.body if isinstance(part, Function))
+        only_declares = all(_is_filler(statement) for body in bodies for statement in body)
+        return any(last_name(base) == "Protocol" for base in node.bases) and not node.decorator_list and only_declares
     if isinstance(node, ast.If):
         return last_name(node.test) == "TYPE_CHECKING" and not node.orelse
     if isinstance(node, ast.AnnAssign):
@@ -85,6 +87,8 @@ def fingerprint(node: object, typed: bool = True, outline: bool = False) -> Hash
         return repr(node)
     if not typed:
         node = _without_typing(node)
+    if isinstance(node, ast.JoinedStr) and all(isinstance(part, ast.Constant) for part in node.values):
+        node = node.values[0] if node.values else ast.Constant("")
     fields = (name for name in node._fields if name not in _IGNORED_FIELDS and (typed or name not in _TYPING_FIELDS))
     return type(node).__name__, *(_field(node, name, typed, outline) for name in fields)
 

@@ -110,6 +110,7 @@ class ModuleComparison:
             return
         old, new = (self._judged_statements(module, "") for module in (self.old, self.new))
         gone, come = self._without_removals("", *differing(old, new, False))
+        come += self._aliases_in_use(differing(old, new, True)[1])
         rebound = self._rebound_imports()
         if gone or come or rebound:
             self._add_values(MODULE, gone, come, 1, added=not gone and not rebound, also=rebound)
@@ -129,6 +130,22 @@ class ModuleComparison:
                 if import_sources(self.old) != import_sources(self.new)
                 else "typing or exports",
             )
+
+    def _aliases_in_use(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        """The edited type aliases that a class of this module reads at run time."""
+        known = bound_names(self.old.tree.body)
+        aliases = [part for part in statements if is_typing_only(part) and bound_names([part]) & known]
+        classes = [node for nodes in self.new.classes.values() for node in nodes] if aliases else []
+
+        def is_read(alias: ast.stmt, node: ast.ClassDef) -> bool:
+            fields = (part.annotation for part in node.body if isinstance(part, ast.AnnAssign))
+            return bool(bound_names([alias]) & identifiers(fields)) and self.reads(self.new, node)
+
+        return [
+            alias
+            for alias in aliases
+            if isinstance(alias, ast.Assign | ast.AnnAssign) and any(is_read(alias, node) for node in classes)
+        ]
 
     def _judged_statements(self, module: Module, scope: str) -> list[ast.stmt]:
         return [part for part in module.own_statements(scope) if not is_routine(part, in_module=not scope)]

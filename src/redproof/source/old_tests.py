@@ -3,8 +3,9 @@
 import ast
 import textwrap
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from difflib import SequenceMatcher
+from posixpath import basename, dirname
 
 from redproof.model.change import OldTest
 from redproof.model.observation import Selector
@@ -13,6 +14,7 @@ from redproof.source.checks import checks_in
 from redproof.source.doctests import has_examples
 from redproof.source.fingerprint import fingerprint
 from redproof.source.origins import MOST_COMPARISONS, most_similar, tokens
+from redproof.source.pytest_config import DEDICATED_FILES, SHARED_FILES
 from redproof.source.suite import DOCTEST, Suite
 from redproof.source.syntax import Function, Module
 from redproof.source.trees import Trees
@@ -52,8 +54,22 @@ def _exists(trees: Trees, suite: Suite, test: Selector) -> bool:
     return module is None or test in suite.tests_in(test.path)
 
 
+def _no_longer_named(trees: Trees, base_suite: Suite, head_suite: Suite) -> Iterator[Selector]:
+    """The tests that a change to pytest's naming rules leaves out."""
+    for path in trees.changed_paths:
+        if basename(path) not in (*DEDICATED_FILES, *SHARED_FILES):
+            continue
+        old, new = (layout.config_for(path).options for layout in (trees.base_layout, trees.layout))
+        if any(old.get(name) != new.get(name) for name in ("python_files", "python_classes", "python_functions")):
+            for module in trees.base_layout.test_modules_in(dirname(path)):
+                yield from base_suite.tests_in(module).keys() - head_suite.tests_in(module).keys()
+
+
 def find_old_tests(trees: Trees, base_suite: Suite, head_suite: Suite, changed: list[Selector]) -> list[OldTest]:
     edited = _functions(base_suite, ChangedTests(trees, base_suite, reverse=True).find())
+    # What only the head has, such as a new mark on the module, edits the base's tests too.
+    edited += [test for test in _functions(head_suite, changed) if test in base_suite.tests_in(test.path)]
+    edited = sorted({*edited, *_no_longer_named(trees, base_suite, head_suite)})
     lost = [test for test in edited if not _exists(trees, head_suite, test)]
     newcomers = {
         test: source
@@ -67,7 +83,8 @@ def find_old_tests(trees: Trees, base_suite: Suite, head_suite: Suite, changed: 
         successor = successors.of(test, old) if test in lost else test
         new = successor and _source(trees, head_suite, successor)
         if old and new:
-            found.append(OldTest(test, successor, *_differing_lines(_text(old), _text(new)), _is_stripped(old, new)))
+            lines = _differing_lines(_text(old), _text(new))
+            found.append(OldTest(test, successor, *lines, _is_stripped(old, new), _differ_in_checks_alone(old, new)))
         else:
             found.append(OldTest(test, successor, _text(old), file_remains=test.path in trees.head))
     return found
@@ -78,7 +95,7 @@ class _Successors:
 
     def __init__(self, newcomers: dict[Selector, Source], compare: bool) -> None:
         self.by_content = {_content(source): test for test, source in newcomers.items()}
-        self.by_name = {test.name.rpartition("::")[2]: test for test in newcomers}
+        self.subjects = {test: _subjects(source) for test, source in newcomers.items()}
         self.texts = {test: tokens(_text(source)) for test, source in newcomers.items()} if compare else {}
 
     def of(self, test: Selector, source: Source | None) -> Selector | None:

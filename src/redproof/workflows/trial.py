@@ -36,7 +36,10 @@ class Trial:
             case = seen.case
             # An id that holds the time or a random value is another on every run.
             twin = at_position.get((case.function, case.index, case.count), "")
-            attempt = observed.attempts.get(case.id if case.id in observed.cases or twin in self.tests else twin)
+            own = case.id if case.id in observed.cases or twin in self.tests else twin
+            attempt = observed.attempts.get(own)
+            if attempt and (own != case.id or observed.cases[own].by_position):
+                attempt = replace(attempt, by_position=True)
             attempt = attempt or observed.why_uncollected(case.path) or _absent(case, observed, need)
             seen.attempts.append(
                 self.annotated(replace(attempt, side=need.side, alone=attempt.alone or need.alone), case)
