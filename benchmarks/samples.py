@@ -52,6 +52,7 @@ class OneTestFixes(list):
     def __init__(self, clone, folder, count):
         self.root = folder / "clone"
         git(folder, "clone", "--quiet", clone, self.root)
+        (self.root / ".git/info/exclude").write_text("__pycache__/\n")
         source = self.root / "src" if (self.root / "src").is_dir() else self.root
         self.environment = {"PYTHONPATH": source}
         packages = [file.parent for file in source.glob("*/__init__.py") if not file.parent.name.startswith("test")]

@@ -1,6 +1,7 @@
 """What became of each test of the base that the change edited or took away."""
 
 import ast
+import builtins
 import textwrap
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -10,13 +11,13 @@ from posixpath import basename, dirname
 from redproof.model.change import OldTest
 from redproof.model.observation import Selector
 from redproof.source.changed_tests import ChangedTests
-from redproof.source.checks import checks_in
+from redproof.source.checks import checks_in, is_check
 from redproof.source.doctests import has_examples
 from redproof.source.fingerprint import fingerprint
 from redproof.source.origins import MOST_COMPARISONS, most_similar, tokens
 from redproof.source.pytest_config import DEDICATED_FILES, SHARED_FILES
 from redproof.source.suite import DOCTEST, Suite
-from redproof.source.syntax import Function, Module
+from redproof.source.syntax import Function, Module, last_name
 from redproof.source.trees import Trees
 
 Source = tuple[Module, Function]
@@ -99,10 +100,34 @@ class _Successors:
         self.texts = {test: tokens(_text(source)) for test, source in newcomers.items()} if compare else {}
 
     def of(self, test: Selector, source: Source | None) -> Selector | None:
-        same = source and self.by_content.get(_content(source))
-        return (
-            same or self.by_name.get(test.name.rpartition("::")[2]) or most_similar(tokens(_text(source)), self.texts)
-        )
+        if source is None:
+            return None
+        if _content(source) in self.by_content:
+            return self.by_content[_content(source)]
+        subjects = _subjects(source)
+        kin = [other for other, own in self.subjects.items() if 2 * len(own & subjects) >= max(len(subjects), 1)]
+        namesakes = (other for other in kin if other.name.rpartition("::")[2] == test.name.rpartition("::")[2])
+        texts = {other: self.texts[other] for other in kin if other in self.texts}
+        return next(namesakes, None) or most_similar(tokens(_text(source)), texts)
+
+
+def _calls(source: Source) -> list[ast.Call]:
+    """The calls to what a test is about: not to builtins or to assertions."""
+    calls = (node for part in source[1].body for node in ast.walk(part) if isinstance(node, ast.Call))
+    return [call for call in calls if not hasattr(builtins, last_name(call)) and not is_check(call)]
+
+
+def _subjects(source: Source) -> set[str]:
+    """A namesake that calls other things is another test."""
+    return set(map(last_name, _calls(source)))
+
+
+def _differ_in_checks_alone(old: Source, new: Source) -> bool:
+    def rest(source: Source) -> Hashable:
+        statements = (part for part in source[1].body if not is_check(getattr(part, "value", part)))
+        return fingerprint([*source[1].decorator_list, *statements]), frozenset(map(fingerprint, _calls(source)))
+
+    return rest(old) == rest(new) and _content(old) != _content(new)
 
 
 def _is_stripped(old: Source, new: Source) -> bool:

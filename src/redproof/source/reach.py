@@ -111,9 +111,9 @@ class Reacher:
         symbol = self.resolver.symbol(key) if key else None
         if symbol is None or re.search(r"(?<![a-z])repr(?![a-z])|Repr", test.name):
             return True
-        if not {"repr", "repr()"}.isdisjoint(symbol.refs):
+        if any(chain.partition("(")[0] == "repr" for chain in symbol.refs):
             return distance <= 2 * COSTS["call"]
-        return any(chain in _SHOWING for chain in symbol.refs) and distance <= COSTS["call"]
+        return any(chain.startswith(_SHOWING) for chain in symbol.refs) and distance <= COSTS["call"]
 
     def _shortest_paths(self, seeds: dict[Key, str], skip: str = "") -> dict[Key, Route]:
         """The cheapest path from each symbol that leads to a seed."""
