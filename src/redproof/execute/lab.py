@@ -66,7 +66,6 @@ class Lab:
     def run(self, label: str, jobs: Sequence[Job]) -> list[Observed]:
         if not any(job.wanted for job in jobs):
             return [Observed() for _ in jobs]
-        self.workers.interpreter()
         for number in range(self.settings.repeat):  # the later attempts' parents get ready meanwhile
             self.workers.start(number)
         known = all(job.cases is not None and not job.stop_at_red for job in jobs)

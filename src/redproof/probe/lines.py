@@ -36,6 +36,9 @@ class Tracer:
     def restart(self) -> None:
         """Start, or start over, so that lines already seen are reported again."""
 
+    def watch_module(self) -> None:
+        """A module of the project is about to run."""
+
     def is_intact(self) -> bool:
         """Whether every line since the last start was seen."""
         return True
@@ -74,8 +77,13 @@ class _Monitoring(Tracer):
 
 
 class _SetTrace(Tracer):
-    def restart(self) -> None:
-        self.budget = LINE_EVENTS_PER_TEST
+    """This slows all code severalfold. So until the first start, it is on only while a module of the project runs."""
+
+    def __init__(
+        self, spans: dict[str, list[list[int]]], locate: Callable[[str], str], saw: Callable[[str, int], None]
+    ) -> None:
+        super().__init__(spans, locate, saw)
+        self.budget, self.started = LINE_EVENTS_PER_TEST, False
         paths = self.paths
 
         def on_line(frame: FrameType, event: str, _argument: object) -> Any:
@@ -96,10 +104,30 @@ class _SetTrace(Tracer):
 
         self.on_call = on_call
         threading.settrace(on_call)
-        sys.settrace(on_call)
+
+    def restart(self) -> None:
+        self.budget, self.started = LINE_EVENTS_PER_TEST, True
+        threading.settrace(self.on_call)
+        sys.settrace(self.on_call)
+
+    def watch_module(self) -> None:
+        def until_it_ends(_frame: FrameType, event: str, _argument: object) -> Any:
+            if event == "return" and not self.started:
+                sys.settrace(None)
+            return until_it_ends
+
+        def on_module(frame: FrameType, _event: str, _argument: object) -> Any:
+            if frame.f_code.co_name != "<module>":
+                return None
+            sys.settrace(self.on_call)
+            frame.f_trace_lines = False
+            return until_it_ends
+
+        if not self.started and sys.gettrace() is not self.on_call:
+            sys.settrace(on_module)
 
     def is_intact(self) -> bool:
-        return sys.gettrace() is self.on_call and self.budget > 0
+        return self.budget > 0 and (not self.started or sys.gettrace() is self.on_call)
 
 
 def start_tracer(
@@ -108,6 +136,4 @@ def start_tracer(
     if not spans:
         return Tracer(spans, locate, saw)
     monitoring = _Monitoring(spans, locate, saw)
-    tracer = monitoring if hasattr(sys, "monitoring") and monitoring.attach() else _SetTrace(spans, locate, saw)
-    tracer.restart()
-    return tracer
+    return monitoring if hasattr(sys, "monitoring") and monitoring.attach() else _SetTrace(spans, locate, saw)

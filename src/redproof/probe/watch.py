@@ -37,6 +37,8 @@ class Watcher:
                     return
 
         sys.addaudithook(audit)
+        if owner is None:
+            self.tracer.restart()
         if "pytest" not in sys.modules:  # a new interpreter, whose .pth files may have imported the project
             for module in list(sys.modules.values()):
                 filename = getattr(module, "__file__", None)
@@ -73,6 +75,8 @@ class Watcher:
         filename = getattr(code, "co_filename", "<")
         if not filename.startswith("<"):
             self._on_load(filename)
+            if filename.startswith(self.prefix):
+                self.tracer.watch_module()
 
     def _on_import(self, _module: str, filename: Any = None) -> None:
         if filename:  # only compiled modules come with one

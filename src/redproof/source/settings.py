@@ -1,7 +1,6 @@
 """Reading the settings from a tree."""
 
 import codecs
-import difflib
 import re
 import tomllib
 from typing import Any
@@ -12,7 +11,6 @@ from redproof.git.tree import Tree
 from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
 from redproof.model.trace import RISK_KINDS
-from redproof.source.pytest_config import table
 
 OWN_FILE, SHARED_FILE = "redproof.toml", "pyproject.toml"
 _NAMES = Settings.__struct_encode_fields__
@@ -20,6 +18,8 @@ _NAMES = Settings.__struct_encode_fields__
 
 def closest(word: str, choices: tuple[str, ...], what: str) -> str:
     """A hint for a word that is not among the choices."""
+    import difflib
+
     guesses = difflib.get_close_matches(word, choices, n=1)
     return f"Did you mean {guesses[0]}?" if guesses else f"The {what} are: {', '.join(choices)}."
 
@@ -40,7 +40,12 @@ def _document(tree: Tree, name: str) -> dict[str, Any]:
 def read_settings(tree: Tree) -> Settings:
     name = OWN_FILE if OWN_FILE in tree else SHARED_FILE
     document = _document(tree, name)
-    values = table(document, "tool", "redproof") or (document if name == OWN_FILE else {})
+    tools = document.get("tool")
+    values = (
+        tools["redproof"] if isinstance(tools, dict) and "redproof" in tools else document if name == OWN_FILE else {}
+    )
+    if not isinstance(values, dict):
+        raise RedproofError("bad_setting", f"tool.redproof in {name} is not a table", "Write it as [tool.redproof].")
     for key, value in values.items():
         if key not in _NAMES:
             raise RedproofError(

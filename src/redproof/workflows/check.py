@@ -6,22 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from redproof.execute.lab import Lab
 from redproof.execute.workers import open_workers
 from redproof.git.history import commits_between
-from redproof.judge.commits import waivers_in
 from redproof.model.progress import Progress
 from redproof.model.trace import Trace
-from redproof.source.difference import find_difference
-from redproof.source.trees import Trees
-from redproof.workflows.claims import claims_in
-from redproof.workflows.intent import commits_claim_refactor
-from redproof.workflows.observe import Observations, observe
-from redproof.workflows.rows import Rows
-from redproof.workflows.selection import Selection
-from redproof.workflows.supports import gather_supports
 from redproof.workflows.target import find_comparison, settings_for
-from redproof.workflows.tracing import assemble_trace
 from redproof.workflows.workspace import working_in
 
 
@@ -48,6 +37,18 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         comparison = find_comparison(repository, request.range, request.staged)
         settings, notes = settings_for(comparison.base, comparison.head, request.flags)
         workers = cleanup.enter_context(open_workers(repository.root, settings, cache, scratch)) if runs_tests else None
+        # Imported only now, so that the worker imports pytest in the same time.
+        from redproof.execute.lab import Lab
+        from redproof.judge.commits import waivers_in
+        from redproof.source.difference import find_difference
+        from redproof.source.trees import Trees
+        from redproof.workflows.intent import commits_claim_refactor
+        from redproof.workflows.observe import Observations, observe
+        from redproof.workflows.rows import Rows
+        from redproof.workflows.selection import Selection
+        from redproof.workflows.supports import gather_supports
+        from redproof.workflows.tracing import assemble_trace
+
         trees = Trees(comparison.base, comparison.head, settings)
         commits = commits_between(repository, trees.base.commit, trees.head.commit)
         claim: Literal["flag", "commits"] | None = "flag" if request.refactor else None
@@ -61,7 +62,11 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
             seen = Observations(gather_supports(selection, {}, {}))
         waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
         rows = Rows(request.keep_logs)
-        named = claims_in(request.summary, trees.base, trees.head) if request.summary else []
+        named = []
+        if request.summary:
+            from redproof.workflows.claims import claims_in
+
+            named = claims_in(request.summary, trees.base, trees.head)
         trace = assemble_trace(comparison, selection, seen, rows, request.depth, claim, waivers, named)
     trace.notes[:0] = notes
     trace.seconds = round(time.monotonic() - started, 2)
