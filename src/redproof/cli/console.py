@@ -24,9 +24,11 @@ def page(verbose: bool = False) -> Page:
 
 
 def show(text: str) -> None:
-    with contextlib.suppress(BrokenPipeError):  # `| head` is no reason to change the exit code
+    try:
         sys.stdout.write(text + "\n")
         sys.stdout.flush()
+    except BrokenPipeError:  # `| head` is no reason to change the exit code
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class _StatusLine(Progress):

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -27,9 +28,21 @@ no_fork = click.option(
 )
 
 
+def _a_number(_context: click.Context, _parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise click.BadParameter("nan is not a number of seconds.")
+    return value
+
+
 def timeout(default: int) -> Callable[[Command], Command]:
     seconds = click.FloatRange(0, 86400, min_open=True)
-    return click.option("--timeout", type=seconds, metavar="SECONDS", help=f"Time for one test (default: {default}).")
+    return click.option(
+        "--timeout",
+        type=seconds,
+        callback=_a_number,
+        metavar="SECONDS",
+        help=f"Time for one test (default: {default}).",
+    )
 
 
 def plugins(default: str) -> Callable[[Command], Command]:

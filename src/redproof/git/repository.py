@@ -67,6 +67,8 @@ class Repository:
 
     def run(self, *args: str, stdin: bytes = b"", index: Path | None = None, allow: tuple[int, ...] = (0,)) -> bytes:
         extra = self._environment | ({"GIT_INDEX_FILE": str(index)} if index else {})
+        if index:  # any command that refreshes an index may run LFS's filter, which stores what it sees
+            args = ("-c", f"lfs.storage={self.private / 'lfs'}", *args)
         with start_git(self.root, args, extra) as process:
             output, complaint = process.communicate(stdin)
         if process.returncode not in allow:

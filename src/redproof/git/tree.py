@@ -105,12 +105,11 @@ def working_tree(repository: Repository, commit: str) -> tuple[Tree, frozenset[s
     environments = tuple(path.removesuffix("pyvenv.cfg") for path in others if path.endswith("/pyvenv.cfg"))
     untracked = [path for path in others if not path.endswith("/") and not path.startswith(environments)]
     untracked = [path for path in untracked if not _is_leftover(path)]
-    own_lfs_store = ("-c", f"lfs.storage={repository.private / 'lfs'}")
-    repository.run(*own_lfs_store, "add", "--update", index=index)
+    repository.run("add", "--update", index=index)
     if untracked:
         listing = b"".join(os.fsencode(path) + b"\0" for path in untracked)
         add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        repository.run(*own_lfs_store, *add, stdin=listing, index=index)
+        repository.run(*add, stdin=listing, index=index)
     return _write(repository, index, commit), frozenset(untracked)
 
 

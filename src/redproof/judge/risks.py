@@ -78,6 +78,7 @@ def no_witness(tests: Sequence[TestRow], refactor_would_hold: bool) -> Risk:
     message = "The code changed, and no test catches the old behaviour."
     hint = "Add a test that fails without the change."
     if any(test.result in ("inconclusive", "fails_on_new") for test in changed(tests)):
+        message = "The code changed, and no test was seen to catch the old behaviour."
         hint = "Get the changed tests to give an answer first."
     elif refactor_would_hold:
         message += " The existing tests run all of it and still pass."

@@ -37,7 +37,8 @@ MOST_ROWS = 6
 def trace_text(trace: Trace, page: Page) -> str:
     word, colour = VERDICTS[trace.verdict]
     page.headline(word, colour, headline(trace), trace.seconds)
-    blocking = [risk for risk in trace.risks if risk.blocking]
+    # Without an answer from the tests, the lack of a witness is not yet a finding.
+    blocking = [risk for risk in trace.risks if risk.blocking and trace.verdict != "inconclusive"]
     _risks(page, blocking, "✗", "red")
     _tests(page, trace, "Tests" if blocking else "")
     _changes(page, trace)

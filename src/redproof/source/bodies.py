@@ -2,11 +2,10 @@
 
 import ast
 import copy
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from redproof.source.rewriting import expression, statements
-from redproof.source.syntax import Function, is_docstring, last_name, parameters
+from redproof.source.syntax import Function, is_docstring, last_name, own_nodes, parameters
 
 HELPERS = "__import__('_redproof_probe.stubbed', fromlist=['_'])"
 # These decide how a function is called, so they belong to its signature.
@@ -36,13 +35,6 @@ class Filling(NamedTuple):
     values: bool = False  # new top-level values and class attributes become None
 
 
-def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
-    for child in ast.iter_child_nodes(node):
-        yield child
-        if not isinstance(child, Function | ast.Lambda | ast.ClassDef):
-            yield from _own_nodes(child)
-
-
 def _split(body: list[ast.stmt]) -> tuple[list[ast.stmt], list[ast.stmt]]:
     """The docstring, if there is one, and the rest."""
     return (body[:1], body[1:]) if is_docstring(body[0]) else ([], body)
@@ -64,7 +56,7 @@ def emptied(node: Function, filling: Filling, is_method: bool, is_decorator: boo
 
 def _empty_body(node: Function, opaque: bool) -> str:
     value = f"{HELPERS}.OPAQUE" if opaque else "None"
-    if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in _own_nodes(node)):
+    if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in own_nodes(node)):
         yields_once = any(last_name(part).endswith(("contextmanager", "fixture")) for part in node.decorator_list)
         return f"yield {value}; return" if opaque or yields_once else "return"
     if node.name in _SPECIAL_ERRORS:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from redproof.source.syntax import Function, Module, first_line, identifiers, last_line, last_name
+from redproof.source.syntax import Function, Module, first_line, identifiers, last_line, last_name, own_nodes
 
 _CHECKING_CALL = re.compile(
     r"_*(assert|check|verify|expect|should|fail|raises|warns|deprecated_call|eq_$|ok_$)", re.IGNORECASE
@@ -92,7 +92,7 @@ def marked_assertions(module: Module, function: Function, marker: str) -> list[t
     assignments = [node for node in (*module.tree.body, *ast.walk(function)) if isinstance(node, ast.Assign)]
     holders = {last_name(node.targets[0]) for node in assignments if _spells(node.value, marker, set())}
     spans = []
-    for node in ast.walk(function):
+    for node in own_nodes(function):
         message = node.msg if isinstance(node, ast.Assert) else _unittest_message(node)
         if message and isinstance(node, ast.stmt | ast.expr) and _spells(message, marker, holders):
             spans.append((node.lineno, last_line(node)))

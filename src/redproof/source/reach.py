@@ -36,9 +36,12 @@ class Route(NamedTuple):
 class Reacher:
     def __init__(self, layout: Layout, cache: Cache, changes: Sequence[Change]) -> None:
         self.layout = layout
-        self.resolver = Resolver(layout, cache, BUDGET + BUDGET_PER_FILE * len({change.path for change in changes}))
+        paths = {change.path for change in changes}
+        self.resolver = Resolver(
+            layout, cache, BUDGET + BUDGET_PER_FILE * len(paths), paths - layout.tree.entries.keys()
+        )
         self.users = Users(self.resolver, Search(layout, cache))
-        self.users.search.keep_to_the_neighbours_of(change.path for change in changes)
+        self.users.search.keep_to_the_neighbours_of(paths)
         self.suite = Suite(self.users)
         self._uses: dict[Key, list[Use]] = {}
         self._distances: dict[tuple[Key, ...], dict[Selector, float]] = {}

@@ -3,7 +3,7 @@
 import builtins
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from posixpath import dirname, join
 from typing import Literal, NamedTuple
@@ -42,8 +42,11 @@ UNKNOWN, OUTSIDE = Meaning("unknown"), Meaning("outside")
 class Resolver:
     """Reads files only as they are needed. Past `budget` bytes, what lies in an unread file is unknown."""
 
-    def __init__(self, layout: Layout, cache: Cache, budget: float = float("inf")) -> None:
+    def __init__(
+        self, layout: Layout, cache: Cache, budget: float = float("inf"), removed: Collection[str] = ()
+    ) -> None:
         self.layout, self.cache, self.budget = layout, cache, budget
+        self.removed = frozenset(removed)  # files that the tree lacks, and whose importers are sought
         self.outlines: dict[str, Outline] = {}
         self._meanings: dict[tuple[str, str, str], list[Meaning]] = {}
         self._lineages: dict[Key, tuple[list[Key], list[str]]] = {}
@@ -78,7 +81,7 @@ class Resolver:
     @cached_property
     def _by_last_name(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path in self.layout.python_files:
+        for path in (*self.layout.python_files, *sorted(self.removed)):
             place = path.removesuffix(".py").removesuffix("/__init__")
             found[place.rpartition("/")[2]].append(place)
         return found
@@ -86,7 +89,8 @@ class Resolver:
     def _module_at(self, place: str) -> str | None:
         files = (join(place, "__init__.py"), f"{place}.py")
         return next(
-            (path for path in files if path in self.layout.tree), place if self.layout.python_files_in(place) else None
+            (path for path in files if path in self.layout.tree or path in self.removed),
+            place if self.layout.python_files_in(place) else None,
         )
 
     def module(self, importer: str, name: str) -> str | None:

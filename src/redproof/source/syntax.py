@@ -32,6 +32,14 @@ def flatten(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
                 yield from flatten(block)
 
 
+def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """Everything in a function, but for what is inside the functions and classes that it defines."""
+    for child in ast.iter_child_nodes(node):
+        yield child
+        if not isinstance(child, Definition | ast.Lambda):
+            yield from own_nodes(child)
+
+
 def is_docstring(node: ast.AST) -> TypeGuard[ast.Expr]:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
 
