@@ -1,0 +1,23 @@
+import pytest
+
+pytest.register_assert_rewrite("projects")
+
+from projects import Project, make_environment  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def python(tmp_path_factory):
+    """An interpreter with pytest and no plugins. It is shared, so install nothing into it."""
+    return make_environment(tmp_path_factory.mktemp("environment"), "pytest")
+
+
+@pytest.fixture
+def project(tmp_path, python):
+    """An empty repository."""
+    return Project(tmp_path, python)
+
+
+@pytest.fixture(scope="session")
+def new_project(tmp_path_factory, python):
+    """Makes empty repositories, for fixtures whose one check is read by many tests."""
+    return lambda: Project(tmp_path_factory.mktemp("project"), python)

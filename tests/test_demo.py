@@ -1,0 +1,26 @@
+"""`redproof demo`, and the commands that need no repository."""
+
+from projects import Trace, validator
+
+from redproof import __version__
+
+
+def test_the_demo_really_checks_its_sample(project):
+    code, document = project.json("demo", cwd=project.marks)
+    validator("trace").validate(document)
+    trace = Trace(document)
+    assert (code, trace["verdict"]) == (0, "proven")
+    assert trace.outcome("test_at_deadline") == "witness assertion base"
+    assert trace.outcome("test_early") == "passes_on_both"
+    assert not project.cache.exists()
+    assert list(project.marks.iterdir()) == []
+
+
+def test_version(project):
+    assert project.run("--version").stdout == f"redproof {__version__}\n"
+
+
+def test_no_command_shows_help(project):
+    done = project.run()
+    assert done.returncode == 0
+    assert "check" in done.stdout and "prove" in done.stdout
