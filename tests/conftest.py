@@ -21,3 +21,11 @@ def project(tmp_path, python):
 def new_project(tmp_path_factory, python):
     """Makes empty repositories, for fixtures whose one check is read by many tests."""
     return lambda: Project(tmp_path_factory.mktemp("project"), python)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """Many tests of a file read one shared check, which a second worker would have to repeat."""
+    from xdist.scheduler import LoadFileScheduling
+
+    return LoadFileScheduling(config, log)

@@ -1,0 +1,20 @@
+"""`check --static` in this process, for tables too long to start a command for each row."""
+
+import os
+from unittest.mock import patch
+
+import msgspec
+from projects import Trace
+
+from redproof.model.progress import Progress
+from redproof.workflows.check import CheckRequest, check
+
+
+def read(project, revisions="old..new", staged=False):
+    with patch.dict(os.environ, project.env, clear=True):
+        trace, _ = check(CheckRequest(project.root, revisions, staged, depth="static"), Progress())
+    return Trace(msgspec.json.decode(msgspec.json.encode(trace)))
+
+
+def ids(rows):
+    return {row["id"] for row in rows}
