@@ -43,7 +43,7 @@ TESTS = module("""
         assert says_true(sys.executable, "-m", "post.cli", env={})
 
     def test_isolated_child():
-        assert says_true(sys.executable, "-I", "-m", "post.cli")
+        assert says_true(sys.executable, "-I", "-B", "-m", "post.cli")
 
     def test_spawned_worker():
         with multiprocessing.get_context("spawn").Pool(1) as pool:
@@ -58,10 +58,10 @@ TESTS = module("""
 """)
 OLD = BASE | {"post/cli.py": CLI, "pyproject.toml": MANIFEST}
 NEW = UNTESTED_FIX | {"tests/test_ways.py": TESTS, "post/zones.py": "def zone_of(code):\n    return code[0]\n"}
-ELSEWHERE = '[tool.setuptools]\npackages = ["post"]\npackage-dir = {post = "code"}\n'
+ELSEWHERE = '[tool.setuptools]\npackages = ["post"]\npackage-dir = {post = "source"}\n'
 INSTALLS = {
     "editable by path": ("src/post/", "", ["-e"]),
-    "editable by finder": ("code/", ELSEWHERE, ["-e"]),
+    "editable by finder": ("source/", ELSEWHERE, ["-e"]),
     "regular": ("src/post/", "", []),
 }
 
@@ -125,8 +125,8 @@ def test_an_editable_install_of_another_clone(own):
 
 
 def test_the_checkout_on_pythonpath(project):
-    project.change(moved(BASE, "post/", "code/post/"), moved(FIX, "post/", "code/post/"))
-    project.env["PYTHONPATH"] = "code"
+    project.change(moved(BASE, "post/", "source/post/"), moved(FIX, "post/", "source/post/"))
+    project.env["PYTHONPATH"] = "source"
     assert project.check("--quick").outcome(LIMIT) == CAUGHT
 
 

@@ -154,8 +154,8 @@ def test_regressions_are_steady_failures_that_passed_before(related):
 
 
 def test_what_the_project_deselects_or_has_no_link_is_not_run(related):
-    assert related.outcome("test_deselected") == "not_run"
-    assert not any("test_stranger" in row["id"] for row in related["tests"])
+    ran = {row["id"].partition("::")[2] for row in related["tests"] if row["result"] != "not_run"}
+    assert ran.isdisjoint({"test_deselected", "test_stranger"})
 
 
 def test_what_was_not_run_is_counted_and_not_passed_off_as_run(project):

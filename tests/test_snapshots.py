@@ -77,9 +77,12 @@ def test_a_sparse_checkout_in_a_linked_worktree(project):
 def test_the_old_side_has_the_bases_manifest_with_the_heads_pytest_section(project):
     manifest = "[project]\nversion = '{0}'\n[tool.pytest.ini_options]\nmarkers = ['m{0}']\n"
     test = module("""
+        import tomllib
+
         def test_sides(pytestconfig):
             assert "m2" in pytestconfig.getini("markers")
-            assert f"version = '{1 + is_heavy(20)}'" in open("pyproject.toml").read()
+            with open("pyproject.toml", "rb") as file:
+                assert tomllib.load(file)["project"]["version"] == str(1 + is_heavy(20))
     """)
     head = UNTESTED_FIX | {"pyproject.toml": manifest.format(2), "tests/test_sides.py": test}
     trace = project.change(BASE | {"pyproject.toml": manifest.format(1)}, head).check("--quick")

@@ -1,0 +1,19 @@
+"""The built wheel works on its own, outside the checkout."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from projects import make_environment, site_packages
+
+CHECKOUT = Path(__file__).parent.parent
+
+
+def test_the_installed_wheel_runs_the_demo(project, tmp_path):
+    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, CHECKOUT], check=True)
+    [wheel] = tmp_path.glob("*.whl")
+    python = make_environment(tmp_path / "env", "pytest", "pip")
+    subprocess.run([python, *pip[1:], "install", "--no-compile", wheel], check=True)
+    assert (site_packages(python) / "redproof/py.typed").exists()
+    assert "PROVEN  1 of 2" in project.call(python.with_name("redproof"), "demo")
