@@ -28,6 +28,10 @@ Reason = Literal[
     "not_found",
 ]
 Location = Literal["located", "bare", "ambiguous", "unlocated", "unparsed", "ignored", "deleted"]
+Tdd = Literal["proven", "never_red", "red", "stale", "blocked"]
+CriterionStatus = Literal["proven", "kept", "never_red", "failing", "untested", "unknown"]
+GateStatus = Literal["passed", "failed", "skipped"]
+SubjectKind = Literal["spec", "criterion", "path"]
 Status = Literal["pinned", "exercised", "reached", "unreached", "unknown"]
 RiskKind = Literal[
     "test_fails",
@@ -84,6 +88,20 @@ class AttemptRow(Struct):
     log: str | None = None
 
 
+class HistoryRow(Struct, kw_only=True):
+    """One recorded outcome. `event` is its number in the ledger. One under a doubtful id does not count."""
+
+    event: int
+    at: str
+    outcome: Literal["passed", "failed"] | Reason
+    evidence: Evidence
+    counts: bool = True
+    recorded_as: str | None = None
+    command: str | None = None
+    message: str | None = None
+    failure: Place | None = None
+
+
 class TestRow(Struct, kw_only=True):
     """What one test showed."""
 
@@ -97,9 +115,10 @@ class TestRow(Struct, kw_only=True):
     hint: str | None = None
     failure: Place | None = None
     location: Location = "located"
-    tdd: Literal["proven", "never_red", "red", "stale", "blocked"] | None = None
+    tdd: Tdd | None = None
+    recorded_as: str | None = None
     evidence: Evidence | None = None
-    history: list[dict[str, object]] = []
+    history: list[HistoryRow] = []
     attempts: list[AttemptRow] = []
 
 
@@ -109,6 +128,44 @@ class Link(Struct, frozen=True):
     test: str
     method: str
     distance: int
+
+
+class GateRow(Struct, kw_only=True):
+    """A named check's latest verdict. It is `outdated` if product code has changed since."""
+
+    name: str
+    status: GateStatus
+    evidence: Evidence
+    at: str
+    subject: str | None = None
+    reason: str | None = None
+    command: str | None = None
+    outdated: bool = False
+
+
+class ApprovalRow(Struct, kw_only=True):
+    """It is `stale` if its subject is no longer what was approved."""
+
+    subject: str
+    kind: SubjectKind
+    by: str
+    at: str
+    stale: bool
+    note: str | None = None
+
+
+class CriterionTrace(Struct, kw_only=True):
+    """An acceptance criterion, its tests, and the changes that those run or can reach."""
+
+    id: str
+    text: str
+    status: CriterionStatus
+    evidence: Evidence | None = None
+    detail: str | None = None
+    tests: list[str] = []
+    changes: list[str] = []
+    gates: list[GateRow] = []
+    approvals: list[ApprovalRow] = []
 
 
 class ChangeRow(Struct, kw_only=True):
@@ -126,6 +183,8 @@ class ChangeRow(Struct, kw_only=True):
     tests_not_run: int = 0
     unrun_lines: list[int] = []
     callers: list[str] = []
+    gates: list[GateRow] = []
+    approvals: list[ApprovalRow] = []
 
 
 class NotJudged(Struct, frozen=True):
@@ -172,13 +231,15 @@ class Trace(Struct, kw_only=True):
     evidence: Evidence | None
     depth: Literal["static", "quick", "full"]
     target: Target
-    criteria: list[dict[str, object]] = []
+    run: str | None = None
+    session: str | None = None
+    criteria: list[CriterionTrace] = []
     tests: list[TestRow] = []
     changes: list[ChangeRow] = []
     not_judged: list[NotJudged] = []
     risks: list[Risk] = []
-    gates: list[dict[str, object]] = []
-    approvals: list[dict[str, object]] = []
+    gates: list[GateRow] = []
+    approvals: list[ApprovalRow] = []
     claims: list[ClaimRow] = []
     refactor: Refactor | None = None
     waivers: list[Waiver] = []
