@@ -1,0 +1,101 @@
+"""Running pytest as its user would, in the working tree, and reading what became of each test."""
+
+import contextlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from redproof import probe
+from redproof.execute.outcomes import Report, read_reports
+from redproof.git.repository import environment_outside_hooks
+from redproof.model.events import Uncollected
+from redproof.model.observation import Failure, Outcome
+
+_INTERRUPTED = 2
+
+
+class _Line(msgspec.Struct):
+    event: str
+    path: str
+    name: str = ""
+    when: str = ""
+    outcome: str = ""
+    xfail: bool = False
+    grouped: bool = False
+    failures: list[Failure] = []
+
+
+@dataclass(frozen=True)
+class Ran:
+    path: str
+    name: str
+    outcome: Outcome
+    note: str = ""
+    failures: tuple[Failure, ...] = ()
+
+
+@dataclass
+class OwnSession:
+    """Paths are absolute. `asked` holds the tests named on a command line that pytest refused."""
+
+    ran: list[Ran] = field(default_factory=list)
+    uncollected: list[Uncollected] = field(default_factory=list)
+    asked: list[tuple[str, str]] = field(default_factory=list)
+
+
+def pytest_command(python: Path, root: Path, events: Path) -> tuple[list[str], dict[str, str]]:
+    """The start of the command line, and its environment."""
+    environment = environment_outside_hooks()
+    path = filter(None, [environment.get("PYTHONPATH"), str(Path(probe.__file__).parent / "plugin")])
+    environment |= {"PYTHONPATH": os.pathsep.join(path), "REDPROOF_EVENTS": str(events), "REDPROOF_ROOT": str(root)}
+    return [str(python), "-m", "pytest", "-p", "redproof_recorder"], environment
+
+
+def _lines(events: Path) -> Iterator[_Line]:
+    decoder = msgspec.json.Decoder(_Line)
+    with events.open("rb") as file:
+        for line in file:
+            with contextlib.suppress(msgspec.MsgspecError):  # a line that a crash cut short
+                yield decoder.decode(re.sub(rb"(?<!\\)\\ud[89a-f][0-9a-f]{2}", b"?", line) if b"\\udc" in line else line)
+
+
+def read_session(events: Path, exit_code: int, is_test_code: Callable[[str], bool]) -> OwnSession:
+    session, uncollected = OwnSession(), {}
+    reports: dict[tuple[str, str], list[Report]] = defaultdict(list)
+    for line in _lines(events):
+        if line.event == "report":
+            name = re.sub(r"@[^\]@]*\Z", "", line.name) if line.grouped else line.name
+            reports[line.path, name].append(Report(line.when, line.outcome, line.xfail, line.failures))
+        elif line.event == "asked":
+            session.asked.append((line.path, line.name))
+        else:
+            uncollected[line.path] = Uncollected(
+                path=line.path,
+                outcome="skipped" if line.outcome == "skipped" else "collection_error",
+                message=line.failures[0].summary if line.failures else None,
+            )
+    session.uncollected = list(uncollected.values())
+    for (path, name), own in reports.items():
+        if own[-1].when != "teardown":
+            if exit_code != _INTERRUPTED:
+                session.ran.append(Ran(path, name, "crashed", "pytest ended while it ran"))
+        elif any(report.when == "call" or report.outcome != "passed" for report in own):  # else: --setup-only
+            outcome, note, failures = read_reports(own, plugins=True, is_own=lambda _module: True)
+            if outcome == "failed" and all(_only_lacks_a_name(failure, is_test_code) for failure in failures):
+                outcome = "missing_api"
+            session.ran.append(Ran(path, name, outcome, note, failures))
+    return session
+
+
+def _only_lacks_a_name(failure: Failure, is_test_code: Callable[[str], bool]) -> bool:
+    """Inside the product, a wrong attribute or argument is a bug; in a test, it is code that is yet to be written."""
+    if failure.type in ("ImportError", "ModuleNotFoundError", "NameError"):
+        return True
+    frames = [frame for frame in failure.frames if frame.in_repository and "/site-packages/" not in frame.path]
+    in_test = not frames or is_test_code(frames[-1].path) or frames[-1].function == "__getattr__"
+    return failure.type != "UnboundLocalError" and any(in_test or lack.kind == "name" for lack in failure.lacks)
