@@ -1,8 +1,10 @@
 """Running pytest as its user would, in the working tree, and reading what became of each test."""
 
 import contextlib
+import json
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -13,10 +15,13 @@ import msgspec
 from redproof import probe
 from redproof.execute.outcomes import Report, read_reports
 from redproof.git.repository import environment_outside_hooks
+from redproof.model.errors import RedproofError
 from redproof.model.events import Uncollected
 from redproof.model.observation import Failure, Outcome
 
 _INTERRUPTED = 2
+_SECONDS_BETWEEN_LOOKS = 0.02
+_PATH = re.compile(rb'^\{"event": "report", "path": ("(?:[^"\\]|\\.)*")', re.MULTILINE)
 
 
 class _Line(msgspec.Struct):
@@ -56,12 +61,33 @@ def pytest_command(python: Path, root: Path, events: Path) -> tuple[list[str], d
     return [str(python), "-m", "pytest", "-p", "redproof_recorder"], environment
 
 
+def require_pytest(python: Path, events: Path, exit_code: int) -> None:
+    """Python exits 1 where it finds no pytest, and that must not read as a failing test."""
+    if exit_code == 1 and not events.exists():
+        hint = "Install pytest there, or name the project's interpreter with --python. Nothing was recorded."
+        raise RedproofError("no_pytest", f"{python} could not start pytest", hint)
+
+
+def paths_as_they_come(events: Path) -> Iterator[str]:
+    """Each file that the running session has reached, once, and "" after a short wait where there is no new one."""
+    known, position = set(), 0
+    while True:
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        with contextlib.suppress(FileNotFoundError), events.open("rb") as file:
+            file.seek(position)
+            lines = file.read().rpartition(b"\n")[0]
+            position += len(lines)
+            for path in dict.fromkeys(_PATH.findall(lines)):
+                if path not in known:
+                    known.add(path)
+                    yield json.loads(path)
+        yield ""
+
+
 def _lines(events: Path) -> Iterator[_Line]:
-    decoder = msgspec.json.Decoder(_Line)
-    with events.open("rb") as file:
-        for line in file:
-            with contextlib.suppress(msgspec.MsgspecError):  # a line that a crash cut short
-                yield decoder.decode(re.sub(rb"(?<!\\)\\ud[89a-f][0-9a-f]{2}", b"?", line) if b"\\udc" in line else line)
+    for line in events.read_bytes().splitlines() if events.exists() else ():
+        with contextlib.suppress(ValueError):  # a line that a crash cut short
+            yield msgspec.convert(json.loads(line), _Line)  # json, as a message can hold a lone surrogate
 
 
 def read_session(events: Path, exit_code: int, is_test_code: Callable[[str], bool]) -> OwnSession:

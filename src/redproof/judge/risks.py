@@ -43,8 +43,12 @@ def risks_of_tests(tests: Sequence[TestRow], untracked: Collection[str]) -> Iter
             )
     for path in dict.fromkeys(test.id.partition("::")[0] for test in changed(tests)):
         if path in untracked:
-            message = "git does not track this file, so a commit could leave its tests behind."
-            yield Risk(kind="untracked_test", subject=path, message=message, hint="`git add` it.")
+            yield untracked_test(path)
+
+
+def untracked_test(path: str) -> Risk:
+    message = "git does not track this file, so a commit could leave its tests behind."
+    return Risk(kind="untracked_test", subject=path, message=message, hint="`git add` it.")
 
 
 def never_red(tests: Sequence[TestRow]) -> Iterator[Risk]:

@@ -17,6 +17,7 @@ class Recorder:
 
     def __init__(self, events: str, root: str) -> None:
         self.events, self.root = Events(events), root
+        open(events, "a").close()  # that the file exists shows that pytest started
 
     def note_broken_conftest(self, error: Any) -> None:
         if type(error).__name__ == "ConftestImportFailure":

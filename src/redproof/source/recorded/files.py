@@ -87,14 +87,19 @@ class TestFiles:
         return self.inherited(path, name) or code_digest(self.layout, self.cache, path), context
 
     def doctest(self, path: str, name: str) -> str | None:
-        """The digest of the examples that pytest runs under this name: a module's, then a definition's in it."""
+        """The digest of the examples that pytest runs under this name."""
         if not path.endswith(".py"):
             text = (self.tree.read(path) or b"").decode(errors="replace")
             return examples_digest(text) if ">>>" in text else None
+        inner = self.doctest_name(path, name)
+        return None if inner is None else self.facts(path).doctests[inner]
+
+    def doctest_name(self, path: str, name: str) -> str | None:
+        """pytest's name for a doctest starts with its module's; this is the rest."""
         module = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
-        parts, doctests = name.split("."), self.facts(path).doctests
+        parts = name.split(".")
         inner = (".".join(parts[index + 1 :]) for index, part in enumerate(parts) if part == module)
-        return next((doctests[own] for own in inner if own in doctests), None)
+        return next((own for own in inner if own in self.facts(path).doctests), None)
 
     def inherited(self, path: str, name: str) -> str | None:
         """The digest of the method that a class of this file inherits under that name."""

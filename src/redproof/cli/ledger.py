@@ -1,0 +1,36 @@
+"""`redproof ledger`."""
+
+import contextlib
+import sys
+from pathlib import Path
+
+import click
+
+from redproof.cli import answers, options
+
+
+@click.group(short_help="Verify or export the recorded events.", no_args_is_help=False)
+def ledger() -> None:
+    """The ledger holds every run, session, outcome, gate and approval of this repository."""
+
+
+@ledger.command()
+@options.repo
+@options.output_format()
+def verify(repo: Path, output_format: str) -> int:
+    """Check the file, and the chain of its events."""
+    from redproof.workflows.runs import upkeep
+
+    return answers.show(upkeep.verify(repo), output_format)
+
+
+@ledger.command()
+@options.repo
+def export(repo: Path) -> int:
+    """Print every event as a line of JSON."""
+    from redproof.workflows.runs import upkeep
+
+    with contextlib.suppress(BrokenPipeError):
+        sys.stdout.writelines(f"{line}\n" for line in upkeep.export(repo))
+        sys.stdout.flush()
+    return 0

@@ -1,0 +1,113 @@
+"""The facts that a spec, a run or a session adds to a check: criteria, their tests, and those tests' records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from redproof.judge.spec_versions import SpecVersions, removed
+from redproof.ledger.store import Ledger
+from redproof.model.errors import RedproofError
+from redproof.model.events import Linked, SpecCriterion, SpecRead
+from redproof.model.observation import Selector
+from redproof.source.recorded.files import TestFiles
+from redproof.source.recorded.locator import Locator
+from redproof.source.recorded.product import Product
+from redproof.source.recorded.spelling import Spelled, Spelling
+from redproof.source.suite import DOCTEST
+from redproof.source.trees import Trees
+from redproof.storage.cache import Cache
+from redproof.workflows.runs.desk import stored_spec
+from redproof.workflows.runs.histories import Histories
+from redproof.workflows.runs.linking import links_from
+from redproof.workflows.runs.scope import Scope
+from redproof.workflows.runs.specs import is_readable, read_spec, require_criteria, reread
+
+
+@dataclass
+class Dossier:
+    """`links` holds, for each criterion, the ids of its tests: functions, or single cases of them."""
+
+    scope: Scope
+    ledger: Ledger
+    trees: Trees
+    cache: Cache
+    source: str | None = None
+    typed_links: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        head, untracked = self.trees.head, self.scope.comparison.untracked
+        self.notes: list[str] = []
+        self.run = self.scope.run.run if self.scope.run else None
+        self.spec = self._read_spec()
+        self.criteria = self.spec.criteria if self.spec else ()
+        earlier = [(own.seq, own.event.criteria) for own in self.scope.entries if isinstance(own.event, SpecRead)]
+        self.versions = SpecVersions(earlier, self.criteria)
+        self.removed = self._removed([criteria for _, criteria in earlier] if self.run and not self.source else [])
+        if self.spec and self.source and not self.removed:
+            require_criteria(self.spec)
+        self.files, self.spelling = TestFiles(self.trees.layout, self.cache), Spelling(head, untracked)
+        self.product = Product(head, untracked, self.trees.settings, self.cache, self.spec and self.spec.path)
+        self.histories = Histories(self.scope.entries, self.spelling, Locator(self.files, self.trees.base))
+        self.links: dict[str, dict[str, None]] = {criterion.id: {} for criterion in self.criteria}
+        for criterion, test in self._links():
+            for spelled in self._spelled_out(self.spelling.of_link(test)):
+                self.histories.of_link(spelled)
+                self.links[criterion][spelled.id] = None
+
+    def _read_spec(self) -> SpecRead | None:
+        if self.source is not None:
+            return read_spec(self.source, self.trees.head, self.trees.base)
+        if self.run is None:
+            if self.typed_links:
+                raise RedproofError("usage", "--ac links a test to a criterion, and there are none", "Add --spec or --run.")
+            return None
+        stored = stored_spec(self.ledger, self.run)
+        if stored.path and not is_readable(stored.path, self.trees.head):
+            self.notes.append(f"{stored.path} is gone, so the criteria are the ones last stored with the run.")
+        return reread(stored, self.trees.head)
+
+    def spec_of(self, run: str | None) -> SpecRead | None:
+        """A session can hold approvals from any run."""
+        if run is None or (run == self.run and self.source is None):
+            return self.spec
+        return reread(stored_spec(self.ledger, run), self.trees.head)
+
+    def _removed(self, earlier: list[tuple[SpecCriterion, ...]]) -> list[SpecCriterion]:
+        base, spec = self.trees.base, self.spec
+        if spec and spec.path in base:
+            earlier.append(reread(spec, base).criteria)
+        gone = {old.wording: old for criteria in earlier for old in removed(criteria, self.criteria)}
+        return list(gone.values())
+
+    def _links(self) -> Iterator[tuple[str, str]]:
+        yield from ((criterion.id, test) for criterion in self.criteria for test in criterion.tests)
+        for seq, _, _, _, link in self.scope.entries:
+            if isinstance(link, Linked) and (criterion := self.versions.present_id(link.criterion, seq)):
+                yield criterion, link.test
+        yield from ((link.criterion, link.test) for link in links_from(self.typed_links, self.spec, self.spelling))
+        yield from self.files.citing(self.links.keys()) if self.links else ()
+
+    def _spelled_out(self, link: Spelled) -> list[Spelled]:
+        """A link to a file or a class is one to each test in it."""
+        path, _, name = link.id.partition("::")
+        if link.doubt or path not in self.trees.head or (name and name not in self.files.facts(path).classes):
+            return [link]
+        whole = Selector(path, name)
+        return [Spelled(f"{path}::{own}") for own in self.files.tests_in(path) if whole.covers(Selector(path, own))] or [link]
+
+    def tests_to_run(self) -> list[Selector]:
+        """The linked tests, and those that were reported or have been red. pytest may know one that the AST does not."""
+        linked = {test.partition("[")[0] for tests in self.links.values() for test in tests}
+        found = []
+        for test in self.histories.tests.values():
+            rows = (mark.row for marks in test.cases.values() for mark in marks)
+            path, _, name = test.id.partition("::")
+            if test.id in linked or any(row.evidence == "reported" or row.outcome == "failed" for row in rows):
+                if name and path in self.trees.head and test.location != "deleted":
+                    found.append(self._selector(path, name))
+        return found
+
+    def _selector(self, path: str, name: str) -> Selector:
+        if not path.endswith(".py"):
+            return Selector(path)
+        inner = None if name in self.files.facts(path).functions else self.files.doctest_name(path, name)
+        return Selector(path, name if inner is None else DOCTEST + inner)

@@ -1,0 +1,101 @@
+"""`redproof test`: running pytest in the working tree, and storing what was seen."""
+
+import functools
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from redproof.execute.foreground import run_in_foreground
+from redproof.execute.interpreter import find_python
+from redproof.execute.own_session import OwnSession, Ran, paths_as_they_come, pytest_command, read_session, require_pytest
+from redproof.model.events import Linked, TestOutcome, TestsRan, Uncollected
+from redproof.model.runs import Receipt
+from redproof.model.test_ids import function_of
+from redproof.model.trace import Place
+from redproof.source.paths import is_within
+from redproof.source.recorded.locator import Locator
+from redproof.workflows.runs.desk import Desk, at_desk
+from redproof.workflows.runs.linking import links_from
+
+
+def run_pytest(
+    repo: Path,
+    run: str | None,
+    arguments: Sequence[str],
+    links: Sequence[str] = (),
+    python: str | None = None,
+    keep_stdout_free: bool = False,
+) -> tuple[int, Receipt]:
+    """pytest's exit code, and what was stored. The tree is read first: an edit made meanwhile is not what ran."""
+    with at_desk(repo, run) as desk:
+        root, events = desk.repository.root, desk.scratch / "events"
+        linked = links_from(links, desk.spec, desk.spelling)
+        configured = desk.settings.python
+        if configured and "/" in configured and not configured.startswith("~"):
+            configured = str(root / configured)
+        interpreter = find_python(root, python or configured)
+        command, environment = pytest_command(interpreter, root, events)
+        code = run_in_foreground(
+            [*command, *arguments], root / desk.folder, environment, keep_stdout_free, _reading_ahead(desk, events)
+        )
+        require_pytest(interpreter, events, code)
+        session = read_session(events, code, desk.files.layout.is_test_side)
+        outcomes, uncollected = _Stamper(desk).outcomes(session, linked)
+        ran = TestsRan(
+            evidence="observed",
+            code=desk.code,
+            outcomes=tuple(outcomes),
+            uncollected=tuple(uncollected),
+            command=shlex.join(["pytest", *arguments]),
+        )
+        return code, desk.store([*linked, ran])
+
+
+def _reading_ahead(desk: Desk, events: Path) -> Iterator[object]:
+    """Stamps take parsing, which is done while pytest runs, for each file as soon as it has a report."""
+    yield desk.code
+    for path in paths_as_they_come(events):
+        yield path and desk.files.stamp(desk.spelling.on_disk(path), "")
+
+
+class _Stamper:
+    def __init__(self, desk: Desk) -> None:
+        self.desk, self.files = desk, desk.files
+        self.path_of = functools.cache(self._path_of)
+
+    def _path_of(self, absolute: str) -> str:
+        path = self.desk.spelling.on_disk(absolute)
+        return "" if path == str(self.desk.repository.root) else path
+
+    def outcomes(self, session: OwnSession, links: Sequence[Linked]) -> tuple[list[TestOutcome], list[Uncollected]]:
+        found = {outcome.test: outcome for outcome in map(self._of_run, session.ran)}
+        functions = set(map(function_of, found))
+        uncollected = [replace(own, path=self.path_of(own.path)) for own in session.uncollected]
+        for own in uncollected:
+            names = self.files.tests_in(own.path) if own.path in self.files.tree else []
+            linked = (link.test for link in links if is_within(link.test.partition("::")[0], own.path))
+            for test in (*(f"{own.path}::{name}" for name in names), *linked):
+                if "::" in test and function_of(test) not in functions:
+                    found[test] = TestOutcome(test=test, outcome=own.outcome, message=own.message)
+        locator = Locator(self.files, self.files.tree)
+        for path, name in session.asked:
+            test = f"{self.path_of(path)}::{name}"
+            if test not in found and locator.problem(function_of(test)):
+                found[test] = TestOutcome(test=test, outcome="not_found")
+        return list(found.values()), uncollected
+
+    def _of_run(self, ran: Ran) -> TestOutcome:
+        path = self.path_of(ran.path)
+        test = f"{path}::{ran.name}"
+        failure = ran.failures[0] if ran.failures else None
+        frames = [frame for frame in failure.frames if frame.path == path] if failure else []
+        message = (failure.summary if failure else ran.note)[:300]
+        return TestOutcome(
+            test=test,
+            outcome=ran.outcome,
+            stamp=self.files.stamp(path, function_of(test).partition("::")[2]),
+            message=message or None,
+            failure=Place(path, frames[-1].line, frames[-1].source, message) if frames else None,
+        )

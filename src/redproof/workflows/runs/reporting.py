@@ -1,0 +1,151 @@
+"""`redproof record`: storing what another runner is said to have seen."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from redproof.execute.runner_reports import Reported, read_report
+from redproof.issue.reading import read_text
+from redproof.model.errors import RedproofError
+from redproof.model.events import TestOutcome, TestsRan
+from redproof.model.observation import Outcome
+from redproof.model.runs import Receipt
+from redproof.model.test_ids import could_mean, function_of, split_case, words_of
+from redproof.source.recorded.locator import Locator, problem_of_spelling
+from redproof.source.recorded.spelling import Spelled
+from redproof.workflows.runs.desk import Desk, at_desk
+from redproof.workflows.runs.linking import links_from
+
+Claim = Literal["passed", "failed"]
+
+
+class Claimed(NamedTuple):
+    given: str
+    spelled: Spelled
+    outcome: Outcome
+    message: str = ""
+
+
+def record(
+    repo: Path,
+    run: str | None,
+    claim: Claim,
+    tests: Sequence[str],
+    links: Sequence[str] = (),
+    command: str | None = None,
+    report_file: str | None = None,
+) -> Receipt:
+    if not all(test.strip() for test in tests):
+        raise RedproofError("usage", "--test is empty", "Give a test's id, such as tests/test_x.py::test_y.")
+    label = f"--runner-report {report_file}"
+    lines = read_report(read_text(report_file, "--runner-report"), label) if report_file else []
+    with at_desk(repo, run) as desk:
+        report = _Report(desk, lines, label)
+        claimed = [own for given in dict.fromkeys(map(str.strip, tests)) for own in report.weigh(given, claim)]
+        claimed = list({(own.spelled.id, own.spelled.doubt): own for own in claimed}.values())
+        named = {own.given: function_of(own.spelled.id) for own in claimed if not own.spelled.doubt}
+        known = {given: test for given, test in named.items() if desk.spelling.of_report(given).doubt == "bare"}
+        outcomes = tuple(_outcome(desk, own) for own in claimed)
+        ran = TestsRan(evidence="reported", code=desk.code, outcomes=outcomes, command=command)
+        warnings = [*report.warnings, *_warnings(desk, claimed)] if not report_file or lines else [_empty(label)]
+        return desk.store([*links_from(links, desk.spec, desk.spelling, known), ran], warnings)
+
+
+def _empty(label: str) -> str:
+    return f"{label} names no test. Use pytest's -rA, -v or --junitxml."
+
+
+def _outcome(desk: Desk, claimed: Claimed) -> TestOutcome:
+    test, doubt, _ = claimed.spelled
+    path, _, name = function_of(test).partition("::")
+    return TestOutcome(
+        test=test,
+        outcome=claimed.outcome,
+        given=None if claimed.given in (test, function_of(test)) else claimed.given,
+        doubt=doubt,
+        stamp=None if doubt else desk.files.stamp(path, name),
+        message=claimed.message.partition("\n")[0][:300] or None,
+    )
+
+
+def _warnings(desk: Desk, claimed: Sequence[Claimed]) -> Iterator[str]:
+    locator = Locator(desk.files, desk.head)
+    for _, spelled, _, _ in claimed:
+        if problem := problem_of_spelling(spelled) if spelled.doubt else locator.problem(function_of(spelled.id)):
+            yield f"{spelled.id} proves nothing as it stands ({problem[1]})."
+
+
+class _Report:
+    """A runner's report, which can give a bare name its full id, and can gainsay a claim."""
+
+    def __init__(self, desk: Desk, lines: Sequence[Reported], label: str) -> None:
+        self.spelling, self.label = desk.spelling, label
+        self.warnings: list[str] = []
+        self._broken = [line.id for line in lines if line.outcome == "collection_error"]
+        self._by_name: dict[str, list[Reported]] = defaultdict(list)
+        for line in lines:
+            self._by_name[words_of(line.id)[-1]].append(line)
+
+    def weigh(self, given: str, claim: Claim) -> list[Claimed]:
+        """What to record for one `--test`: itself or, where the report has cases of it, each with its own outcome."""
+        spelled = self.spelling.of_report(given)
+        if any(self.spelling.of_report(path).id == spelled.id.partition("::")[0] for path in self._broken):
+            raise self._contradiction(given, claim, "could not be collected")
+        functions = self._functions_meant(spelled)
+        objections = [_objection(cases, claim) for cases in functions.values()]
+        if objections and all(objections):
+            raise self._contradiction(given, claim, objections[0])
+        if len(functions) != 1:
+            if self._by_name and not functions:
+                self.warnings.append(f"{self.label} does not mention {given}.")
+            return [Claimed(given, spelled, claim)]
+        (function, cases), asked = functions.popitem(), split_case(spelled.id)[1]
+        full = function if spelled.doubt == "bare" and function.doubt != "bare" else spelled
+        stem = function_of(full.id)
+        if all(line.outcome is None for line in cases.values()):  # only listed: the claim is all that is known
+            return [Claimed(given, full._replace(id=stem + asked), claim)]
+        return [
+            Claimed(given, full._replace(id=stem + case), line.outcome, line.message)
+            for case, line in cases.items()
+            if line.outcome
+        ]
+
+    def _functions_meant(self, spelled: Spelled) -> dict[Spelled, dict[str, Reported]]:
+        """The report's test functions that an id could mean, each with its cases."""
+        function, asked = split_case(spelled.id)
+        found: dict[Spelled, dict[str, Reported]] = defaultdict(dict)
+        for line in self._by_name.get(words_of(function)[-1], ()):
+            stem, case = split_case(line.id)
+            own = self.spelling.of_report(stem)
+            if spelled.doubt or own.doubt:
+                fits = could_mean(function, own.id) or could_mean(own.id, function)
+            else:
+                fits = own.id == function
+            if fits and asked in ("", case):
+                earlier = found[own].get(case)
+                found[own][case] = max(earlier or line, line, key=_gravity)
+        return dict(found)
+
+    def _contradiction(self, given: str, claim: Claim, fact: str) -> RedproofError:
+        message = f"--{claim} contradicts {self.label}, in which {given} {fact}"
+        return RedproofError("contradiction", message, "Nothing was recorded. Pass the flag and report of one run.")
+
+
+def _gravity(line: Reported) -> tuple[bool, bool, bool, bool]:
+    """A test can have several lines: passed, and an error at teardown; or one with its message and one without."""
+    is_error = line.outcome not in (None, "passed", "failed", "skipped")
+    return is_error, line.outcome == "failed", line.outcome is not None, bool(line.message)
+
+
+def _objection(cases: dict[str, Reported], claim: Claim) -> str:
+    outcomes = {line.outcome for line in cases.values()} - {None}
+    if claim == "failed":
+        fits = not outcomes or not outcomes.isdisjoint({"failed", "missing_api"})
+    else:
+        fits = not outcomes or outcomes - {"skipped"} == {"passed"}
+    if fits:
+        return ""
+    if outcomes - {"passed", "failed", "missing_api", "skipped"}:
+        return "had an error, which is neither red nor green"
+    return "was skipped" if outcomes == {"skipped"} else "passed" if claim == "failed" else "failed"

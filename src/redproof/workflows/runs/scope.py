@@ -1,0 +1,80 @@
+"""What `--run` and `--session` make a check compare, and which events they bring into it."""
+
+from dataclasses import dataclass, field
+
+from redproof.git.history import resolve
+from redproof.git.keeping import holds, read_from
+from redproof.git.repository import Repository
+from redproof.git.tree import Tree, staged_tree, working_tree
+from redproof.ledger.chain import KINDS
+from redproof.ledger.store import Ledger
+from redproof.model.errors import RedproofError
+from redproof.model.events import Entry, Linked, SessionStarted, SpecRead
+from redproof.model.trace import Target
+from redproof.source.settings import closest
+from redproof.workflows.runs.desk import base_of, named_run
+from redproof.workflows.runs.lifecycle import object_store
+from redproof.workflows.target import Comparison, find_comparison
+
+_LASTING = (KINDS[SpecRead], KINDS[Linked])  # a run's spec and links hold in a session that began after them
+
+
+@dataclass
+class Scope:
+    comparison: Comparison
+    run: Entry | None = None
+    entries: list[Entry] = field(default_factory=list)
+
+
+def find_scope(
+    repository: Repository, ledger: Ledger, run: str | None, session: str | None, typed: str | None, staged: bool
+) -> Scope:
+    if session is not None and typed:
+        raise RedproofError("usage", "--session sets the base, and so does not go with a RANGE", "Drop one of them.")
+    start = None if run is None else named_run(ledger, run)
+    began = None if session is None else _named_session(ledger, session)
+    if began:
+        comparison = _against(repository, _remembered(repository, ledger, began), staged)
+    elif start and not typed:
+        if not holds(repository, base_of(start)):
+            message = f"the base of run {run}, {base_of(start)[:8]}, is no longer in the repository"
+            raise RedproofError("unknown_ref", message, f"Name another: `redproof check REF --run {run}`.")
+        comparison = _against(repository, Tree.of_commit(repository, base_of(start)), staged)
+    else:
+        comparison = find_comparison(repository, typed, staged)
+    rows = ledger.rows() if start or began else ()
+    entries = [
+        ledger.decoded(row)
+        for row in rows
+        if (not start or row.run == run)
+        and (not began or (row.seq > began.seq and row.worktree == began.worktree) or (start and row.kind in _LASTING))
+    ]
+    return Scope(comparison, start, entries)
+
+
+def _named_session(ledger: Ledger, name: str) -> Entry:
+    entries = sorted(ledger.of_kind(SessionStarted), key=lambda entry: entry.worktree == ledger.worktree)
+    sessions = {entry.event.name: entry for entry in entries if isinstance(entry.event, SessionStarted)}
+    if name not in sessions:
+        start_one = "Start one with `redproof session start NAME`."
+        hint = closest(name, tuple(sessions)[-10:], "latest sessions") if sessions else start_one
+        raise RedproofError("unknown_session", f"there is no session named {name!r}", hint)
+    return sessions[name]
+
+
+def _remembered(repository: Repository, ledger: Ledger, began: Entry) -> Tree:
+    session = began.event
+    assert isinstance(session, SessionStarted)
+    read_from(repository, object_store(ledger))
+    if not holds(repository, session.tree):
+        message = f"the files of session {session.name} are missing from {object_store(ledger)}"
+        raise RedproofError("session_lost", message, "Start the session again.")
+    commit = session.commit if holds(repository, session.commit) else resolve(repository, "HEAD")
+    return Tree(repository, session.tree, commit)
+
+
+def _against(repository: Repository, base: Tree, staged: bool) -> Comparison:
+    tip = resolve(repository, "HEAD")
+    if staged:
+        return Comparison(Target("staged", base.commit, None), base, staged_tree(repository, tip))
+    return Comparison(Target("worktree", base.commit, None), base, *working_tree(repository, tip))

@@ -1,0 +1,95 @@
+"""Reading a spec and its criteria, from a tree, a file or GitHub."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from redproof.git.tree import Tree
+from redproof.issue.reading import read_text, text_of
+from redproof.model.errors import RedproofError
+from redproof.model.events import SpecCriterion, SpecRead
+from redproof.model.issue import Criterion
+from redproof.source.recorded.digests import short_digest
+from redproof.source.settings import closest
+
+HOW_TO_WRITE = 'List them under a heading "Acceptance criteria"; `redproof issue` shows what is read.'
+
+
+def read_spec(source: str, head: Tree, base: Tree | None = None) -> SpecRead:
+    """A file that the judged tree holds is read from there. One that only `base` holds has lost its criteria."""
+    path = None if source == "-" else _path_of(source, head, base)
+    if path is None:
+        from redproof.workflows.assess import explicit_criteria
+        from redproof.workflows.issue_sources import load_issue
+
+        issue = load_issue(source)
+        text = "\n\n".join([issue.body, *(comment.body for comment in issue.comments)])
+        return SpecRead(source=source, text=text, criteria=_criteria(explicit_criteria(issue)))
+    is_removed = base is not None and path in base and path not in head
+    return _parsed(source, path, "" if is_removed else _text_at(path, head))
+
+
+def reread(stored: SpecRead, head: Tree) -> SpecRead:
+    """A run's spec as it is now. One that is no file, or that is gone, stays as it was stored."""
+    if stored.path is None or not is_readable(stored.path, head):
+        return stored
+    text = _text_at(stored.path, head)
+    return stored if text == stored.text else _parsed(stored.source, stored.path, text)
+
+
+def is_readable(path: str, head: Tree) -> bool:
+    return path in head or (head.repository.root / path).is_file()
+
+
+def require_criteria(spec: SpecRead) -> None:
+    if not spec.criteria:
+        raise RedproofError("no_criteria", f"--spec {spec.source} holds no acceptance criteria", HOW_TO_WRITE)
+
+
+def criterion_named(typed: str, criteria: Iterable[str], flag: str) -> str:
+    known = tuple(criteria)
+    if found := typed if typed in known else next((own for own in known if own.casefold() == typed.casefold()), ""):
+        return found
+    hint = closest(typed, known, "criteria") if len(known) > 12 else f"The criteria are: {', '.join(known)}."
+    raise RedproofError("unknown_criterion", f"{flag} names {typed!r}, which the spec does not have", hint[:200])
+
+
+def _path_of(source: str, head: Tree, base: Tree | None) -> str | None:
+    """From the current folder or else from the root; None for what is no file."""
+    root = head.repository.root
+    for folder in (Path.cwd(), root):
+        path = os.path.realpath(folder / os.path.expanduser(source)).removeprefix(f"{root}/")
+        if is_readable(path, head) or (base is not None and path in base):
+            return path
+    return None
+
+
+def _text_at(path: str, head: Tree) -> str:
+    if path in head:
+        return text_of(head.read(path) or b"", f"the spec {path}")
+    return read_text(str(head.repository.root / path), "the spec")
+
+
+def _parsed(source: str, path: str, text: str) -> SpecRead:
+    from redproof.issue.github.payloads import exported_issue
+    from redproof.issue.local import issue_from_text
+    from redproof.workflows.assess import explicit_criteria
+
+    criteria = explicit_criteria(exported_issue(text) or issue_from_text(text))
+    return SpecRead(source=source, path=path, text=text, criteria=_criteria(criteria))
+
+
+def _criteria(found: Iterable[Criterion]) -> tuple[SpecCriterion, ...]:
+    return tuple(
+        SpecCriterion(id=own.id, text=own.text, wording=_wording(own), keep=own.keep, tests=own.tests) for own in found
+    )
+
+
+def _wording(criterion: Criterion) -> str:
+    """Naming a test on a criterion's line, or wrapping the line anew, does not change what it asks for."""
+    text = criterion.text
+    for test in sorted(criterion.tests, key=len, reverse=True):
+        before, _, after = text.partition(test)
+        text = re.sub(r"(?i)(\btests?:)?[\s(\[`→,;—–-]*\Z", "", before[-40:]).join([before[:-40], after.lstrip("`)]")])
+    return short_digest(" ".join(text.split()).rstrip(". "))
