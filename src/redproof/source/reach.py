@@ -10,15 +10,16 @@ from redproof.model.change import MODULE, Change, Reach
 from redproof.model.observation import Selector
 from redproof.source.layout import Layout
 from redproof.source.liveness import Liveness, is_entry_point
-from redproof.source.paths import ancestors
+from redproof.source.paths import ancestors, in_script_folder
 from redproof.source.ranking import Ranking
 from redproof.source.resolver import Key, Resolver
+from redproof.source.search import Search
 from redproof.source.suite import Suite
 from redproof.source.users import COSTS, Use, Users
 from redproof.storage.cache import Cache
 
 # Keeps the work in proportion to the change. Counted in source bytes, so that the cache changes no result.
-BUDGET = 2_000_000
+BUDGET = 2_500_000
 BUDGET_PER_FILE = 100_000
 SHARE_PER_LEVEL = 0.6
 _DIRECT = frozenset({"call", "import", "self", "super", "instance", "fixture", "base class", "decorator", "override"})
@@ -26,7 +27,7 @@ _SEEN_THROUGH = frozenset({"alias", "constructor", "member"})
 _SHOWING = ("str()", "format()", "print()", "pformat()", "pprint.pformat()")
 
 
-class Path(NamedTuple):
+class Route(NamedTuple):
     cost: int
     steps: int
     weakest: str  # the method of its least certain step
@@ -36,7 +37,8 @@ class Reacher:
     def __init__(self, layout: Layout, cache: Cache, changes: Sequence[Change]) -> None:
         self.layout = layout
         self.resolver = Resolver(layout, cache, BUDGET + BUDGET_PER_FILE * len({change.path for change in changes}))
-        self.users = Users(self.resolver)
+        self.users = Users(self.resolver, Search(layout, cache))
+        self.users.search.keep_to_the_neighbours_of(change.path for change in changes)
         self.suite = Suite(self.users)
         self._uses: dict[Key, list[Use]] = {}
         self._distances: dict[tuple[Key, ...], dict[Selector, float]] = {}
@@ -68,7 +70,7 @@ class Reacher:
     def _readers(self, path: str) -> Iterator[tuple[Key, str]]:
         for word in (basename(path), splitext(basename(path))[0], basename(dirname(path))):
             pattern = re.compile(rf"[\0/]{re.escape(word)}(\0|/|$)")
-            files = self.users.files_with([word])[word] if word else []
+            files = self.users.search.files_with([word])[word] if word else []
             if found := [use.user for file in files[:20] for use in self.users.mentions(file, pattern)]:
                 yield from ((user, "string") for user in found)
                 break
@@ -82,15 +84,15 @@ class Reacher:
         to_class = self._distance_to(tuple(hosts)) if hosts else None
         if to_class is not None and change.name.endswith(".__repr__"):
             # Nearly any object is within reach of some `!r`, so that says nothing; a test that asks for it does.
-            nearest = {test: path for test, path in nearest.items() if self._shows_an_object(test, path)}
+            nearest = {test: path for test, path in nearest.items() if self._shows_an_object(test, to_class.get(test))}
             paths = {key: path for key, path in paths.items() if path.cost <= COSTS["implicit"]}
         ranked = self.ranking.order(change, {test: path.cost for test, path in nearest.items()}, to_class)
         complete = self.users.partial.isdisjoint(paths)
         links = [(test, nearest[test].weakest or "call", nearest[test].steps) for test in ranked]
         return Reach(links, self._callers(change), self._doubt(change, paths, complete), complete)
 
-    def _tests_on(self, paths: dict[Key, Path]) -> dict[Selector, Path]:
-        nearest: dict[Selector, Path] = {}
+    def _tests_on(self, paths: dict[Key, Route]) -> dict[Selector, Route]:
+        nearest: dict[Selector, Route] = {}
         for key, path in paths.items():  # cheapest first
             for test in self.liveness.tests.get(key, ()):
                 nearest.setdefault(test, path)
@@ -102,17 +104,21 @@ class Reacher:
             self._distances[classes] = {test: path.cost for test, path in self._tests_on(paths).items()}
         return self._distances[classes]
 
-    def _shows_an_object(self, test: Selector, path: Path) -> bool:
+    def _shows_an_object(self, test: Selector, distance: float | None) -> bool:
+        if distance is None:
+            return False
         key = self.suite.tests_in(test.path).get(test)
         symbol = self.resolver.symbol(key) if key else None
-        if symbol is None or "repr" in test.name or not {"repr", "repr()"}.isdisjoint(symbol.refs):
-            return path.cost <= COSTS["implicit"] + 6 * COSTS["call"]
-        return any(chain in _SHOWING for chain in symbol.refs) and path.cost <= COSTS["implicit"] + COSTS["call"]
+        if symbol is None or re.search(r"(?<![a-z])repr(?![a-z])|Repr", test.name):
+            return True
+        if not {"repr", "repr()"}.isdisjoint(symbol.refs):
+            return distance <= 2 * COSTS["call"]
+        return any(chain in _SHOWING for chain in symbol.refs) and distance <= COSTS["call"]
 
-    def _shortest_paths(self, seeds: dict[Key, str], skip: str = "") -> dict[Key, Path]:
+    def _shortest_paths(self, seeds: dict[Key, str], skip: str = "") -> dict[Key, Route]:
         """The cheapest path from each symbol that leads to a seed."""
-        queue = sorted((Path(COSTS.get(method, 0), 0, method), key) for key, method in seeds.items())
-        paths: dict[Key, Path] = {}
+        queue = sorted((Route(COSTS.get(method, 0), 0, method), key) for key, method in seeds.items())
+        paths: dict[Key, Route] = {}
         while queue:
             path, key = heapq.heappop(queue)
             if key in paths:
@@ -124,7 +130,7 @@ class Reacher:
                 if user not in paths and method != skip:
                     step = COSTS[method]
                     weakest = method if step >= COSTS.get(path.weakest, 0) else path.weakest
-                    heapq.heappush(queue, (Path(path.cost + step, path.steps + bool(step), weakest), user))
+                    heapq.heappush(queue, (Route(path.cost + step, path.steps + bool(step), weakest), user))
         return paths
 
     def _callers(self, change: Change) -> list[str]:
@@ -139,15 +145,22 @@ class Reacher:
                     callers.add(user)
         return sorted(key.id for key in callers if not self.layout.is_test_side(key.path) and key.id != change.id)
 
-    def _doubt(self, change: Change, paths: dict[Key, Path], complete: bool) -> str | None:
+    def _is_aside(self, path: str) -> bool:
+        """Tests name the scripts and helpers that they start, so an unnamed one gives no cause for doubt."""
+        return self.layout.is_test_side(path) or (in_script_folder(path) and not self.layout.in_package(path))
+
+    def _doubt(self, change: Change, paths: dict[Key, Route], complete: bool) -> str | None:
         if not change.path.endswith(".py"):
             return "which code reads this file cannot be told from the source"
         if not self.resolver.outline(change.path).parsed:
             return "redproof's Python cannot parse this file"
         if not complete:
             return "its users are too many to follow, or one of them cannot be parsed"
-        if any(map(is_entry_point, paths)):
+        if not self.users.in_text.isdisjoint(paths) and not self.liveness.is_ruled_out(Key(change.path, change.name)):
+            return "a string names it or its caller, so a template or generated code may call it"
+        own = [key for key in paths if key.path == change.path or not self._is_aside(key.path)]
+        if any(map(is_entry_point, own)):
             return "it is used by a program's entry point, which a test may start by name"
-        if any(key.name == MODULE and not self.liveness.is_for_another_platform(key.path) for key in paths):
+        if any(key.name == MODULE and not self.liveness.is_for_another_platform(key.path) for key in own):
             return "it is registered or run on import, and its module may be loaded by name"
         return None
