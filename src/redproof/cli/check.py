@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from redproof.cli import options
+from redproof.cli import answers, options
 from redproof.model.errors import RedproofError
 
 
@@ -34,8 +34,12 @@ def _related(_context: click.Context, _parameter: click.Parameter, value: str | 
 @click.argument("revisions", metavar="[RANGE]", required=False)
 @click.option("--staged", is_flag=True, help="Check the index, not the working tree.")
 @click.option("--quick", is_flag=True, help="Run only the changed tests, and undo no change alone.")
-@click.option("--static", is_flag=True, help="Run nothing: answer from the source.")
+@click.option("--static", is_flag=True, help="Run nothing: answer from the source and the ledger.")
 @click.option("--refactor", is_flag=True, help="Claim that behaviour is unchanged.")
+@click.option("--spec", metavar="SOURCE", help="Criteria to prove: a file, - for stdin, or a GitHub issue.")
+@answers.links
+@click.option("--run", metavar="NAME", help="Take the base, the criteria and the records from this run.")
+@click.option("--session", metavar="NAME", help="Check only what changed since this session began.")
 @click.option("--claims", metavar="FILE", help="A pull request's text or a summary: look up what it names.")
 @click.option("--related", metavar="N|all", callback=_related, help="Unchanged test functions to run (default: 200).")
 @click.option("--fail-on", metavar="KINDS", multiple=True, callback=_kinds, help="Make these kinds of risk block.")
@@ -61,6 +65,10 @@ def check(
     quick: bool,
     static: bool,
     refactor: bool,
+    spec: str | None,
+    links: tuple[str, ...],
+    run: str | None,
+    session: str | None,
     claims: str | None,
     repo: Path,
     output_format: str,
@@ -99,6 +107,10 @@ def check(
         bool(output),
         flags,
         summary=summary,
+        spec=spec,
+        links=links,
+        run=run,
+        session=session,
     )
     with console.live_progress() as progress:
         trace, logs = workflow.check(request, progress)

@@ -41,7 +41,9 @@ def gate(
         holds, receipt = signoffs.run_gate(repo, run, name, command, on, keep_stdout_free=output_format == "json")
         answers.show(receipt, output_format)
         return 0 if holds else 1
-    receipt = signoffs.report_gate(repo, run, name, "passed" if passed else "failed" if failed else "skipped", skipped, on)
+    receipt = signoffs.report_gate(
+        repo, run, name, "passed" if passed else "failed" if failed else "skipped", skipped, on
+    )
     return answers.show(receipt, output_format)
 
 

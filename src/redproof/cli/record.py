@@ -16,7 +16,12 @@ from redproof.model.errors import RedproofError
 @options.repo
 @options.output_format()
 def test(
-    arguments: tuple[str, ...], links: tuple[str, ...], run: str | None, python: str | None, repo: Path, output_format: str
+    arguments: tuple[str, ...],
+    links: tuple[str, ...],
+    run: str | None,
+    python: str | None,
+    repo: Path,
+    output_format: str,
 ) -> int:
     """Run pytest in the working tree, record each outcome as observed, and exit as pytest did."""
     from redproof.workflows.runs.observing import run_pytest

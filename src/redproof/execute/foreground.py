@@ -18,7 +18,9 @@ def run_in_foreground(
 ) -> int:
     """Its exit code as a shell gives it. `meanwhile` is work to do step by step, for as long as the command runs."""
     try:
-        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=sys.stderr if keep_stdout_free else None)
+        process = subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=sys.stderr if keep_stdout_free else None
+        )
     except OSError as error:
         hint = "Check its spelling; for a shell line, use `sh -c '…'`. Nothing was recorded."
         raise RedproofError("no_command", f"cannot start {command[0]}: {error.strerror}", hint) from None

@@ -51,7 +51,9 @@ class Reported(NamedTuple):
 def read_report(text: str, label: str) -> list[Reported]:
     is_xml = re.match(r"\s*<(\?xml|!|testsuite)", text)
     return [
-        found._replace(outcome="missing_api") if found.outcome == "failed" and _MISSING_NAME.match(found.message) else found
+        found._replace(outcome="missing_api")
+        if found.outcome == "failed" and _MISSING_NAME.match(found.message)
+        else found
         for found in (_from_junit(text, label) if is_xml else _from_text(text))
     ]
 
@@ -65,7 +67,9 @@ def _from_text(text: str) -> Iterator[Reported]:
         elif not is_printed_by_a_test and ("::" in line or ".py" in line or " ... " in line):
             if match := next(filter(None, (form.fullmatch(line) for form in _FORMS)), None):
                 parts = match.groupdict()
-                outcome = "collection_error" if line.startswith("ERROR") and "::" not in parts["id"] else None
+                outcome: Outcome | None = (
+                    "collection_error" if line.startswith("ERROR") and "::" not in parts["id"] else None
+                )
                 yield Reported(parts["id"], outcome or _OUTCOMES.get(parts.get("word", "")), parts.get("message") or "")
 
 

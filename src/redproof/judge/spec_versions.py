@@ -30,7 +30,7 @@ class SpecVersions:
         """What a criterion that was named in that event is called now. Numbers shift when a line is added or cut."""
         wording, heir = self._wording(criterion, event), self.now.get(criterion)
         if wording is None or (heir and heir.wording == wording):
-            return heir and heir.id
+            return heir.id if heir else None
         if wording in self._by_wording:
             return self._by_wording[wording]
         version = self._versions[bisect_right(self._starts, event) - 1]

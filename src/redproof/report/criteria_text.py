@@ -22,11 +22,12 @@ _GATE_MARKS = {"failed": ("✗", "red"), "skipped": ("!", "yellow"), "passed": (
 _TDD_MARKS = {"red": ("✗", "red"), "blocked": ("!", "yellow"), "stale": ("!", "yellow"), "proven": ("✓", "green")}
 _OUTCOME_WORDS = {"failed": "red", "passed": "green", "missing_api": "missing name"}
 MOST_ROWS = 6
-SHOWN_HERE = ("criterion_untested", "criterion_unproven", "gate_red", "gate_skipped", "approval_stale", "self_reported")
+OF_CRITERIA = ("criterion_untested", "criterion_unproven")
+SHOWN_HERE = (*OF_CRITERIA, "gate_red", "gate_skipped", "approval_stale", "self_reported")
 
 
 def history_of(test: TestRow) -> str:
-    """Such as "red ×2 → green (reported)"."""
+    """Such as "red → green (reported)"."""
     words = (_OUTCOME_WORDS.get(row.outcome, row.outcome.replace("_", " ")) for row in test.history)
     steps = [f"{word} ×{times}" if (times := len(list(same))) > 1 else word for word, same in groupby(words)]
     told = " → ".join(steps if len(steps) <= 4 else [steps[0], "…", *steps[-2:]])
@@ -58,7 +59,7 @@ def show_criteria(page: Page, trace: Trace) -> None:
         return
     page.heading("Criteria")
     tests = {test.id: test for test in trace.tests}
-    hints = {risk.subject: risk.hint for risk in trace.risks if risk.kind.startswith("criterion_un")}
+    hints = {risk.subject: risk.hint for risk in trace.risks if risk.kind in OF_CRITERIA}
     for status, mark in _CRITERION_MARKS.items():
         own = [criterion for criterion in trace.criteria if criterion.status == status]
         for criterion in page.some(own, MOST_ROWS):
@@ -92,9 +93,10 @@ def show_signoffs_of(page: Page, gates: Sequence[GateRow], approvals: Sequence[A
     page.paragraph("; ".join(parts), 8, DIM)
 
 
-def is_only_recorded(test: TestRow) -> bool:
-    """Whether it is in the trace for its record or its link, and not because this check ran it."""
-    return not test.attempts and bool(test.history or test.tdd or test.edit == "unchanged")
+def less_the_recorded(trace: Trace) -> list[TestRow]:
+    """The tests that this check ran, and those that neither a criterion nor a record will show."""
+    linked = {test for criterion in trace.criteria for test in criterion.tests}
+    return [test for test in trace.tests if test.attempts or not (test.history or test.tdd or test.id in linked)]
 
 
 def show_records(page: Page, trace: Trace) -> None:

@@ -35,7 +35,9 @@ def _sentence(event: events.Event, run: str, where: str) -> str:
         case events.SpecRead():
             return f"The spec was edited, and now has {_criteria(len(event.criteria))}."
         case events.SessionStarted():
-            return f"Started session {event.name}. `redproof check --session {event.name}` shows what changes from here."
+            return (
+                f"Started session {event.name}. `redproof check --session {event.name}` shows what changes from here."
+            )
         case events.Linked():
             return f"Linked {event.criterion} to {event.test}."
         case events.TestsRan():

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from redproof.model.trace import ChangeRow, TestRow, Trace, Verdict
+from redproof.model.trace import ChangeRow, RiskKind, TestRow, Trace, Verdict
 from redproof.report.terminal import count
 
 VERDICTS: dict[Verdict, tuple[str, str]] = {
@@ -17,13 +17,17 @@ VERDICTS: dict[Verdict, tuple[str, str]] = {
 def headline(trace: Trace) -> str:
     changed = [test for test in trace.tests if test.edit in ("added", "modified")]
     blocking = Counter(risk.kind for risk in trace.risks if risk.blocking)
+    if of_criteria := _of_criteria(trace, blocking):
+        return of_criteria
     if trace.verdict == "proven":
         return _proven(trace, changed)
     if trace.verdict == "nothing_to_prove":
         if trace.not_judged:
             return "no change here needs a test"
-        if changed or trace.tests:
+        if changed or (trace.tests and not (trace.run or trace.session or trace.criteria)):
             return "only tests changed"
+        if trace.session:
+            return f"no product file changed in session {trace.session}"
         return f"no product file differs from {trace.target.base[:8]}"
     if trace.verdict == "unchecked":
         if trace.depth == "static":
@@ -40,6 +44,22 @@ def headline(trace: Trace) -> str:
     if others := sorted(blocking.keys() - {"no_witness"}):
         return f"blocked by {', '.join(others)}"
     return "no test catches the old behaviour"
+
+
+def _of_criteria(trace: Trace, blocking: Counter[RiskKind]) -> str | None:
+    """The headline, where criteria, records or gates decide the verdict."""
+    total, statuses = len(trace.criteria), Counter(criterion.status for criterion in trace.criteria)
+    if trace.verdict == "proven" and total and total == statuses["proven"] + statuses["kept"]:
+        settled = " or ".join(status for status in ("proven", "kept") if status in statuses)
+        return f"the criterion is {settled}" if total == 1 else f"all {total} criteria are {settled}"
+    if lacking := blocking["criterion_untested"] + blocking["criterion_unproven"]:
+        share = "the criterion" if total == 1 else f"{lacking} of {total} criteria"
+        return f"{share} {'is' if lacking == 1 else 'are'} not proven"
+    if blocking.keys() == {"gate_red"}:
+        return f"{count(blocking['gate_red'], 'gate')} failed"
+    if blocking and blocking.keys() <= {"rewritten_since_red", "code_changed_since_green"}:
+        return "the recorded runs are of other code: observe the tests again"
+    return None
 
 
 def _share(part: int, whole: int) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from redproof.model.trace import ChangeRow, Risk, TestRow, Trace
+from redproof.report import criteria_text
 from redproof.report.claims_text import show_claims
 from redproof.report.summary import VERDICTS, change_remark, headline, test_remark
 from redproof.report.terminal import DIM, Page, count
@@ -24,7 +25,14 @@ _CHANGE_MARKS = {
     "exercised": ("·", DIM),
     "pinned": ("✓", "green"),
 }
-_SHOWN_IN_PLACE = ("test_fails", "test_inconclusive", "test_never_red", "change_untested", "change_unpinned")
+_SHOWN_IN_PLACE: tuple[str, ...] = (
+    "test_fails",
+    "test_inconclusive",
+    "test_never_red",
+    "change_untested",
+    "change_unpinned",
+)
+_SHOWN_IN_PLACE += criteria_text.SHOWN_HERE
 _GROUPS = {
     "fails_on_new": "that fail",
     "witness": "witnesses",
@@ -36,11 +44,15 @@ MOST_ROWS = 6
 
 def trace_text(trace: Trace, page: Page) -> str:
     word, colour = VERDICTS[trace.verdict]
+    word += " (reported)" * (trace.verdict == "proven" and trace.evidence == "reported")
     page.headline(word, colour, headline(trace), trace.seconds)
     blocking = [risk for risk in trace.risks if risk.blocking]
-    _risks(page, blocking, "✗", "red")
-    _tests(page, trace, "Tests" if blocking else "")
+    _risks(page, [risk for risk in blocking if risk.kind not in criteria_text.OF_CRITERIA], "✗", "red")
+    criteria_text.show_criteria(page, trace)
+    _tests(page, trace, "Tests" if blocking or trace.criteria else "")
+    criteria_text.show_records(page, trace)
     _changes(page, trace)
+    criteria_text.show_signoffs(page, trace)
     show_claims(page, trace.claims)
     others = [risk for risk in trace.risks if not risk.blocking and (risk.waiver or risk.kind not in _SHOWN_IN_PLACE)]
     if others:
@@ -74,12 +86,11 @@ def _risks(page: Page, risks: Sequence[Risk], mark: str, colour: str) -> None:
 
 def _tests(page: Page, trace: Trace, heading: str) -> None:
     reported = {risk.subject for risk in trace.risks if risk.blocking}
-    notable = [test for test in trace.tests if test.edit != "unchanged" or test.result in ("witness", "fails_on_new")]
+    tests = criteria_text.less_the_recorded(trace)
+    notable = [test for test in tests if test.edit != "unchanged" or test.result in ("witness", "fails_on_new")]
     notable = [test for test in notable if page.verbose or test.id not in reported]
     others: Counter[str] = Counter(
-        test.result
-        for test in trace.tests
-        if test.edit == "unchanged" and test.result not in ("witness", "fails_on_new")
+        test.result for test in tests if test.edit == "unchanged" and test.result not in ("witness", "fails_on_new")
     )
     if heading and (notable or others):
         page.heading(heading)
@@ -164,6 +175,7 @@ def _changes(page: Page, trace: Trace) -> None:
             if row.unrun_lines and status in ("pinned", "exercised"):
                 lines = ", ".join(map(str, row.unrun_lines))
                 page.paragraph(f"no test ran changed line{'s' * (len(row.unrun_lines) > 1)} {lines}", 8, "yellow")
+            criteria_text.show_signoffs_of(page, row.gates, row.approvals)
             if trace.depth == "static":
                 _links(page, row)
         page.rest(rows, MOST_ROWS, status)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from redproof.execute.lab import Lab
 from redproof.execute.workers import open_workers
@@ -22,7 +22,12 @@ from redproof.workflows.selection import Selection
 from redproof.workflows.supports import gather_supports
 from redproof.workflows.target import find_comparison, settings_for
 from redproof.workflows.tracing import assemble_trace
-from redproof.workflows.workspace import working_in
+from redproof.workflows.workspace import Workspace, working_in
+
+if TYPE_CHECKING:
+    from redproof.workflows.runs.checking import CriteriaCheck
+
+NO_CRITERIA = "There are no criteria to prove. Add them with --spec FILE, or with --run NAME."
 
 
 @dataclass(frozen=True)
@@ -38,17 +43,24 @@ class CheckRequest:
     flags: Mapping[str, Any] = field(default_factory=dict)
     keep_cache: bool = True
     summary: str = ""  # a text whose claims are checked
+    spec: str | None = None
+    links: tuple[str, ...] = ()  # each is CRITERION=TEST_ID
+    run: str | None = None
+    session: str | None = None
 
 
 def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, str]]:
     """The trace, and the logs that it refers to."""
     started, runs_tests = time.monotonic(), request.depth != "static"
-    with working_in(request.repo, request.keep_cache) as (repository, cache, scratch, cleanup):
+    with working_in(request.repo, request.keep_cache) as workspace:
+        repository, cache, scratch, cleanup = workspace
         progress.stage("reading the change", None)
-        comparison = find_comparison(repository, request.range, request.staged)
+        criteria = _criteria_check(request, workspace)
+        comparison = criteria.comparison if criteria else find_comparison(repository, request.range, request.staged)
         settings, notes = settings_for(comparison.base, comparison.head, request.flags)
         workers = cleanup.enter_context(open_workers(repository.root, settings, cache, scratch)) if runs_tests else None
         trees = Trees(comparison.base, comparison.head, settings)
+        wanted = criteria.read(trees) if criteria else []
         commits = commits_between(repository, trees.base.commit, trees.head.commit)
         claim: Literal["flag", "commits"] | None = "flag" if request.refactor else None
         if claim is None and commits_claim_refactor(trees, commits):
@@ -56,13 +68,24 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         selection = Selection(trees, find_difference(trees), cache, searches=request.depth != "quick" or bool(claim))
         if workers:
             lab = Lab(trees, workers, cache, progress, cleanup)
-            seen = observe(lab, selection, pin=request.depth == "full" and not claim)
+            seen = observe(lab, selection, pin=request.depth == "full" and not claim, wanted=wanted)
         else:
             seen = Observations(gather_supports(selection, {}, {}))
         waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
         rows = Rows(request.keep_logs)
         named = claims_in(request.summary, trees.base, trees.head) if request.summary else []
         trace = assemble_trace(comparison, selection, seen, rows, request.depth, claim, waivers, named)
+        if criteria:
+            criteria.complete(trace, selection, seen.supports)
     trace.notes[:0] = notes
+    trace.notes += [] if request.spec or request.run else [NO_CRITERIA]
     trace.seconds = round(time.monotonic() - started, 2)
     return trace, rows.logs
+
+
+def _criteria_check(request: CheckRequest, workspace: Workspace) -> "CriteriaCheck | None":
+    if (request.spec, request.run, request.session) == (None, None, None) and not request.links:
+        return None
+    from redproof.workflows.runs.checking import CriteriaCheck  # a plain check need not pay for importing it
+
+    return CriteriaCheck(request, workspace)

@@ -1,5 +1,6 @@
 """The part of a check that runs tests."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from redproof.execute.lab import Lab
@@ -8,9 +9,10 @@ from redproof.judge.changes import Support
 from redproof.judge.evidence import Context, Seen
 from redproof.judge.old_tests import OldRun
 from redproof.judge.witness import Ruling
+from redproof.model.observation import Selector
 from redproof.workflows.legacy import run_old_tests
 from redproof.workflows.pinning import Pinning
-from redproof.workflows.selection import Selection
+from redproof.workflows.selection import Selection, is_among
 from redproof.workflows.supports import gather_supports
 from redproof.workflows.trial import Trial
 from redproof.workflows.witnesses import find_witnesses
@@ -26,12 +28,15 @@ class Observations:
     notes: list[str] = field(default_factory=list)
 
 
-def observe(lab: Lab, selection: Selection, pin: bool) -> Observations:
+def observe(lab: Lab, selection: Selection, pin: bool, wanted: Sequence[Selector] = ()) -> Observations:
+    """`wanted` are run too, even if they neither changed nor reach the change."""
     difference, settings, layout = selection.difference, lab.settings, lab.trees.layout
     trial = Trial(Sides(lab, difference))
     context = Context(difference, settings.repeat, bool(lab.trees.product_paths), tuple(trial.sides.stubs.hazards))
     related = selection.related if settings.related == "all" else selection.related[: settings.related]
-    rulings = find_witnesses(trial, selection, [test for test in related if layout.is_in_suite(test.path)], context)
+    unchanged = [test for test in related if layout.is_in_suite(test.path)]
+    unchanged += [test for test in wanted if not is_among(test, selection.changed)]
+    rulings = find_witnesses(trial, selection, list(dict.fromkeys(unchanged)), context)
     old_runs = run_old_tests(trial, rulings, selection, related, context)
     supports = gather_supports(selection, trial.tests, rulings)
     if pin:

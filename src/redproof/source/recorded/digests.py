@@ -27,7 +27,7 @@ def digested(nodes: Iterable[ast.AST], without: Container[ast.AST] = ()) -> Dige
     """`without` holds statements inside the nodes that are left out."""
     parts: list[str] = []
     words: set[str] = set()
-    pending: list[object] = list(nodes)[::-1]
+    pending: list[object] = [*reversed(list(nodes))]
     while pending:  # not recursive, as generated code can nest deeper than Python does
         node = pending.pop()
         if type(node) is ast.Name:

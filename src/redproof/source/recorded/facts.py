@@ -49,7 +49,7 @@ class _Pieces:
             for name, nodes in module.classes.items()
             if (name in owners or (nodes[-1].bases and name.startswith("Test"))) and not collection.of_class(name)
         }
-        apart: set[ast.AST] = {node for nodes in (*tests.values(), *classes.values()) for node in nodes}
+        apart: set[ast.AST] = {node for nodes in (tests | classes).values() for node in nodes}
         self.own = {name: digested(nodes, apart) for name, nodes in (tests | classes).items()}
         self._by_word: dict[str, list[str]] = defaultdict(list)
         for name in self.own:

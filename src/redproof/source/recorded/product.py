@@ -38,7 +38,9 @@ class Product:
     def _is_code(self, path: str, in_package: bool) -> bool:
         if path in self.untracked and not in_package and _RUNNER_OUTPUT.fullmatch(path):
             return False
-        return not (path == self.spec or routine_kind(path, in_package) or matches_any(path, self.settings.ignore_paths))
+        return not (
+            path == self.spec or routine_kind(path, in_package) or matches_any(path, self.settings.ignore_paths)
+        )
 
     def changed_since(self, then: Code) -> tuple[str, ...]:
         """The files whose code differs now."""

@@ -54,7 +54,9 @@ class Completion:
         trace.risks = apply_policy(risks, settings, trace.waivers)
         trace.verdict = run_risks.verdict_with_criteria(trace.verdict, trace.criteria, trace.risks, self.ran)
         evidence = {criterion.evidence for criterion in trace.criteria}
-        trace.evidence = "reported" if "reported" in evidence else "observed" if "observed" in evidence else trace.evidence
+        trace.evidence = (
+            "reported" if "reported" in evidence else "observed" if "observed" in evidence else trace.evidence
+        )
         trace.notes += dossier.notes
 
     def observed(self, function: str) -> list[TestRow]:

@@ -102,7 +102,7 @@ class Desk:
     @cached_property
     def code(self) -> Code:
         is_near = len(self._base.differences(self.head)) <= _MOST_FILES_TO_STAMP
-        product = Product(self.head, self.untracked, self.settings, self.cache, self.spec and self.spec.path)
+        product = Product(self.head, self.untracked, self.settings, self.cache, self.spec.path if self.spec else None)
         return product.state(self._base if is_near else Tree.of_commit(self.repository, self.head.commit))
 
     def store(self, events: Sequence[Event], warnings: Sequence[str] = ()) -> Receipt:

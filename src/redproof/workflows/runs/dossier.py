@@ -8,6 +8,7 @@ from redproof.ledger.store import Ledger
 from redproof.model.errors import RedproofError
 from redproof.model.events import Linked, SpecCriterion, SpecRead
 from redproof.model.observation import Selector
+from redproof.model.test_ids import function_of
 from redproof.source.recorded.files import TestFiles
 from redproof.source.recorded.locator import Locator
 from redproof.source.recorded.product import Product
@@ -45,7 +46,7 @@ class Dossier:
         if self.spec and self.source and not self.removed:
             require_criteria(self.spec)
         self.files, self.spelling = TestFiles(self.trees.layout, self.cache), Spelling(head, untracked)
-        self.product = Product(head, untracked, self.trees.settings, self.cache, self.spec and self.spec.path)
+        self.product = Product(head, untracked, self.trees.settings, self.cache, self.spec.path if self.spec else None)
         self.histories = Histories(self.scope.entries, self.spelling, Locator(self.files, self.trees.base))
         self.links: dict[str, dict[str, None]] = {criterion.id: {} for criterion in self.criteria}
         for criterion, test in self._links():
@@ -58,7 +59,9 @@ class Dossier:
             return read_spec(self.source, self.trees.head, self.trees.base)
         if self.run is None:
             if self.typed_links:
-                raise RedproofError("usage", "--ac links a test to a criterion, and there are none", "Add --spec or --run.")
+                raise RedproofError(
+                    "usage", "--ac links a test to a criterion, and there are none", "Add --spec or --run."
+                )
             return None
         stored = stored_spec(self.ledger, self.run)
         if stored.path and not is_readable(stored.path, self.trees.head):
@@ -73,7 +76,7 @@ class Dossier:
 
     def _removed(self, earlier: list[tuple[SpecCriterion, ...]]) -> list[SpecCriterion]:
         base, spec = self.trees.base, self.spec
-        if spec and spec.path in base:
+        if spec and spec.path and spec.path in base:
             earlier.append(reread(spec, base).criteria)
         gone = {old.wording: old for criteria in earlier for old in removed(criteria, self.criteria)}
         return list(gone.values())
@@ -92,11 +95,13 @@ class Dossier:
         if link.doubt or path not in self.trees.head or (name and name not in self.files.facts(path).classes):
             return [link]
         whole = Selector(path, name)
-        return [Spelled(f"{path}::{own}") for own in self.files.tests_in(path) if whole.covers(Selector(path, own))] or [link]
+        return [
+            Spelled(f"{path}::{own}") for own in self.files.tests_in(path) if whole.covers(Selector(path, own))
+        ] or [link]
 
     def tests_to_run(self) -> list[Selector]:
-        """The linked tests, and those that were reported or have been red. pytest may know one that the AST does not."""
-        linked = {test.partition("[")[0] for tests in self.links.values() for test in tests}
+        """The linked tests, and those that were reported or have been red, located or not: pytest knows best."""
+        linked = {function_of(test) for tests in self.links.values() for test in tests}
         found = []
         for test in self.histories.tests.values():
             rows = (mark.row for marks in test.cases.values() for mark in marks)

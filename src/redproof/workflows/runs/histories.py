@@ -88,7 +88,9 @@ class Histories:
             event=entry.seq, at=entry.at, outcome=uncollected.outcome, evidence="observed", message=uncollected.message
         )
         is_file = uncollected.path in self._in_file
-        for path in [uncollected.path] if is_file else [own for own in self._in_file if is_within(own, uncollected.path)]:
+        for path in (
+            [uncollected.path] if is_file else [own for own in self._in_file if is_within(own, uncollected.path)]
+        ):
             for marks in (marks for test in self._in_file[path] for marks in test.cases.values()):
                 if marks[-1].row.event != entry.seq:
                     marks.append(Mark(row, None, code))
@@ -106,7 +108,9 @@ class Histories:
         path, _, name = test.id.partition("::")
         test.stamp = self.locator.files.stamp(path, name)
         reds = self._vague_reds.get(words_of(test.id)[-1], {})
-        test.vague_red = max(((event, vague) for vague, event in reds.items() if could_mean(vague, test.id)), default=None)
+        test.vague_red = max(
+            ((event, vague) for vague, event in reds.items() if could_mean(vague, test.id)), default=None
+        )
 
 
 def _row(entry: Entry, ran: TestsRan, outcome: TestOutcome, counts: bool) -> HistoryRow:

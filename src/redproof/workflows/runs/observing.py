@@ -9,7 +9,14 @@ from msgspec.structs import replace
 
 from redproof.execute.foreground import run_in_foreground
 from redproof.execute.interpreter import find_python
-from redproof.execute.own_session import OwnSession, Ran, paths_as_they_come, pytest_command, read_session, require_pytest
+from redproof.execute.own_session import (
+    OwnSession,
+    Ran,
+    paths_as_they_come,
+    pytest_command,
+    read_session,
+    require_pytest,
+)
 from redproof.model.events import Linked, TestOutcome, TestsRan, Uncollected
 from redproof.model.runs import Receipt
 from redproof.model.test_ids import function_of

@@ -27,12 +27,19 @@ def report_gate(
     require_name(name, "gate")
     with at_desk(repo, run) as desk:
         subject = on and _subject(desk, on)[0]
-        gate = GateDecided(name=name, status=status, evidence="reported", code=desk.code, subject=subject, reason=reason)
+        gate = GateDecided(
+            name=name, status=status, evidence="reported", code=desk.code, subject=subject, reason=reason
+        )
         return desk.store([gate])
 
 
 def run_gate(
-    repo: Path, run: str | None, name: str, command: Sequence[str], on: str | None = None, keep_stdout_free: bool = False
+    repo: Path,
+    run: str | None,
+    name: str,
+    command: Sequence[str],
+    on: str | None = None,
+    keep_stdout_free: bool = False,
 ) -> tuple[bool, Receipt]:
     """Whether the command passed, and what was stored."""
     require_name(name, "gate")

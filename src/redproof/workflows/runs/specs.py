@@ -20,12 +20,12 @@ def read_spec(source: str, head: Tree, base: Tree | None = None) -> SpecRead:
     """A file that the judged tree holds is read from there. One that only `base` holds has lost its criteria."""
     path = None if source == "-" else _path_of(source, head, base)
     if path is None:
-        from redproof.workflows.assess import explicit_criteria
+        from redproof.workflows.discussion import read_discussion
         from redproof.workflows.issue_sources import load_issue
 
         issue = load_issue(source)
         text = "\n\n".join([issue.body, *(comment.body for comment in issue.comments)])
-        return SpecRead(source=source, text=text, criteria=_criteria(explicit_criteria(issue)))
+        return SpecRead(source=source, text=text, criteria=_criteria(read_discussion(issue).explicit))
     is_removed = base is not None and path in base and path not in head
     return _parsed(source, path, "" if is_removed else _text_at(path, head))
 
@@ -74,9 +74,9 @@ def _text_at(path: str, head: Tree) -> str:
 def _parsed(source: str, path: str, text: str) -> SpecRead:
     from redproof.issue.github.payloads import exported_issue
     from redproof.issue.local import issue_from_text
-    from redproof.workflows.assess import explicit_criteria
+    from redproof.workflows.discussion import read_discussion
 
-    criteria = explicit_criteria(exported_issue(text) or issue_from_text(text))
+    criteria = read_discussion(exported_issue(text) or issue_from_text(text)).explicit
     return SpecRead(source=source, path=path, text=text, criteria=_criteria(criteria))
 
 
