@@ -83,10 +83,11 @@ def test_a_reworded_criterion_loses_its_proof_and_approval_and_no_other_does(pro
     trace = run.check()
     assert (statuses(trace), trace.risks("approval_stale")) == ({"AC-1": "unknown", "AC-2": "proven"}, ["AC-1"])
     assert run.call(lifecycle.show_run, "r").events["spec_read"] == 2
-    run.record(ANVIL, "passed")
-    assert run.status() == "never_red"
     run.proof(ANVIL)
     assert run.status() == "proven"
+    run.write({"spec.md": TWO.replace("20 kg", "40 kg")})
+    run.record(ANVIL, "passed")
+    assert run.status() == "never_red"
 
 
 def test_a_link_follows_its_criterion_when_numbers_shift(project):

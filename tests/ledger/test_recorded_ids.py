@@ -187,10 +187,11 @@ def test_inherited_tests_and_doctests_are_located_once_seen(project):
     base = "from post.sums import double\nclass Base:\n    def test_y(self):\n        assert double(3) == 6\n"
     heir = "from base import Base\nclass TestHeir(Base): ...\n"
     run = Run(project, {"post/sums.py": doctest.format("-"), "tests/base.py": base, "tests/test_x.py": heir})
+    run.write({"pytest.ini": "[pytest]\naddopts = --doctest-modules\n"})
     ids = ("post/sums.py::post.sums.double", "tests/test_x.py::TestHeir::test_y")
-    run.test("--doctest-modules", link=ids[0])
+    run.test(link=ids[0])
     run.write({"post/sums.py": doctest.format("*")})
-    run.test("--doctest-modules")
+    run.test()
     trace = run.check()
     assert [(trace.test(test)["tdd"], outcomes(trace, test)) for test in ids] == [("proven", ["failed", "passed"])] * 2
     assert run.status(depth="quick") == "proven"

@@ -31,7 +31,8 @@ def history_of(test: TestRow) -> str:
     words = (_OUTCOME_WORDS.get(row.outcome, row.outcome.replace("_", " ")) for row in test.history)
     steps = [f"{word} ×{times}" if (times := len(list(same))) > 1 else word for word, same in groupby(words)]
     told = " → ".join(steps if len(steps) <= 4 else [steps[0], "…", *steps[-2:]])
-    return told + " (reported)" * any(row.evidence == "reported" for row in test.history)
+    evidence = {row.evidence for row in test.history}
+    return told + (" (partly reported)" if len(evidence) > 1 else " (reported)") * ("reported" in evidence)
 
 
 def _remark(test: TestRow) -> str:
@@ -77,7 +78,8 @@ def _criterion(page: Page, criterion: CriterionTrace, tests: Sequence[TestRow]) 
     for name, test in page.some(rows, 3):
         page.code(name, 8, where=_remark(test))
     page.rest(rows, 3, "tests", 8)
-    if criterion.detail:
+    is_plain_to_see = criterion.status == "never_red" and any(test.attempts for test in tests)
+    if criterion.detail and not is_plain_to_see:
         page.paragraph(criterion.detail, 8, "yellow")
     if changes := criterion.changes:
         shown = page.some(changes, 2)

@@ -46,7 +46,8 @@ def trace_text(trace: Trace, page: Page) -> str:
     word, colour = VERDICTS[trace.verdict]
     word += " (reported)" * (trace.verdict == "proven" and trace.evidence == "reported")
     page.headline(word, colour, headline(trace), trace.seconds)
-    blocking = [risk for risk in trace.risks if risk.blocking]
+    # Without an answer from the tests, the lack of a witness is not yet a finding.
+    blocking = [risk for risk in trace.risks if risk.blocking and trace.verdict != "inconclusive"]
     _risks(page, [risk for risk in blocking if risk.kind not in criteria_text.OF_CRITERIA], "✗", "red")
     criteria_text.show_criteria(page, trace)
     _tests(page, trace, "Tests" if blocking or trace.criteria else "")

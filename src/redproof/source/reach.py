@@ -36,9 +36,12 @@ class Route(NamedTuple):
 class Reacher:
     def __init__(self, layout: Layout, cache: Cache, changes: Sequence[Change]) -> None:
         self.layout = layout
-        self.resolver = Resolver(layout, cache, BUDGET + BUDGET_PER_FILE * len({change.path for change in changes}))
+        paths = {change.path for change in changes}
+        self.resolver = Resolver(
+            layout, cache, BUDGET + BUDGET_PER_FILE * len(paths), paths - layout.tree.entries.keys()
+        )
         self.users = Users(self.resolver, Search(layout, cache))
-        self.users.search.keep_to_the_neighbours_of(change.path for change in changes)
+        self.users.search.keep_to_the_neighbours_of(paths)
         self.suite = Suite(self.users)
         self._uses: dict[Key, list[Use]] = {}
         self._distances: dict[tuple[Key, ...], dict[Selector, float]] = {}
@@ -111,9 +114,9 @@ class Reacher:
         symbol = self.resolver.symbol(key) if key else None
         if symbol is None or re.search(r"(?<![a-z])repr(?![a-z])|Repr", test.name):
             return True
-        if not {"repr", "repr()"}.isdisjoint(symbol.refs):
+        if any(chain.partition("(")[0] == "repr" for chain in symbol.refs):
             return distance <= 2 * COSTS["call"]
-        return any(chain in _SHOWING for chain in symbol.refs) and distance <= COSTS["call"]
+        return any(chain.startswith(_SHOWING) for chain in symbol.refs) and distance <= COSTS["call"]
 
     def _shortest_paths(self, seeds: dict[Key, str], skip: str = "") -> dict[Key, Route]:
         """The cheapest path from each symbol that leads to a seed."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from posixpath import basename, join, normpath
 from typing import Literal, NamedTuple
 
-from redproof.git.tree import Tree
+from redproof.git.tree import SYMLINK, Tree
 from redproof.model.test_ids import split_case
 from redproof.source.pytest_config import DEDICATED_FILES, SHARED_FILES
 
@@ -67,6 +67,8 @@ class Spelling:
 
     def on_disk(self, path: str) -> str:
         """The path with links followed and, where the filesystem folds case, spelled as the tree has it."""
+        if path in self.tree and self.tree.entries[path].mode != SYMLINK:
+            return path
         real = os.path.realpath(self.root / path).removeprefix(f"{self.root}/")
         if real in self.tree:
             return real
