@@ -143,7 +143,11 @@ def test_damage_is_noticed_on_reading(old_ledger, harm):
 
 @pytest.mark.parametrize(
     "harm, code",
-    [(edit("PRAGMA user_version = 2"), "ledger_too_new"), (lambda path: path.write_text("notes"), "ledger_damaged")],
+    [
+        (edit("PRAGMA user_version = 2"), "ledger_too_new"),
+        (edit("UPDATE events SET at = '' WHERE seq = 1"), "ledger_damaged"),
+        (lambda path: path.write_text("notes"), "ledger_damaged"),
+    ],
 )
 def test_a_refused_ledger_is_never_written(project, harm, code):
     Run(project)

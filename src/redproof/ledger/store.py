@@ -13,6 +13,7 @@ from redproof.ledger.database import connect, create, damaged, explained, too_ne
 from redproof.model.events import Entry, Event
 
 FOLDER, FILE = "redproof", "ledger.sqlite3"
+_BYTES_TO_SCREEN = 512 << 10
 _ROWS = f"SELECT {', '.join(Row._fields)} FROM events"
 
 
@@ -22,6 +23,7 @@ class Ledger:
     def __init__(self, common_dir: Path, worktree: str = "") -> None:
         self.path, self.worktree = common_dir / FOLDER / FILE, storable(worktree)
         self._connection: sqlite3.Connection | None = None
+        self._was_screened = False
 
     def close(self) -> None:
         if self._connection:
@@ -44,6 +46,7 @@ class Ledger:
         if not self.path.exists():
             with explained(self.path):
                 create(self.path)
+        self._screen()
         with self._transaction("IMMEDIATE"):
             if require:
                 require()
@@ -54,6 +57,13 @@ class Ledger:
                 seq, previous = row.seq, row.computed_hash()
                 self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row[:-1], previous))
             self._database.execute("UPDATE tip SET seq = ?, hash = ?", (seq, previous))
+
+    def _screen(self) -> None:
+        """A small ledger is verified whole before any use. Of a large one, that would slow every record."""
+        if not self._was_screened:
+            self._was_screened = True
+            if self.path.stat().st_size <= _BYTES_TO_SCREEN:
+                self.verify()
 
     def _tip(self) -> tuple[int, str]:
         last = self._database.execute(f"{_ROWS} ORDER BY seq DESC LIMIT 1").fetchone()
@@ -90,6 +100,7 @@ class Ledger:
         """Found by the index, so the cost does not depend on how many other events there are."""
         if not self.path.exists():
             return []
+        self._screen()
         where, values = ("kind = ?", [KINDS[kind]]) if run is None else ("kind = ? AND run = ?", [KINDS[kind], run])
         with explained(self.path):
             order = "seq DESC LIMIT 1" if only_last else "seq"

@@ -61,7 +61,7 @@ def _tally(ran: events.TestsRan) -> str:
 def _list_criteria(page: Page, criteria: list[tuple[str, str, list[str]]]) -> None:
     for name, text, tests in page.some(criteria, 12):
         page.paragraph(text, 2, bullet=f"{page.fit(name, 20)}  ")
-        for test in tests:
+        for test in (test for test in tests if test not in text):
             page.code(test, 8, DIM)
     page.rest(criteria, 12, "criteria", 2)
 

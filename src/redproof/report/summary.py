@@ -51,7 +51,8 @@ def _of_criteria(trace: Trace, blocking: Counter[RiskKind]) -> str | None:
     total, statuses = len(trace.criteria), Counter(criterion.status for criterion in trace.criteria)
     if trace.verdict == "proven" and total and total == statuses["proven"] + statuses["kept"]:
         settled = " or ".join(status for status in ("proven", "kept") if status in statuses)
-        return f"the criterion is {settled}" if total == 1 else f"all {total} criteria are {settled}"
+        which = {1: "the criterion is", 2: "both criteria are"}.get(total, f"all {total} criteria are")
+        return f"{which} {settled}"
     if lacking := blocking["criterion_untested"] + blocking["criterion_unproven"]:
         share = "the criterion" if total == 1 else f"{lacking} of {total} criteria"
         return f"{share} {'is' if lacking == 1 else 'are'} not proven"

@@ -92,7 +92,7 @@ class Histories:
             [uncollected.path] if is_file else [own for own in self._in_file if is_within(own, uncollected.path)]
         ):
             for marks in (marks for test in self._in_file[path] for marks in test.cases.values()):
-                if marks[-1].row.event != entry.seq:
+                if marks[-1].row.event != entry.seq and any(mark.row.counts for mark in marks):
                     marks.append(Mark(row, None, code))
 
     def _place(self, test: RecordedTest) -> None:

@@ -18,6 +18,7 @@ from redproof.workflows.runs.desk import Desk, at_desk
 from redproof.workflows.runs.linking import links_from
 
 Claim = Literal["passed", "failed"]
+_LARGEST_REPORT = 128 << 20
 
 
 class Claimed(NamedTuple):
@@ -39,7 +40,7 @@ def record(
     if not all(test.strip() for test in tests):
         raise RedproofError("usage", "--test is empty", "Give a test's id, such as tests/test_x.py::test_y.")
     label = f"--runner-report {report_file}"
-    lines = read_report(read_text(report_file, "--runner-report"), label) if report_file else []
+    lines = read_report(read_text(report_file, "--runner-report", _LARGEST_REPORT), label) if report_file else []
     with at_desk(repo, run) as desk:
         report = _Report(desk, lines, label)
         claimed = [own for given in dict.fromkeys(map(str.strip, tests)) for own in report.weigh(given, claim)]
