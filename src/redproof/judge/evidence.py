@@ -71,6 +71,10 @@ class Context:
         return frozenset(c.id for c in self.difference.changes if c.kind == "function" and c.edit == "added")
 
     @cached_property
+    def product_files(self) -> frozenset[str]:
+        return frozenset(change.path for change in (*self.difference.changes, *self.difference.rewired))
+
+    @cached_property
     def data_files(self) -> frozenset[str]:
         """Changed files whose use cannot be followed line by line."""
         submodules = (item.id for item in self.difference.not_judged if item.why == "submodule")

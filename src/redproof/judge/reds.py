@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from redproof.judge.evidence import Context
-from redproof.model.observation import Attempt
+from redproof.model.observation import Attempt, Failure
 from redproof.model.trace import Red
 
 Contact = Literal["direct", "indirect", "new code only", "none"]
@@ -16,8 +16,15 @@ def kind_of_red(attempt: Attempt) -> Red:
 
 def lacks_new_api(attempt: Attempt, context: Context) -> bool:
     """Whether it failed only because something that the change adds is not there yet."""
-    explained = [any(map(context.difference.added_api.explains, failure.lacks)) for failure in attempt.failures]
-    return bool(explained) and all(explained)
+
+    def is_explained(failure: Failure) -> bool:
+        # Old code that uses a name which it never defined is broken in itself.
+        is_a_bug = failure.type == "NameError" and any(
+            frame.path in context.product_files for frame in failure.frames[-1:]
+        )
+        return not is_a_bug and any(map(context.difference.added_api.explains, failure.lacks))
+
+    return bool(attempt.failures) and all(map(is_explained, attempt.failures))
 
 
 def is_artefact(attempt: Attempt, new: Attempt, context: Context) -> bool:
@@ -39,6 +46,9 @@ def checks_the_result(attempt: Attempt) -> bool:
 
 
 def reads_text(attempt: Attempt, context: Context) -> bool:
+    failed_line = " ".join(frame.source for failure in attempt.failures for frame in failure.frames[:1])
+    if any(path.rpartition("/")[2] in re.findall(r"[\w.-]+\.\w+", failed_line) for path in context.prose_files):
+        return True
     return (
         attempt.footprint.read_source
         or attempt.at_import.read_source

@@ -19,6 +19,6 @@ class Settings(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     fail_on: tuple[RiskKind, ...] = ()
     allow: tuple[RiskKind, ...] = ()
     waivers: bool = True
-    blast_radius: Annotated[int, Meta(ge=0)] = 25
+    blast_radius: Annotated[int, Meta(ge=0)] = 20
     test_paths: tuple[str, ...] | None = None
     ignore_paths: tuple[str, ...] = ()

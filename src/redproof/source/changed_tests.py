@@ -9,6 +9,7 @@ from redproof.model.change import MODULE
 from redproof.model.observation import Selector
 from redproof.source.doctests import changed_examples
 from redproof.source.fingerprint import class_header, fingerprint
+from redproof.source.links import COSTS
 from redproof.source.module_difference import same_function
 from redproof.source.paths import ancestors, is_test_folder_name, routine_kind
 from redproof.source.pytest_config import DEDICATED_FILES
@@ -18,7 +19,7 @@ from redproof.source.statements import affected_names, differing, import_sources
 from redproof.source.suite import DOCTEST, Suite
 from redproof.source.syntax import Module, bound_names, qualify
 from redproof.source.trees import Trees
-from redproof.source.users import COSTS, Users
+from redproof.source.users import Users
 from redproof.storage.cache import Cache
 
 _DEPENDENCIES = frozenset(COSTS) - {"string", "on import"}
@@ -127,7 +128,9 @@ class ChangedTests:
         files = self.suite.users.search.files_with(word for word, _ in patterns if word)
         for word, pattern in patterns:
             found = [
-                use.user for file in files.get(word, ()) for use in self.suite.users.mentions(file, re.compile(pattern))
+                use.user
+                for file in files.get(word, ())
+                for use in self.suite.users.links.mentions(file, re.compile(pattern))
             ]
             if found:
                 return found

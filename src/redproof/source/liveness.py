@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from redproof.model.change import MODULE
 from redproof.model.observation import Selector
+from redproof.source.links import Use
 from redproof.source.resolver import Key
 from redproof.source.suite import Suite
-from redproof.source.users import Use
 
 
 class Liveness:
@@ -65,7 +65,7 @@ class Liveness:
 
     def _is_entry(self, key: Key) -> bool:
         """A test, or a place that one might get to in a way that the source does not show."""
-        is_open = key not in self.users.uses or key in self.users.partial or key in self.users.in_text
+        is_open = key not in self.users.uses or key in self.users.partial or key in self.users.links.in_text
         return bool(self.tests.get(key)) or is_open or is_entry_point(key) or key.name == MODULE
 
     def _spread(self) -> None:

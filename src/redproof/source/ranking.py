@@ -7,9 +7,9 @@ from posixpath import basename
 
 from redproof.model.change import Change
 from redproof.model.observation import Selector
+from redproof.source.links import module_word
 from redproof.source.resolver import Key
 from redproof.source.suite import Suite
-from redproof.source.users import module_word
 
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{2,}(?![a-z])")
 _PHRASES = re.compile(r"[A-Za-z][A-Za-z' ]{6,}[a-z]")

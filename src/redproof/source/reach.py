@@ -9,13 +9,14 @@ from typing import NamedTuple
 from redproof.model.change import MODULE, Change, Reach
 from redproof.model.observation import Selector
 from redproof.source.layout import Layout
+from redproof.source.links import COSTS, Use
 from redproof.source.liveness import Liveness, is_entry_point
 from redproof.source.paths import ancestors, in_script_folder
 from redproof.source.ranking import Ranking
 from redproof.source.resolver import Key, Resolver
 from redproof.source.search import Search
 from redproof.source.suite import Suite
-from redproof.source.users import COSTS, Use, Users
+from redproof.source.users import Users
 from redproof.storage.cache import Cache
 
 # Keeps the work in proportion to the change. Counted in source bytes, so that the cache changes no result.
@@ -74,7 +75,7 @@ class Reacher:
         for word in (basename(path), splitext(basename(path))[0], basename(dirname(path))):
             pattern = re.compile(rf"[\0/]{re.escape(word)}(\0|/|$)")
             files = self.users.search.files_with([word])[word] if word else []
-            if found := [use.user for file in files[:20] for use in self.users.mentions(file, pattern)]:
+            if found := [use.user for file in files[:20] for use in self.users.links.mentions(file, pattern)]:
                 yield from ((user, "string") for user in found)
                 break
         packages = (folder for folder in ancestors(path) if self.layout.is_package(folder))
@@ -159,7 +160,9 @@ class Reacher:
             return "redproof's Python cannot parse this file"
         if not complete:
             return "its users are too many to follow, or one of them cannot be parsed"
-        if not self.users.in_text.isdisjoint(paths) and not self.liveness.is_ruled_out(Key(change.path, change.name)):
+        if not self.users.links.in_text.isdisjoint(paths) and not self.liveness.is_ruled_out(
+            Key(change.path, change.name)
+        ):
             return "a string names it or its caller, so a template or generated code may call it"
         own = [key for key in paths if key.path == change.path or not self._is_aside(key.path)]
         if any(map(is_entry_point, own)):

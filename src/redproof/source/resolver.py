@@ -11,7 +11,8 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from redproof.source.layout import Layout
-from redproof.source.outline import FORMAT, Outline, Symbol, outline_of
+from redproof.source.outline import FORMAT, Outline, Symbol
+from redproof.source.outlining import outline_of
 from redproof.source.paths import ancestors
 from redproof.source.syntax import parse, qualify
 from redproof.storage.cache import Cache, digest

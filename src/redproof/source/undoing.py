@@ -1,0 +1,239 @@
+"""One Python file of the head, with some of its changes undone."""
+
+import ast
+import copy
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from redproof.model.change import MODULE, Difference
+from redproof.source.bodies import HELPERS, Filling, emptied, restored
+from redproof.source.fingerprint import class_header, fingerprint
+from redproof.source.origins import find_origins
+from redproof.source.resolver import Key
+from redproof.source.rewriting import editable, expression, render, statements
+from redproof.source.statements import differing, is_routine, only_imports
+from redproof.source.syntax import (
+    Definition,
+    Function,
+    Import,
+    Module,
+    bound_names,
+    flatten,
+    imported_name,
+    is_docstring,
+    last_name,
+    qualify,
+)
+from redproof.source.trees import Trees
+
+
+class Versions:
+    """Both versions of each changed Python file of the product."""
+
+    def __init__(self, trees: Trees, difference: Difference) -> None:
+        self.trees, self.difference = trees, difference
+        self._editable: dict[str, tuple[Module, Module]] = {}
+
+    @cached_property
+    def parsed(self) -> dict[str, tuple[Module, Module]]:
+        return {path: modules for path in self.trees.product_paths if (modules := self.trees.modules(path))}
+
+    def modules(self, path: str) -> tuple[Module, Module]:
+        if path not in self._editable:
+            old, new = self.parsed[path]
+            self._editable[path] = editable(old), editable(new)
+        return self._editable[path]
+
+    @cached_property
+    def origins(self) -> dict[Key, Key]:
+        return find_origins(self.parsed)
+
+    @cached_property
+    def decorators(self) -> set[str]:
+        modules = (pair[1] for path in self.trees.changed_paths if (pair := self.trees.modules(path)))
+        nodes = (node for module in modules if "@" in module.text for node in ast.walk(module.tree))
+        return {last_name(part) for node in nodes if isinstance(node, Definition) for part in node.decorator_list}
+
+
+class Undoing:
+    """One file, with the changes named in `undone` undone, and the removed names in `needed` put back."""
+
+    def __init__(
+        self, versions: Versions, path: str, undone: set[str], filling: Filling, needed: Collection[str]
+    ) -> None:
+        self.versions, self.path, self.undone, self.filling, self.needed = versions, path, undone, filling, needed
+        self.old, self.new = versions.modules(path)
+
+    def result(self) -> bytes:
+        return render(ast.Module(self._scope("", self.new.tree.body), []))
+
+    def _scope(self, scope: str, body: list[ast.stmt]) -> list[ast.stmt]:
+        before = self.old.scopes.get(scope, [])
+        gone: list[ast.stmt] = []
+        come: list[ast.stmt] = []
+        if (scope or MODULE) in self.undone:
+            old, new = (
+                [part for part in own if not isinstance(part, Definition) and not is_routine(part, not scope)]
+                for own in (before, body)
+            )
+            gone, come = differing(old, new, typed=True)
+        old_names, new_names = bound_names(before), bound_names(body)
+        result: list[tuple[ast.stmt, list[ast.stmt]]] = []
+        for statement in body:
+            names = bound_names([statement])
+            if statement not in come:
+                result.append((statement, [self._statement(scope, statement)]))
+            elif names - old_names:
+                result.append((statement, [self._new_value(self._statement(scope, statement))]))
+            else:  # the base's statements for the same names take its place
+                replacements = [part for part in gone if bound_names([part]) & names]
+                gone = [part for part in gone if part not in replacements]
+                replacements = replacements or [part for part in before if names and _provides(part, names)][-1:]
+                result.append((statement, replacements))
+        wanted = (old_names - new_names).intersection(self.needed)
+        if not scope and MODULE in self.undone:
+            wanted |= self._rebound_imports()
+        self._put_back(before, result, gone, wanted)
+        return [statement for _, group in result for statement in group] or [ast.Pass()]
+
+    def _rebound_imports(self) -> set[str]:
+        own = (change for change in self.versions.difference.changes if change.id == f"{self.path}::{MODULE}")
+        imports = bound_names(part for part in self.new.tree.body if only_imports(part))
+        return {name for change in own for name in change.names} & imports
+
+    def _put_back(
+        self,
+        before: list[ast.stmt],
+        result: list[tuple[ast.stmt, list[ast.stmt]]],
+        gone: list[ast.stmt],
+        wanted: set[str],
+    ) -> None:
+        """Each statement of the base goes after the last one before it that the head still has."""
+        if not gone and not wanted:
+            return
+        place = max(
+            (index for index, (statement, _) in enumerate(result) if _must_come_first(statement, index)), default=0
+        )
+        if not result or not _must_come_first(result[place][0], place):
+            result.insert(0, (ast.Pass(), []))
+
+        places = {_identity(statement): index for index, (statement, _) in enumerate(result)}
+        bound_at = {name: index for index, (statement, _) in enumerate(result) for name in bound_names([statement])}
+        for statement in before:
+            names = bound_names([statement])
+            if statement in gone:
+                result[place][1].append(statement)
+            elif names & wanted:
+                after = max([place, *(bound_at[name] for name in names & wanted if name in bound_at)])
+                alias = self._renamed_class(statement)
+                result[max(after, bound_at.get(alias, 0))][1].extend(_revived(statement, wanted, alias))
+            place = max(place, places.get(_identity(statement), 0))
+
+    def _renamed_class(self, statement: ast.stmt) -> str:
+        """Two copies of one class would fail `isinstance` and `except`, so the old name must mean the new class."""
+        if isinstance(statement, ast.ClassDef):
+            for name, nodes in self.new.classes.items():
+                alike = class_header(nodes[-1]) == class_header(statement) and bound_names(
+                    nodes[-1].body
+                ) == bound_names(statement.body)
+                if alike and name not in self.old.classes and "." not in name:
+                    return name
+        return ""
+
+    def _new_value(self, statement: ast.stmt) -> ast.stmt:
+        if self.filling.values and isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+            if len(bound_names([statement])) == 1 and not any(
+                name.startswith("__") for name in bound_names([statement])
+            ):
+                statement = copy.copy(statement)
+                statement.value = ast.Constant(None)
+        return statement
+
+    def _statement(self, scope: str, node: ast.stmt) -> ast.stmt:
+        if isinstance(node, Function):
+            return self._function(scope, node) if qualify(scope, node.name) in self.undone else node
+        if isinstance(node, ast.ClassDef):
+            return self._class(qualify(scope, node.name), node)
+        if not any(isinstance(part, Definition) for part in flatten([node])):
+            return node
+        return self._nested(scope, node)  # type: ignore[return-value]
+
+    def _nested(self, scope: str, node: ast.AST) -> ast.AST:
+        """A block such as `if`, with the definitions in it rewritten."""
+        result = copy.copy(node)
+        for field, value in ast.iter_fields(node):
+            if field in ("handlers", "cases"):
+                setattr(result, field, [self._nested(scope, clause) for clause in value])
+            elif field in ("body", "orelse", "finalbody"):
+                setattr(result, field, [self._statement(scope, part) for part in value])
+        return result
+
+    def _class(self, name: str, node: ast.ClassDef) -> ast.ClassDef:
+        result = copy.copy(node)
+        result.body = self._scope(name, node.body)
+        if name not in self.old.classes:
+            return result
+        old = self.old.classes[name][-1]
+        if name in self.undone and class_header(old, typed=False) != class_header(node, typed=False):
+            generic = [base for base in node.bases if last_name(base) == "Generic"]  # taking parameters is API
+            result.bases = [base for base in old.bases if last_name(base) != "Generic" or not generic] + generic
+            result.keywords, result.decorator_list = old.keywords, old.decorator_list
+        added = [
+            own
+            for own in sorted(bound_names(node.body) - bound_names(self.old.scopes[name]))
+            if f"{name}.{own}" in self.undone or name in self.undone
+        ]
+        if added:
+            result.decorator_list = [*result.decorator_list, expression(f"{HELPERS}.inherit(*{added!r})")]
+        return result
+
+    def _function(self, scope: str, node: Function) -> ast.stmt:
+        key = Key(self.path, qualify(scope, node.name))
+        origin = key if key.name in self.old.functions else self.versions.origins.get(key)
+        if old := origin and _counterpart(
+            self.versions.modules(origin.path)[0].functions[origin.name], node, self.new.functions[key.name]
+        ):
+            return restored(old, node)
+        if node.name.startswith("__") and node.name.endswith("__") and scope in self.old.classes:
+            return ast.Pass()  # Python has its own behaviour for a class without this method
+        is_method = bool(scope) and not any(last_name(part) == "staticmethod" for part in node.decorator_list)
+        return emptied(node, self.filling, is_method, node.name in self.versions.decorators)
+
+
+def _role(node: Function) -> set[str]:
+    return {last_name(part) for part in node.decorator_list} & {"overload", "setter", "deleter"}
+
+
+def _counterpart(olds: list[Function], node: Function, siblings: list[Function]) -> Function | None:
+    """Of several definitions of one name, the one in the same role and place."""
+    peers, alike = ([other for other in group if _role(other) == _role(node)] for group in (siblings, olds))
+    if "overload" in _role(node):
+        return node
+    return alike[min(peers.index(node), len(alike) - 1)] if alike else None
+
+
+def _provides(statement: ast.stmt, names: set[str]) -> bool:
+    return isinstance(statement, Definition | Import) and bool(bound_names([statement]) & names)
+
+
+def _identity(statement: ast.stmt) -> object:
+    names = bound_names([statement])
+    return min(names) if names else fingerprint(statement, outline=True)
+
+
+def _must_come_first(statement: ast.stmt, index: int) -> bool:
+    return (index == 0 and is_docstring(statement)) or (
+        isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+    )
+
+
+def _revived(statement: ast.stmt, wanted: set[str], alias: str) -> Iterator[ast.stmt]:
+    """A removed statement may lean on something else that is gone, and must not break the module for that."""
+    if alias and isinstance(statement, ast.ClassDef):
+        statement = statements(f"{statement.name} = {alias}")[0]
+    elif isinstance(statement, Import):
+        if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
+            return
+        statement = copy.copy(statement)
+        statement.names = [name for name in statement.names if imported_name(name) in wanted]
+    yield ast.Try([statement], [ast.ExceptHandler(expression("Exception"), None, [ast.Pass()])], [], [])
