@@ -54,10 +54,11 @@ def _related(_context: click.Context, _parameter: click.Parameter, value: str | 
 @options.plugins("project")
 @options.build
 @options.no_fork
-@options.output_format()
+@options.output_format("markdown", "sarif")
 @click.option(
     "--output", type=click.Path(path_type=Path), metavar="DIR", help="A new folder for every format and the logs."
 )
+@click.option("--no-logs", is_flag=True, help="Keep what the tests printed out of --output.")
 @click.option("-v", "--verbose", is_flag=True, help="List everything.")
 def check(
     revisions: str | None,
@@ -73,6 +74,7 @@ def check(
     repo: Path,
     output_format: str,
     output: Path | None,
+    no_logs: bool,
     verbose: bool,
     **flags: Any,
 ) -> int:
@@ -87,8 +89,6 @@ def check(
     from redproof.cli import console
     from redproof.issue.reading import read_text
     from redproof.model.trace import EXIT_CODES
-    from redproof.report.documents import as_json
-    from redproof.report.terminal import Page
     from redproof.report.trace_text import trace_text
     from redproof.workflows import check as workflow
     from redproof.workflows.output import require_unused, write_folder
@@ -104,7 +104,7 @@ def check(
         staged,
         "static" if static else "quick" if quick else "full",
         refactor,
-        bool(output),
+        bool(output) and not no_logs,
         flags,
         summary=summary,
         spec=spec,
@@ -114,8 +114,14 @@ def check(
     )
     with console.live_progress() as progress:
         trace, logs = workflow.check(request, progress)
-    console.show(as_json(trace) if output_format == "json" else trace_text(trace, console.page(verbose)))
+    if output_format == "text":
+        console.show(trace_text(trace, console.page(verbose)))
+    else:
+        from redproof.report.formats import shareable
+
+        console.show(shareable(trace, output_format))
     if output:
-        text = trace_text(trace, Page(console.WIDEST, colour=False, verbose=True))
-        write_folder(output, {"report.json": as_json(trace) + "\n", "report.txt": text + "\n", **logs})
+        from redproof.report.formats import output_files
+
+        write_folder(output, output_files(trace, logs))
     return EXIT_CODES[trace.verdict]

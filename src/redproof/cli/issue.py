@@ -49,6 +49,7 @@ def issue(
     from redproof.report.documents import as_json
     from redproof.report.issue_markdown import issue_as_markdown
     from redproof.report.issue_text import issue_as_text
+    from redproof.report.redaction import redacted
     from redproof.workflows.issue_sources import assess_source
 
     is_named = context.get_parameter_source("repo") is not ParameterSource.DEFAULT
@@ -56,5 +57,5 @@ def issue(
     if output_format == "text":
         console.show(issue_as_text(report, console.page(verbose=True)))
     else:
-        console.show(as_json(report) if output_format == "json" else issue_as_markdown(report))
+        console.show(as_json(report) if output_format == "json" else issue_as_markdown(redacted(report)))
     return EXIT_CODES[report.verdict]

@@ -36,11 +36,13 @@ def prove(
     from redproof.model.proof import EXIT_CODES
     from redproof.report.documents import as_json
     from redproof.report.proof_text import proof_markdown, proof_text
+    from redproof.report.redaction import redacted
     from redproof.workflows import prove as workflow
     from redproof.workflows.output import write_folder
 
     with console.live_progress() as progress:
         proof, files = workflow.prove(workflow.ProveRequest(repo, before, after, test, expect, output, flags), progress)
+    proof = redacted(proof)
     write_folder(output, {"report.json": as_json(proof) + "\n", "report.md": proof_markdown(proof), **files})
     console.show(as_json(proof) if output_format == "json" else proof_text(proof, str(output), console.page()))
     return EXIT_CODES[proof.result]

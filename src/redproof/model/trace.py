@@ -204,11 +204,13 @@ class Waiver(Struct, frozen=True):
 
 
 class Risk(Struct, kw_only=True):
-    """Something that a reviewer should look at."""
+    """Something that a reviewer should look at, and the line where it is best shown."""
 
     kind: RiskKind
     blocking: bool = False
     subject: str | None = None
+    path: str | None = None
+    line: int | None = None
     message: str
     hint: str | None = None
     before: str | None = None

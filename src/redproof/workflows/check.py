@@ -54,6 +54,7 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         from redproof.source.difference import find_difference
         from redproof.source.trees import Trees
         from redproof.workflows.intent import commits_claim_refactor
+        from redproof.workflows.locating import locate_risks
         from redproof.workflows.observe import Observations, observe
         from redproof.workflows.rows import Rows
         from redproof.workflows.selection import Selection
@@ -82,6 +83,7 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         trace = assemble_trace(comparison, selection, seen, rows, request.depth, claim, waivers, named)
         if criteria:
             criteria.complete(trace, selection, seen.supports)
+        locate_risks(trace, trees, criteria.dossier.spec if criteria else None)
     trace.notes[:0] = notes
     trace.notes += [] if request.spec or request.run else [NO_CRITERIA]
     trace.seconds = round(time.monotonic() - started, 2)

@@ -20,8 +20,8 @@ def require_unused(folder: Path, may_be_empty: bool) -> None:
 
 
 def write_folder(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    (folder / "logs").mkdir(parents=True)
     for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(
             content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
         )

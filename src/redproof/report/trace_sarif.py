@@ -1,0 +1,83 @@
+"""A trace's risks as SARIF 2.1.0."""
+
+import hashlib
+import json
+import os
+from urllib.parse import quote
+
+from redproof import __version__
+from redproof.model.trace import Risk, RiskKind, Trace
+from redproof.report.plain import printable
+from redproof.report.summary import headline
+
+MOST_RESULTS = 5000  # GitHub shows no more of a run
+RULES: dict[RiskKind, str] = {
+    "test_fails": "A test fails on the new code",
+    "test_silenced": "A test that would fail was removed or switched off",
+    "refactor_unproven": "The old tests do not vouch for this refactor",
+    "criterion_untested": "A criterion is linked to no test",
+    "criterion_unproven": "A criterion's tests do not prove it",
+    "gate_red": "A gate's latest run failed",
+    "false_claim": "The description names something that does not exist",
+    "no_witness": "No test tells the new code from the old",
+    "expectation_changed": "A test now expects something else",
+    "change_untested": "No test runs this change",
+    "change_unpinned": "The tests still pass with this change undone",
+    "test_never_red": "A new test passes on the old code too",
+    "test_inconclusive": "A changed test gave no answer",
+    "untracked_test": "A test file is not tracked by git",
+    "blast_radius": "Much other code uses this definition",
+    "gate_skipped": "A gate was skipped",
+    "approval_stale": "What was approved has changed since",
+    "criterion_removed": "A criterion was dropped from the spec",
+    "self_reported": "The evidence was reported, not observed",
+    "rewritten_since_red": "A test was edited after it was seen to fail",
+    "code_changed_since_green": "The code was edited after its test passed",
+}
+
+
+def trace_sarif(trace: Trace) -> str:
+    kinds = list(dict.fromkeys(risk.kind for risk in trace.risks))
+    run = {
+        "tool": {"driver": {"name": "redproof", "version": __version__, "rules": [_rule(kind) for kind in kinds]}},
+        "invocations": [{"executionSuccessful": True}],
+        "results": [_result(risk, kinds.index(risk.kind)) for risk in trace.risks[:MOST_RESULTS]],
+        "properties": {
+            "verdict": trace.verdict,
+            "summary": headline(trace),
+            "evidence": trace.evidence,
+            "base": trace.target.base,
+            "head": trace.target.head,
+            "risks": len(trace.risks),
+        },
+    }
+    document = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    return json.dumps(document, indent=2)
+
+
+def risk_sentence(risk: Risk) -> str:
+    """All that a risk says, on one line."""
+    return printable(f"{risk.subject}: " * bool(risk.subject) + risk.message + f" {risk.hint}" * bool(risk.hint))
+
+
+def _rule(kind: RiskKind) -> dict[str, object]:
+    text = {"text": f"{RULES[kind]}."}
+    return {"id": kind, "shortDescription": {"text": RULES[kind]}, "fullDescription": text, "help": text}
+
+
+def _result(risk: Risk, rule: int) -> dict[str, object]:
+    identity = hashlib.sha256(ascii((risk.kind, risk.subject)).encode()).hexdigest()[:32]
+    result: dict[str, object] = {
+        "ruleId": risk.kind,
+        "ruleIndex": rule,
+        "level": "error" if risk.blocking else "warning",
+        # In a SARIF message, `[text](target)` is a link and `{0}` a placeholder.
+        "message": {"text": risk_sentence(risk).replace("](", "] (").replace("{", "{{").replace("}", "}}")},
+        "partialFingerprints": {"redproofRisk/v1": identity},
+    }
+    if risk.path:
+        file = {"uri": quote(os.fsencode(risk.path)), "uriBaseId": "%SRCROOT%"}
+        result["locations"] = [{"physicalLocation": {"artifactLocation": file, "region": {"startLine": risk.line}}}]
+    if risk.waiver:
+        result["suppressions"] = [{"kind": "external", "justification": printable(risk.waiver.reason)}]
+    return result

@@ -1,0 +1,47 @@
+"""The line that each risk belongs on."""
+
+from typing import TYPE_CHECKING
+
+from redproof.model.trace import Risk, Trace
+from redproof.source.trees import Trees
+
+if TYPE_CHECKING:
+    from redproof.model.events import SpecRead
+
+Line = tuple[str, int]
+
+
+def locate_risks(trace: Trace, trees: Trees, spec: "SpecRead | None") -> None:
+    """A risk of the whole change, or of something that is in no file, goes on the first changed definition."""
+    known: dict[str, Line] = {row.id: (row.id.partition("::")[0], row.line or 1) for row in trace.changes}
+    fallback = next(iter(known.values()), None) or next(((path, 1) for path in trees.changed_paths), None)
+    if spec and spec.path and spec.path in trees.head:
+        known["spec"] = spec.path, 1
+        known |= {own.id: (spec.path, _line_with(own.id, own.text, spec.text)) for own in spec.criteria}
+    failures = {test.id: test.failure for test in trace.tests if test.result == "fails_on_new"}
+    for risk in trace.risks:
+        failure = failures.get(risk.subject or "")
+        if failure and failure.path == str(risk.subject).partition("::")[0]:
+            risk.path, risk.line = failure.path, failure.line
+        elif found := known.get(risk.subject or "") or _definition(risk, trees) or fallback:
+            risk.path, risk.line = found
+
+
+def _definition(risk: Risk, trees: Trees) -> Line | None:
+    """Where the subject is defined. For a deleted one, where it was."""
+    path, _, name = (risk.subject or "").partition("::")
+    name = name.partition("[")[0].replace("::", ".")
+    holders = [tree for tree in (trees.head, trees.base) if path in tree]
+    for tree in holders if name and path.endswith(".py") else ():
+        module = trees.module(tree, path)
+        if module and (nodes := module.functions.get(name) or module.classes.get(name.rpartition(".")[0])):
+            last_line = (holders[0].read(path) or b"").rstrip().count(b"\n") + 1 if tree is trees.base else None
+            return path, min(nodes[-1].lineno, last_line or nodes[-1].lineno)
+    return (path, 1) if holders else None
+
+
+def _line_with(criterion: str, text: str, spec: str) -> int:
+    """The line that shares most words with the criterion, as its text may be wrapped or marked up there."""
+    words = {criterion, *text.split()}
+    shared = [len(words.intersection(line.replace(":", " ").split() + line.split())) for line in spec.split("\n")]
+    return shared.index(max(shared)) + 1
