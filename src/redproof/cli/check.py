@@ -53,6 +53,7 @@ def _related(_context: click.Context, _parameter: click.Parameter, value: str | 
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Sessions at once (default: the cores, up to 8).")
 @options.plugins("project")
 @options.build
+@options.sandbox
 @options.no_fork
 @options.output_format("markdown", "sarif")
 @click.option(

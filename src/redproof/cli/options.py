@@ -23,6 +23,9 @@ python = click.option(
 )
 repeat = click.option("--repeat", type=click.IntRange(2, 5), metavar="N", help="Attempts a side (default: 3).")
 build = click.option("--build", metavar="CMD", help="A shell command that builds each side in place, at its root.")
+sandbox = click.option(
+    "--sandbox", flag_value=True, default=None, help="Run tests and builds with no network, credentials or home folder."
+)
 no_fork = click.option(
     "--no-fork", "fork", flag_value=False, default=None, help="Start a new interpreter for every test that runs alone."
 )

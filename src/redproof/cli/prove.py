@@ -26,6 +26,7 @@ from redproof.cli import options
 @options.timeout(10)
 @options.plugins("none")
 @options.build
+@options.sandbox
 @options.no_fork
 @options.output_format()
 def prove(

@@ -19,7 +19,9 @@ def built(side: Side, command: str, sessions: Sessions) -> Side:
     snapshot.become(side.files)
     request = sessions.request(["/bin/sh", "-c", command], snapshot.root, snapshot.root, private)
     deadline = time.monotonic() + SECONDS_TO_BUILD
-    status = sessions.workers.run(0, request, lambda: time.monotonic() > deadline)
+    status = sessions.workers.run(
+        0, request, lambda: time.monotonic() > deadline, lambda: sessions.access(snapshot.root, private)
+    )
     if status != 0:
         said = "".join(read_log(private / "log").strip().splitlines()[-1:])
         return replace(
@@ -36,4 +38,4 @@ def built(side: Side, command: str, sessions: Sessions) -> Side:
         and not path.startswith(".git/")
         and "__pycache__" not in path
     }
-    return replace(side, files={**side.files, **made})
+    return replace(side, files={**side.files, **made}, built_in=(snapshot.root,))

@@ -28,6 +28,8 @@ class Lab:
     ) -> None:
         self.trees, self.settings, self.workers, self.cache = trees, trees.settings, workers, cache
         self.progress, self.cleanup = progress, cleanup
+        if self.settings.sandbox:  # no later run may get a snapshot that untrusted code could write to
+            self.cache = Cache(workers.scratch / "sandboxed").prepared(fallback=workers.scratch / "sandboxed")
 
     @cached_property
     def _products(self) -> list[str]:
@@ -67,7 +69,7 @@ class Lab:
         if not any(job.wanted for job in jobs):
             return [Observed() for _ in jobs]
         for number in range(self.settings.repeat):  # the later attempts' parents get ready meanwhile
-            self.workers.start(number)
+            self.workers.prepare(number)
         known = all(job.cases is not None and not job.stop_at_red for job in jobs)
         self.progress.stage(label, sum(len(job.cases or ()) for job in jobs) if known else None)
         return self._runner.run(jobs)

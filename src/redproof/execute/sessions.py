@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Collection
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from posixpath import basename, commonprefix, splitext
 
@@ -115,7 +115,8 @@ class Sessions:
             request = self.request(None if self.from_parent else fresh, root, folder, private) | {
                 "job_file": str(job_file)
             }
-            status = self.workers.run(job.number, request, reading.is_overdue)
+            access = partial(self.access, root, private, job.side.built_in)
+            status = self.workers.run(job.number, request, reading.is_overdue, access)
         reading.finish(status, read_log(private / "log").replace(f"{root}/", ""))
         remove_tree(private)
         if reading.saw_threads:
@@ -123,6 +124,18 @@ class Sessions:
                 "The project starts threads on import, so each test that ran alone had a session of its own."
             ] = None
         return reading
+
+    def access(self, root: Path, private: Path, built_in: tuple[Path, ...] = ()) -> tuple[list[Path], list[Path]]:
+        """`private` itself is not writable, so that a file which redproof reads back cannot be swapped for a link."""
+        folders, files = (
+            [private / name for name in ("tmp", "hypothesis", "cache")],
+            [private / "log", private / "events"],
+        )
+        for folder in folders:
+            folder.mkdir(exist_ok=True)
+        for file in files:
+            file.touch()
+        return [private, self._turns, *built_in], [root, *folders, *files]
 
     def request(self, command: list[str] | None, root: Path, folder: Path, private: Path) -> dict[str, object]:
         environment = {

@@ -55,6 +55,7 @@ class Side:
     layout: Layout
     spans: Mapping[str, list[Span]] = field(default_factory=dict)
     broken: str | None = None  # why its build failed
+    built_in: tuple[Path, ...] = ()  # what its build made may refer to this folder
 
     def overlaid(self, name: str, overlay: Mapping[str, Source | None], layout: Layout | None = None) -> "Side":
         files = {path: source for path, source in {**self.files, **overlay}.items() if source}

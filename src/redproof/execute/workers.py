@@ -7,13 +7,14 @@ import signal
 import socket
 import subprocess
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
 from redproof import probe
 from redproof.execute.interpreter import environment_for, find_python
+from redproof.git.repository import Repository
 from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
 from redproof.storage.cache import Cache
@@ -22,6 +23,8 @@ BOOT = str(Path(probe.__file__).parent / "boot" / "redproof_boot.py")
 SECONDS_TO_START = 120
 SECONDS_BETWEEN_LOOKS = 0.1
 _PYTHON_HINT = "Name the interpreter that runs the project's tests with --python."
+# Gives what a job must be able to read, and to write. It is asked only for a sandbox.
+Access = Callable[[], tuple[Sequence[Path], Sequence[Path]]]
 
 
 class Interpreter(msgspec.Struct):
@@ -37,8 +40,15 @@ class Interpreter(msgspec.Struct):
     modules: dict[str, str]
 
 
-class _Parent:
-    def __init__(self, python: Path, environment: Mapping[str, str], log: Path) -> None:
+class Parent:
+    def __init__(
+        self,
+        python: Path,
+        environment: Mapping[str, str],
+        log: Path,
+        wrapper: Sequence[str] = (),
+        descriptors: Sequence[int] = (),
+    ) -> None:
         self.python, self.log = python, log
         self.control, theirs = socket.socketpair()
         self._interpreter: Interpreter | None = None
@@ -46,13 +56,13 @@ class _Parent:
         with theirs, log.open("wb") as output:
             try:
                 self.process = subprocess.Popen(
-                    [python, BOOT, "parent", str(theirs.fileno())],
+                    [*wrapper, python, BOOT, "parent", str(theirs.fileno())],
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
                     cwd=log.parent,
                     env=environment,
-                    pass_fds=[theirs.fileno()],
+                    pass_fds=[theirs.fileno(), *descriptors],
                     start_new_session=True,  # it outlives a signal to redproof's group, and so can clean up
                 )
             except OSError as error:
@@ -84,18 +94,26 @@ class Workers:
     def __init__(self, python: Path, environment: Mapping[str, str], scratch: Path) -> None:
         self.python, self.environment, self.scratch = python, environment, scratch
         self.cancelled = threading.Event()
-        self._parents: dict[int, _Parent] = {}
+        self._parents: dict[int, Parent] = {}
         self._starting = threading.Lock()
 
-    def start(self, number: int) -> _Parent:
+    def prepare(self, number: int) -> None:
+        self._start(number)
+
+    def _seeded(self, number: int) -> dict[str, str]:
+        return {**self.environment, "PYTHONHASHSEED": str(number + 1)}
+
+    def _described(self) -> Interpreter:
+        return self._start(0).interpreter()
+
+    def _start(self, number: int) -> Parent:
         with self._starting:
             if number not in self._parents:
-                environment = {**self.environment, "PYTHONHASHSEED": str(number + 1)}
-                self._parents[number] = _Parent(self.python, environment, self.scratch / f"parent-{number}.log")
+                self._parents[number] = Parent(self.python, self._seeded(number), self.scratch / f"parent-{number}.log")
             return self._parents[number]
 
     def interpreter(self) -> Interpreter:
-        found = self.start(0).interpreter()
+        found = self._described()
         if found.version < (3, 9):
             raise RedproofError("no_python", f"{self.python} is older than Python 3.9", _PYTHON_HINT)
         if not found.has_pytest:
@@ -108,9 +126,13 @@ class Workers:
             raise RedproofError("old_pytest", message, "Upgrade it to pytest 7 or newer.")
         return found
 
-    def run(self, number: int, request: Mapping[str, object], is_overdue: Callable[[], bool]) -> int | None:
+    def run(
+        self, number: int, request: Mapping[str, object], is_overdue: Callable[[], bool], access: Access
+    ) -> int | None:
         """Run a job to its end, and return its exit status; None if it was stopped. None of its processes remains."""
-        parent = self.start(number)
+        return self._run_in(self._start(number), request, is_overdue)
+
+    def _run_in(self, parent: Parent, request: Mapping[str, object], is_overdue: Callable[[], bool]) -> int | None:
         parent.interpreter()
         line, theirs = socket.socketpair()
         with line:
@@ -138,10 +160,16 @@ class Workers:
 
 
 @contextlib.contextmanager
-def open_workers(root: Path, settings: Settings, cache: Cache, scratch: Path) -> Iterator[Workers]:
+def open_workers(repository: Repository, settings: Settings, cache: Cache, scratch: Path) -> Iterator[Workers]:
     """The first parent starts at once, and imports pytest while the change is being read."""
-    python = find_python(root, settings.python)
+    python = find_python(repository.root, settings.python)
     environment = environment_for(python, cache.root / "bytecode", settings.plugins == "project")
-    with contextlib.closing(Workers(python, environment, scratch)) as workers:
-        workers.start(0)
+    if settings.sandbox:
+        from redproof.execute.sandbox.workers import SandboxedWorkers
+
+        workers: Workers = SandboxedWorkers(python, environment, scratch, repository, settings)
+    else:
+        workers = Workers(python, environment, scratch)
+    with contextlib.closing(workers):
+        workers.prepare(0)
         yield workers

@@ -23,3 +23,4 @@ LIMITS = [
     "This shows what these tests did in these runs, not that the code is correct, the tests good or nothing flaky.",
     "Snapshots isolate files, not execution: the tests ran with your permissions, environment and network.",
 ]
+LIMITS_IN_A_SANDBOX = [LIMITS[0], "The tests ran in a sandbox. A hostile test can still misreport its own result."]

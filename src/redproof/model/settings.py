@@ -15,6 +15,9 @@ class Settings(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     plugins: Literal["project", "none"] = "project"
     fork: bool = True
     build: str | None = None
+    sandbox: bool = False
+    sandbox_env: tuple[str, ...] = ()
+    sandbox_read: tuple[str, ...] = ()
     related: Annotated[int, Meta(ge=0)] | Literal["all"] = 200
     fail_on: tuple[RiskKind, ...] = ()
     allow: tuple[RiskKind, ...] = ()

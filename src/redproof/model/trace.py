@@ -232,6 +232,7 @@ class Trace(Struct, kw_only=True):
     verdict: Verdict
     evidence: Evidence | None
     depth: Literal["static", "quick", "full"]
+    sandbox: bool = False
     target: Target
     run: str | None = None
     session: str | None = None

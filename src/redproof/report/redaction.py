@@ -70,7 +70,7 @@ def _without_start(text: str, secret: str) -> str:
     """Masks each beginning of the secret that ends where the text was cut."""
     start = text.find(secret[:_SHORTEST_PIECE])
     while start >= 0:
-        end = start + len(os.path.commonprefix([text[start : start + len(secret)], secret]))
+        end = start + next((n for n, own in enumerate(secret) if not text.startswith(own, start + n)), len(secret))
         if text.startswith(_CUT_MARKS, end) or text.startswith("...", end - 1):
             text = text[:start] + MASK + text[end:]
         start = text.find(secret[:_SHORTEST_PIECE], start + 1)

@@ -43,7 +43,7 @@ def _short(text: str) -> str:
 
 
 def _listed(items: Sequence[str], room: int, most: int = 1000) -> str:
-    lines = []
+    lines: list[str] = []
     for shown, item in enumerate(items):
         line = "- " + item.replace("\n", "\n  ")
         if shown == most or (room := room - len(line) - 1) < 0:
@@ -58,6 +58,7 @@ def _compared(trace: Trace) -> str:
     remarks = {
         "nothing was run": trace.depth == "static",
         "only the changed tests ran": trace.depth == "quick",
+        "the tests ran in a sandbox": trace.sandbox,
         "claimed to be a refactor": trace.refactor and trace.refactor.claimed,
     }
     return "; ".join([f"redproof compared `{target.base[:8]}` with {head}", *filter(remarks.get, remarks)]) + "."

@@ -215,7 +215,8 @@ def _footer(page: Page, trace: Trace) -> None:
             0, f"Checked as a refactor, as {'--refactor' if trace.refactor.claimed == 'flag' else 'its commits'} said."
         )
     notes += ["--verbose lists everything."] * page.was_cut
-    notes += ["This covers these runs only. Snapshots isolate files, not execution."] * bool(trace.limits)
+    isolation = "Sandboxed, but a hostile test can lie." if trace.sandbox else "Snapshots isolate files, not execution."
+    notes += [f"This covers these runs only. {isolation}"] * bool(trace.limits)
     page.lines += [""] * bool(notes)
     for note in notes:
         page.paragraph(note, 0, DIM)

@@ -47,7 +47,7 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         criteria = _criteria_check(request, workspace)
         comparison = criteria.comparison if criteria else find_comparison(repository, request.range, request.staged)
         settings, notes = settings_for(comparison.base, comparison.head, request.flags)
-        workers = cleanup.enter_context(open_workers(repository.root, settings, cache, scratch)) if runs_tests else None
+        workers = cleanup.enter_context(open_workers(repository, settings, cache, scratch)) if runs_tests else None
         # Imported only now, so that the worker imports pytest in the same time.
         from redproof.execute.lab import Lab
         from redproof.judge.commits import waivers_in

@@ -15,7 +15,7 @@ from redproof.execute.sides import with_tests_of
 from redproof.execute.workers import open_workers
 from redproof.git.history import resolve
 from redproof.git.tree import Tree, unified_diff
-from redproof.judge.advice import LIMITS
+from redproof.judge.advice import LIMITS, LIMITS_IN_A_SANDBOX
 from redproof.judge.proof import Marker, at_marker, judge_control, judge_proof
 from redproof.model.errors import RedproofError
 from redproof.model.observation import Attempt, Case, Selector
@@ -54,7 +54,7 @@ def prove(request: ProveRequest, progress: Progress) -> tuple[Proof, dict[str, s
         base, head = (Tree.of_commit(repository, resolve(repository, *ref)) for ref in refs)
         given = {name: value for name, value in request.flags.items() if value is not None}
         settings, _ = settings_for(base, base, DEFAULTS | given)
-        workers = cleanup.enter_context(open_workers(repository.root, settings, cache, scratch))
+        workers = cleanup.enter_context(open_workers(repository, settings, cache, scratch))
         trees = Trees(base, head, settings)
         lab = Lab(trees, workers, cache, progress, cleanup)
         test = _Test(lab, _test_id(request.test, trees, request.after))
@@ -92,7 +92,10 @@ def prove(request: ProveRequest, progress: Progress) -> tuple[Proof, dict[str, s
                 "timeout": f"{settings.timeout:g} s",
             },
             notes=lab.notes,
-            limits=[*LIMITS, "Logs can hold local paths and secrets. Read them before you publish this folder."],
+            limits=[
+                *(LIMITS_IN_A_SANDBOX if settings.sandbox else LIMITS),
+                "Logs can hold local paths and secrets. Read them before you publish this folder.",
+            ],
             seconds=round(time.monotonic() - started, 2),
         )
     return proof, files

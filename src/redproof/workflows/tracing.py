@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from redproof.judge import risks as rules
-from redproof.judge.advice import LIMITS
+from redproof.judge.advice import LIMITS, LIMITS_IN_A_SANDBOX
 from redproof.judge.changes import Support, change_row
 from redproof.judge.old_tests import old_test_risk
 from redproof.judge.refactor import objections
@@ -53,6 +53,7 @@ def assemble_trace(
         verdict=rules.verdict(tests, risks, needs_proof=bool(supports), refactor_held=bool(claim and holds)),
         evidence="observed" if seen.tests else None,
         depth=depth,
+        sandbox=settings.sandbox and ran,
         target=comparison.target,
         tests=tests,
         changes=changes,
@@ -66,7 +67,7 @@ def assemble_trace(
         waivers=accepted,
         related_not_run=seen.related_not_run,
         notes=[*notes, *seen.notes],
-        limits=LIMITS if seen.tests else [],
+        limits=(LIMITS_IN_A_SANDBOX if settings.sandbox else LIMITS) if seen.tests else [],
     )
 
 

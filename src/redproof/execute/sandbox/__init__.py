@@ -1,0 +1,1 @@
+"""`--sandbox`: running the project's code inside bubblewrap."""
