@@ -65,6 +65,7 @@ class Context:
     repeat: int = 3
     product_changed: bool = True
     hazards: tuple[tuple[str, str], ...] = ()
+    built: bool = False  # what a build makes of the changed files is not traced
 
     @cached_property
     def added_functions(self) -> frozenset[str]:

@@ -16,15 +16,22 @@ def kind_of_red(attempt: Attempt) -> Red:
 
 def lacks_new_api(attempt: Attempt, context: Context) -> bool:
     """Whether it failed only because something that the change adds is not there yet."""
+    added = context.difference.added_api
+    return bool(attempt.failures) and all(
+        any(map(added.explains, failure.lacks)) and not _is_the_old_codes_own(failure, attempt, context)
+        for failure in attempt.failures
+    )
 
-    def is_explained(failure: Failure) -> bool:
-        # Old code that uses a name which it never defined is broken in itself.
-        is_a_bug = failure.type == "NameError" and any(
-            frame.path in context.product_files for frame in failure.frames[-1:]
-        )
-        return not is_a_bug and any(map(context.difference.added_api.explains, failure.lacks))
 
-    return bool(attempt.failures) and all(map(is_explained, attempt.failures))
+def _is_the_old_codes_own(failure: Failure, attempt: Attempt, context: Context) -> bool:
+    """Old code that uses a name which it never defined, or leaves out an argument, is broken in itself."""
+    if len(failure.frames) < 2:
+        return False
+    test, last = failure.frames[0], failure.frames[-1]
+    if failure.type == "NameError":
+        return last.path in context.product_files
+    by_other_code = last.in_repository and last.path != test.path and "*" not in last.source
+    return by_other_code and " missing " in failure.message and attempt.goes_on_to_check
 
 
 def is_artefact(attempt: Attempt, new: Attempt, context: Context) -> bool:
@@ -81,5 +88,5 @@ def contact(old: Attempt, new: Attempt, context: Context) -> Contact:
         return "none"
     if (new.footprint.ran | new.at_import.ran) & context.added_functions:
         return "new code only"
-    unseen = any(not path.endswith(".py") for path in context.data_files) or not old.footprint.complete
+    unseen = any(not path.endswith(".py") for path in context.data_files) or not old.footprint.complete or context.built
     return "indirect" if unseen or new.footprint.ran or loaded & context.changed_on_import else "none"

@@ -17,7 +17,7 @@ from redproof.source.resolver import Key, Resolver
 from redproof.source.search import Search
 from redproof.source.statements import affected_names, differing, import_sources, is_routine
 from redproof.source.suite import DOCTEST, Suite
-from redproof.source.syntax import Module, bound_names, qualify
+from redproof.source.syntax import Import, Module, bound_names, qualify
 from redproof.source.trees import Trees
 from redproof.source.users import Users
 from redproof.storage.cache import Cache
@@ -175,8 +175,5 @@ def _has_unnamed_effect(statement: ast.stmt, module: Module) -> bool:
     if isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test):
         return False
     names = affected_names([statement])
-    return (
-        isinstance(statement, ast.For | ast.While)
-        or not names
-        or not names <= bound_names(module.own_statements("")) | bound_names([statement])
-    )
+    own = bound_names(part for part in (*module.tree.body, statement) if not isinstance(part, Import))
+    return isinstance(statement, ast.For | ast.While) or not names or not names <= own

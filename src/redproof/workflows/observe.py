@@ -29,7 +29,8 @@ class Observations:
 def observe(lab: Lab, selection: Selection, pin: bool) -> Observations:
     difference, settings, layout = selection.difference, lab.settings, lab.trees.layout
     trial = Trial(Sides(lab, difference))
-    context = Context(difference, settings.repeat, bool(lab.trees.product_paths), tuple(trial.sides.stubs.hazards))
+    hazards = tuple(trial.sides.stubs.hazards)
+    context = Context(difference, settings.repeat, bool(lab.trees.product_paths), hazards, bool(settings.build))
     related = selection.related if settings.related == "all" else selection.related[: settings.related]
     rulings = find_witnesses(trial, selection, [test for test in related if layout.is_in_suite(test.path)], context)
     old_runs = run_old_tests(trial, rulings, selection, related, context)
