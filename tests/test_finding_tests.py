@@ -48,7 +48,8 @@ EDITS = {
     },
     "table": {
         "kit.py": "ROWS = [NUMBER]\n",
-        "test_a.py": "import pytest\nfrom .kit import ROWS\n@pytest.mark.parametrize('n', ROWS)\ndef test_it(n):\n    pass\n",
+        "test_a.py": "import pytest\nfrom .kit import ROWS\n"
+        "@pytest.mark.parametrize('n', ROWS)\ndef test_it(n):\n    pass\n",
     },
     "data_by_name": {"sizes.csv": "NUMBER", "test_a.py": "def test_it():\n    assert open('sizes.csv')\n"},
     "data_by_folder": {
@@ -138,7 +139,9 @@ def collected(new_project):
         "tests/test_golden.py": module("""
             import pathlib
 
-            @pytest.mark.parametrize("file", sorted(pathlib.Path(__file__).with_name("cases").glob("*")), ids=lambda p: p.stem)
+            FILES = sorted(pathlib.Path(__file__).with_name("cases").glob("*"))
+
+            @pytest.mark.parametrize("file", FILES, ids=lambda p: p.stem)
             def test_file(file):
                 assert is_heavy(int(file.read_text()))
         """),

@@ -210,7 +210,7 @@ def test_a_changed_compiled_module_needs_a_build_of_each_side(native):
     assert (native.marks / "builds").read_text().split() == ["built", "built"]
 
 
-def test_a_build_that_copies_the_sources_is_not_shared_between_sides(project):
+def test_a_build_that_copies_the_sources_is_made_for_each_side(project):
     test = "import sys\nsys.path.insert(0, 'build')\n" + FIX["tests/test_weight.py"].replace("post.", "built.")
     project.change(BASE, FIX | {"tests/test_weight.py": test})
     assert project.check("--quick", "--build", "mkdir build && cp -R post build/built").outcome(LIMIT) in (

@@ -6,6 +6,8 @@ from reading import ids, read
 
 F = "def f(x):\n    return x\n"
 DATACLASS = "from dataclasses import dataclass\n@dataclass\nclass A:\n    x: {}\n"
+PROPERTY = "class A:\n    @property\n    def x(a):\n        return {}\n    @x.setter\n    def x(a, v):\n        pass\n"
+PROTOCOL = "from typing import Protocol\nclass P(Protocol):\n    def g(self):\n        return {}\n"
 SCRIPT = "import sys\nif __name__ == '__main__':\n    sys.exit({})\n"
 
 ROUTINE_EDITS = {
@@ -109,15 +111,8 @@ REAL_EDITS = {
         "from .x import show\n@show.register\ndef f(x: str):\n    pass\n",
         "f",
     ),
-    "getter beside a setter": tuple(
-        f"class A:\n    @property\n    def x(self):\n        return {n}\n    @x.setter\n    def x(self, v):\n        pass\n"
-        for n in (1, 2)
-    )
-    + ("A.x",),
-    "protocol with a default body": tuple(
-        f"from typing import Protocol\nclass P(Protocol):\n    def g(self):\n        return {n}\n" for n in (1, 2)
-    )
-    + ("P.g",),
+    "getter beside a setter": (PROPERTY.format(1), PROPERTY.format(2), "A.x"),
+    "protocol with a default body": (PROTOCOL.format(1), PROTOCOL.format(2), "P.g"),
 }
 ROUTINE_FILES = """
     README.md CHANGELOG.rst LICENSE docs/guide.md docs/conf.py docs/logo.png changelog.d/12.bugfix post/README.md

@@ -106,7 +106,8 @@ def test_of_two_data_files_only_the_checked_one_is_pinned(project):
 
 UNCHANGED = {
     "pytest.ini": "[pytest]\naddopts = -m 'not slow'\nmarkers = slow\n",
-    "post/van.py": "from .weight import is_heavy\ndef by_bike(n):\n    return not is_heavy(n)\ndef honk():\n    return 1\n",
+    "post/van.py": "from .weight import is_heavy\n"
+    "def by_bike(n):\n    return not is_heavy(n)\ndef honk():\n    return 1\n",
     "tests/test_bike.py": "from post.van import by_bike\ndef test_regresses():\n    assert by_bike(20)\n",
     "tests/test_horn.py": "from post.van import honk\ndef test_no_longer_imports():\n    assert honk()\n",
     "tests/test_stranger.py": "def test_stranger():\n    assert False\n",

@@ -35,7 +35,7 @@ def test_only_the_bases_tests_vouch_for_a_refactor(project):
     )
 
 
-def test_a_witness_refutes_a_refactor_claim_or_proves_the_change(project):
+def test_a_witness_proves_a_change_that_was_called_a_refactor(project):
     trace = project.change(BASE, FIX).check("--refactor")
     assert trace["verdict"] == "proven"
     assert trace.test("test_limit")["result"] == "witness"
@@ -43,7 +43,8 @@ def test_a_witness_refutes_a_refactor_claim_or_proves_the_change(project):
 
 def test_extracting_a_helper_and_moving_a_function_is_a_refactor(project):
     head = {
-        "post/rules.py": "LIMIT = 20\ndef _over(n):\n    return n > LIMIT\ndef is_heavy(kilos):\n    return _over(kilos)\n",
+        "post/rules.py": "LIMIT = 20\ndef _over(n):\n    return n > LIMIT\n"
+        "def is_heavy(kilos):\n    return _over(kilos)\n",
         "post/weight.py": "from post.rules import is_heavy\n",
     }
     trace = project.change(BASE, head).check("--refactor")

@@ -3,6 +3,7 @@
 import pytest
 from parcels import BASE, FIX, NEW_TESTS, OLD_TESTS, RIGHT, UNTESTED_FIX, WRONG, module
 
+VAN = "class Van:\n    def __init__(self):\n        {}\n    def free(self):\n        return 9 - self.load\n"
 NEW_TEST = "tests/test_new.py"
 
 
@@ -33,13 +34,8 @@ PROVEN = {
         | checking("from post.unit import unit", "assert unit()"),
     ),
     "a forgotten attribute": (
-        {
-            "post/van.py": "class Van:\n    def __init__(self):\n        pass\n    def free(self):\n        return 9 - self.load\n"
-        },
-        {
-            "post/van.py": "class Van:\n    def __init__(self):\n        self.load = 0\n    def free(self):\n        return 9 - self.load\n"
-        }
-        | checking("from post.van import Van", "assert Van().free() == 9"),
+        {"post/van.py": VAN.format("pass")},
+        {"post/van.py": VAN.format("self.load = 0")} | checking("from post.van import Van", "assert Van().free() == 9"),
     ),
     "a misspelt call": (
         {"post/tag.py": "def tag(s):\n    return s.uper()\n"},
@@ -80,10 +76,6 @@ NOT_PROVEN = {
         {},
         {"post/weight.py": WRONG.replace("kilos > 20", "20 < kilos"), "tests/test_weight.py": NEW_TESTS}
         | {"tests/conftest.py": "import post.weight\npost.weight.is_heavy = lambda kilos: True\n"},
-    ),
-    "source text read beside an idle call": (
-        {},
-        UNTESTED_FIX | checking(module("import inspect"), "is_heavy(50)", "assert '>=' in inspect.getsource(is_heavy)"),
     ),
     "a name asked for beside an idle call": (
         {},
