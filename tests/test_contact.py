@@ -11,6 +11,7 @@ BYSTANDERS = {
     "greps_the_file": "import subprocess; assert subprocess.call(['grep', '-q', '>=', 'post/weight.py']) == 0",
     "measures_the_file": f"import os; assert os.path.getsize('post/weight.py') == {len(RIGHT)}",
     "disassembles": "import dis; assert '>=' in [step.argrepr for step in dis.get_instructions(is_heavy)]",
+    "calls_it_idly_first": "import inspect; is_heavy(1); assert '>=' in inspect.getsource(is_heavy)",
     "reads_the_changelog": "assert 'limit' in open('CHANGELOG.md').read()",
     "looks_for_a_new_document": "import os; assert os.path.exists('docs/limits.md')",
     "checks_the_version": "import post; assert post.__version__ == '2'",

@@ -43,7 +43,7 @@ TESTS = module("""
         assert says_true(sys.executable, "-m", "post.cli", env={})
 
     def test_isolated_child():
-        assert says_true(sys.executable, "-I", "-B", "-m", "post.cli")
+        assert says_true(sys.executable, "-I", "-m", "post.cli")
 
     def test_spawned_worker():
         with multiprocessing.get_context("spawn").Pool(1) as pool:

@@ -78,6 +78,8 @@ def _spells_a_new_name(attempt: Attempt, context: Context) -> bool:
 def contact(old: Attempt, new: Attempt, context: Context) -> Contact:
     """How a test that is red on the old side came to depend on the change."""
     loaded = old.footprint.loaded | new.footprint.loaded
+    if old.footprint.read_source and old.inspects:
+        return "none"
     if old.footprint.ran or any(not path.endswith(".py") for path in loaded & context.data_files):
         return "direct"
     if reads_text(old, context) or (old.inspects and _spells_a_new_name(old, context)):

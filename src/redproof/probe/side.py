@@ -7,6 +7,7 @@ import json
 import os
 import re
 import sys
+from os.path import basename
 from typing import Any
 
 from .events import Events
@@ -59,6 +60,8 @@ def _keep_children_on_side(watcher: Watcher, side: dict[str, Any]) -> None:
         environment = os.environ if options.get("env") is None else options["env"]
         if side["installed"] and _IGNORES_ENVIRONMENT.search(command):
             watcher.note("stray", "a child process started with -I or -E")
+            if words is args and basename(os.fsdecode(args[0])).startswith(("python", "pypy")):
+                args = [args[0], "-B", *args[1:]]  # or it would write bytecode into the checkout
         path = environment.get("PYTHONPATH") or ""
         prepared = SIDE_VARIABLE in environment and str(path).startswith(BOOT)
         program = command.partition(" ")[0]
