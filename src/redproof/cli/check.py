@@ -31,20 +31,42 @@ def _related(_context: click.Context, _parameter: click.Parameter, value: str | 
 
 
 @click.command(short_help="Does a test catch the old behaviour, and what holds each change?")
-@click.argument("revisions", metavar="[RANGE]", required=False)
+@click.argument("revisions", metavar="[RANGE]", required=False, shell_complete=options.complete_ref)
 @click.option("--staged", is_flag=True, help="Check the index, not the working tree.")
 @click.option("--quick", is_flag=True, help="Run only the changed tests, and undo no change alone.")
 @click.option("--static", is_flag=True, help="Run nothing: answer from the source and the ledger.")
 @click.option("--refactor", is_flag=True, help="Claim that behaviour is unchanged.")
-@click.option("--spec", metavar="SOURCE", help="Criteria to prove: a file, - for stdin, or a GitHub issue.")
+@click.option(
+    "--spec",
+    metavar="SOURCE",
+    shell_complete=options.complete_file,
+    help="Criteria to prove: a file, - for stdin, or a GitHub issue.",
+)
 @answers.links
 @click.option("--run", metavar="NAME", help="Take the base, the criteria and the records from this run.")
 @click.option("--session", metavar="NAME", help="Check only what changed since this session began.")
-@click.option("--claims", metavar="FILE", help="A pull request's text or a summary: look up what it names.")
-@click.option("--related", metavar="N|all", callback=_related, help="Unchanged test functions to run (default: 200).")
-@click.option("--fail-on", metavar="KINDS", multiple=True, callback=_kinds, help="Make these kinds of risk block.")
 @click.option(
-    "--allow", metavar="KINDS", multiple=True, callback=_kinds, help="Keep these kinds of risk from blocking."
+    "--claims",
+    metavar="FILE",
+    shell_complete=options.complete_file,
+    help="A pull request's text or a summary: look up what it names.",
+)
+@click.option("--related", metavar="N|all", callback=_related, help="Unchanged test functions to run (default: 200).")
+@click.option(
+    "--fail-on",
+    metavar="KINDS",
+    multiple=True,
+    callback=_kinds,
+    shell_complete=options.complete_kind,
+    help="Make these kinds of risk block.",
+)
+@click.option(
+    "--allow",
+    metavar="KINDS",
+    multiple=True,
+    callback=_kinds,
+    shell_complete=options.complete_kind,
+    help="Keep these kinds of risk from blocking.",
 )
 @options.repo
 @options.python

@@ -9,7 +9,7 @@ from redproof.cli import options
 
 
 @click.command()
-@click.argument("source")
+@click.argument("source", shell_complete=options.complete_file)
 @click.option("--draft", metavar="FILE", help="An analysis written elsewhere, to put through the Claim Gate.")
 @click.option(
     "--max-reads",

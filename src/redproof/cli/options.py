@@ -18,6 +18,7 @@ repo = click.option(
 )
 python = click.option(
     "--python",
+    type=click.Path(readable=False),
     metavar="PATH",
     help="The project's interpreter (default: the active environment, .venv, venv, then PATH).",
 )
@@ -58,3 +59,24 @@ def output_format(*others: str) -> Callable[[Command], Command]:
     return click.option(
         "--format", "output_format", type=choice, default="text", help="What stdout gets (default: text)."
     )
+
+
+def complete_ref(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    """Branches and tags, also on the right of `..`."""
+    from redproof.git.history import ref_names
+
+    left, dots, start = typed.rpartition("..." if "..." in typed else "..")
+    return [left + dots + name for name in ref_names(Path(context.params.get("repo") or ".")) if name.startswith(start)]
+
+
+def complete_kind(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    from redproof.model.trace import RISK_KINDS
+
+    earlier, comma, start = typed.rpartition(",")
+    return [earlier + comma + kind for kind in RISK_KINDS if kind.startswith(start)]
+
+
+def complete_file(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
+    return [CompletionItem(typed, type="file")]

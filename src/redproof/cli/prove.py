@@ -9,8 +9,16 @@ from redproof.cli import options
 
 
 @click.command(short_help="Does this one assertion fail before, and pass after?")
-@click.option("--before", required=True, metavar="REF", help="The commit with the bug.")
-@click.option("--after", required=True, metavar="REF", help="The commit with the fix and the test.")
+@click.option(
+    "--before", required=True, metavar="REF", shell_complete=options.complete_ref, help="The commit with the bug."
+)
+@click.option(
+    "--after",
+    required=True,
+    metavar="REF",
+    shell_complete=options.complete_ref,
+    help="The commit with the fix and the test.",
+)
 @click.option("--test", required=True, metavar="NODE_ID", help="The test's full pytest id.")
 @click.option("--expect", required=True, metavar="MARKER", help="Text in the message of the assertion that must fail.")
 @click.option(

@@ -2,10 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from redproof.git.repository import environment_outside_hooks
+from redproof.execute.hook_environment import users_environment
 from redproof.model.errors import RedproofError
 
 # Each would make a run differ from what the project's own configuration says.
@@ -26,32 +26,43 @@ _LEAKS = (
 
 def find_python(root: Path, named: str | None) -> Path:
     """The path is not resolved: an environment's interpreter is a link, and only the link knows the environment."""
+    return choose_python(root, named)[0]
+
+
+def choose_python(root: Path, named: str | None) -> tuple[Path, str | None]:
+    """The interpreter and, unless it was named, why it is the one."""
+    environment = users_environment()
     if named is None:
-        found = next(filter(None, (shutil.which(place) for place in _usual_places(root))), None)
-        if found is None:
-            raise RedproofError("no_python", "found no Python for the project", "Name its interpreter with --python.")
-        return Path(found).absolute()
+        for place, why in _usual_places(root, environment):
+            if found := shutil.which(place, path=environment.get("PATH")):
+                return Path(found).absolute(), why
+        raise RedproofError("no_python", "found no Python for the project", "Name its interpreter with --python.")
     place = os.path.expanduser(named)
-    found = shutil.which(os.path.join(place, "bin/python") if os.path.isdir(place) else place)
+    found = shutil.which(
+        os.path.join(place, "bin/python") if os.path.isdir(place) else place, path=environment.get("PATH")
+    )
     if found is None:
         hint = "Give the path of the project's interpreter, such as .venv/bin/python."
         raise RedproofError("no_python", f"--python {named} is not a program", hint)
-    return Path(found).absolute()
+    return Path(found).absolute(), None
 
 
-def _usual_places(root: Path) -> Iterator[str]:
-    conda = os.environ.get("CONDA_PREFIX") if os.environ.get("CONDA_DEFAULT_ENV") != "base" else None
-    yield from (f"{active}/bin/python" for active in (os.environ.get("VIRTUAL_ENV"), conda) if active)
+def _usual_places(root: Path, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    conda = environment.get("CONDA_PREFIX") if environment.get("CONDA_DEFAULT_ENV") != "base" else None
+    for variable, active in (("VIRTUAL_ENV", environment.get("VIRTUAL_ENV")), ("CONDA_PREFIX", conda)):
+        if active:
+            yield f"{active}/bin/python", f"the active environment ({variable})"
     here = Path.cwd()
     for folder in [*(folder for folder in (here, *here.parents) if root in folder.parents), root]:
-        yield from (str(folder / name / "bin/python") for name in (".venv", "venv"))
+        yield from ((f"{folder}/{name}/bin/python", f"the project's {name} folder") for name in (".venv", "venv"))
     nested = [*root.glob("*/.venv/bin/python"), *root.glob("*/venv/bin/python")]
-    yield from map(str, nested if len(nested) == 1 else ())
-    yield from ("python", "python3")
+    if len(nested) == 1:
+        yield str(nested[0]), "the only environment in a subfolder"
+    yield from ((name, "first on PATH; no environment is active or in the project") for name in ("python", "python3"))
 
 
 def environment_for(python: Path, bytecode: Path, plugins: bool) -> dict[str, str]:
-    environment = {name: value for name, value in environment_outside_hooks().items() if not name.startswith(_LEAKS)}
+    environment = {name: value for name, value in users_environment().items() if not name.startswith(_LEAKS)}
     if path := environment.get("PYTHONPATH"):
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, path.split(os.pathsep)))
     if (python.parent.parent / "pyvenv.cfg").exists():

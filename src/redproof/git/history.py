@@ -1,8 +1,10 @@
 """Refs, merge bases and commit messages."""
 
+import os
+from pathlib import Path
 from typing import NamedTuple
 
-from redproof.git.repository import Repository, split_records
+from redproof.git.repository import Repository, split_records, start_git
 from redproof.model.errors import RedproofError
 
 _USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
@@ -90,3 +92,9 @@ def commits_between(repository: Repository, base: str, head: str) -> list[Commit
 def packed_tags(repository: Repository) -> bytes:
     """The repository's tags, in the form of a `packed-refs` file."""
     return repository.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+
+
+def ref_names(folder: Path) -> list[str]:
+    """The short names of branches and tags; none outside a repository."""
+    with start_git(folder, ("for-each-ref", "--format=%(refname:short)"), {}) as process:
+        return os.fsdecode(process.communicate()[0]).splitlines()

@@ -37,6 +37,14 @@ def _document(tree: Tree, name: str) -> dict[str, Any]:
         raise RedproofError("bad_setting", f"{name} is not valid TOML: {error}", "Correct that line.") from None
 
 
+def settings_file(tree: Tree) -> str | None:
+    """The file that holds the tree's settings, if any does."""
+    if OWN_FILE in tree:
+        return OWN_FILE
+    tools = _document(tree, SHARED_FILE).get("tool")
+    return SHARED_FILE if isinstance(tools, dict) and "redproof" in tools else None
+
+
 def read_settings(tree: Tree) -> Settings:
     name = OWN_FILE if OWN_FILE in tree else SHARED_FILE
     document = _document(tree, name)
