@@ -7,7 +7,11 @@ import msgspec
 
 def as_json(record: object) -> str:
     # The standard encoder escapes what a terminal would obey, and file names that are not valid UTF-8.
-    return json.dumps(msgspec.to_builtins(record), indent=2)
+    text = json.dumps(msgspec.to_builtins(record))
+    try:  # its own indenting is slow, and holds every token of a large trace in memory
+        return msgspec.json.format(text, indent=2)
+    except msgspec.DecodeError:  # for those file names
+        return json.dumps(json.loads(text), indent=2)
 
 
 def schema_of(record_type: type) -> str:

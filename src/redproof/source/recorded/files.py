@@ -75,6 +75,10 @@ class TestFiles:
         body, context = self._body_and_context(path, name)
         return Stamp(body=body, context=short_digest(context, self._conftests_of(path)))
 
+    def read_ahead(self, path: str) -> object:
+        """Parses what the stamps of a file's tests will need."""
+        return path in self.tree and (self.facts(path), self._conftests_of(path))
+
     def _body_and_context(self, path: str, name: str) -> tuple[str, str]:
         facts = self.facts(path)
         if defined := facts.functions.get(name):

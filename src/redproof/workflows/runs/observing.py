@@ -64,7 +64,7 @@ def _reading_ahead(desk: Desk, events: Path) -> Iterator[object]:
     """Stamps take parsing, which is done while pytest runs, for each file as soon as it has a report."""
     yield desk.code
     for path in paths_as_they_come(events):
-        yield path and desk.files.stamp(desk.spelling.on_disk(path), "")
+        yield path and desk.files.read_ahead(desk.spelling.on_disk(path))
 
 
 class _Stamper:
