@@ -32,7 +32,8 @@ def observe(lab: Lab, selection: Selection, pin: bool, wanted: Sequence[Selector
     """`wanted` are run too, even if they neither changed nor reach the change."""
     difference, settings, layout = selection.difference, lab.settings, lab.trees.layout
     trial = Trial(Sides(lab, difference))
-    context = Context(difference, settings.repeat, bool(lab.trees.product_paths), tuple(trial.sides.stubs.hazards))
+    hazards = tuple(trial.sides.stubs.hazards)
+    context = Context(difference, settings.repeat, bool(lab.trees.product_paths), hazards, bool(settings.build))
     related = selection.related if settings.related == "all" else selection.related[: settings.related]
     unchanged = [test for test in related if layout.is_in_suite(test.path)]
     unchanged += [test for test in wanted if not is_among(test, selection.changed)]
