@@ -26,6 +26,7 @@ TESTS_A_CRITERION, TESTS_A_FILE, EVENTS_A_TEST = 4, 100, 10
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    processor_seconds: float
 
 
 def measure(command, folder, output=os.devnull, exits=(0,)):
@@ -36,7 +37,8 @@ def measure(command, folder, output=os.devnull, exits=(0,)):
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in exits:
         sys.exit(f"{command} exited with {process.returncode}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)))
+    megabytes = usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
+    return Cost(time.perf_counter() - started, megabytes, usage.ru_utime + usage.ru_stime)
 
 
 def in_turns(rounds, *commands):
@@ -105,6 +107,7 @@ def overhead(home, repository, python, rounds):
     measure(*plain)  # compiles the project, which neither should be charged for
     alone, under = in_turns(rounds, plain, recorded)
     report("redproof test, against pytest", alone.seconds, under.seconds, "s", 1.15)
+    report("  processor time", alone.processor_seconds, under.processor_seconds, "s", 1.15)
 
 
 def report(what, before, after, unit, target):
