@@ -123,6 +123,18 @@ UNDOING = {
         case("outer", "assert outer(a=1, b=0) == 1"),
         IDLE,
     ),
+    "parameter_put_in_front": Scenario(
+        "def less(a, b):\n    return a - b\ndef net(a):\n    return less(a, 1)\n",
+        "def less(log, a, b):\n    return a - b\ndef net(log, a):\n    return less(log, a, 1)\n",
+        case("net", "assert net([], 3) == 2"),
+        IDLE,
+    ),
+    "parameter_put_in_front_and_used": Scenario(
+        "def less(a, b):\n    return a - b\ndef net(a):\n    return less(a, 1)\n",
+        "def less(tare, a, b):\n    return a - b - tare\ndef net(tare, a):\n    return less(tare, a, 1)\n",
+        case("net", "assert net(2, 3) == 0"),
+        "witness assertion stubs",
+    ),
     "renamed": Scenario(
         "def girth(w, h):\n    return 2 * (w + h)\n",
         "def perimeter(w, h):\n    return 2 * (w + h)\n",

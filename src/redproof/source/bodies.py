@@ -2,8 +2,10 @@
 
 import ast
 import copy
+from itertools import dropwhile
 from typing import NamedTuple
 
+from redproof.source.calls import positional
 from redproof.source.rewriting import expression, statements
 from redproof.source.syntax import Function, is_docstring, last_name, own_nodes, parameters
 
@@ -67,20 +69,10 @@ def _empty_body(node: Function, opaque: bool) -> str:
     return f"return {value}"
 
 
-def _positional(arguments: ast.arguments) -> list[str]:
-    return [part.arg for part in (*arguments.posonlyargs, *arguments.args)]
-
-
 def _defaults(arguments: ast.arguments) -> dict[str, ast.expr]:
-    found = dict(zip(reversed(_positional(arguments)), reversed(arguments.defaults), strict=False))
+    found = dict(zip(reversed(positional(arguments)), reversed(arguments.defaults), strict=False))
     keywords = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
     return found | {part.arg: default for part, default in keywords if default}
-
-
-def shifts_arguments(old: Function, new: Function) -> bool:
-    """Whether a call written for the old signature would give its arguments to the wrong parameters."""
-    before, after = _positional(old.args), _positional(new.args)
-    return any(name in after and after.index(name) != index for index, name in enumerate(before))
 
 
 def restored(old: Function, new: Function) -> Function:
@@ -106,7 +98,7 @@ def _already_accepts(old: Function, new: Function) -> bool:
 def _signature(old: ast.arguments, new: ast.arguments, prologue: list[ast.stmt]) -> ast.arguments:
     """The head's parameters with the base's defaults, widened so that the base's callers and body still work."""
     old_names, new_names = ({part.arg for part in parameters(arguments)} for arguments in (old, new))
-    pairs = list(zip(_positional(old), _positional(new), strict=False))
+    pairs = list(zip(positional(old), positional(new), strict=False))
     pairs += [(a.arg, b.arg) for a, b in ((old.vararg, new.vararg), (old.kwarg, new.kwarg)) if a and b]
     renamed = {before: after for before, after in pairs if before not in new_names and after not in old_names}
     prologue += statements("\n".join(f"{before} = {after}" for before, after in renamed.items()))
@@ -115,7 +107,7 @@ def _signature(old: ast.arguments, new: ast.arguments, prologue: list[ast.stmt])
     optional = dropped | (new_names - old_names - set(renamed.values()))
 
     result = copy.copy(new)
-    tail = [ast.arg(name) for name in _positional(old)[len(_positional(new)) :] if name in dropped and not new.vararg]
+    tail = [ast.arg(name) for name in positional(old)[len(positional(new)) :] if name in dropped and not new.vararg]
     named = [part.arg for part in (*old.posonlyargs, *old.args, *old.kwonlyargs)]
     keywords = [ast.arg(name) for name in named if name in dropped - {part.arg for part in tail}]
     result.args, result.kwonlyargs = [*new.args, *tail], [*new.kwonlyargs, *keywords]
@@ -123,9 +115,7 @@ def _signature(old: ast.arguments, new: ast.arguments, prologue: list[ast.stmt])
     result.kwarg = new.kwarg or (old.kwarg if old.kwarg and old.kwarg.arg in dropped else None)
     defaults = {name: ast.Constant(None) for name in optional} | defaults
     result.kw_defaults = [defaults.get(part.arg) for part in result.kwonlyargs]
-    result.defaults = []
-    for name in reversed(_positional(result)):
-        if name not in defaults:
-            break
-        result.defaults.insert(0, defaults[name])
+    # Only the last parameters can have defaults, so one that the head put in front makes the others optional too.
+    names = list(dropwhile(lambda name: name not in defaults, positional(result)))
+    result.defaults = [defaults.get(name, ast.Constant(None)) for name in names]
     return result

@@ -6,15 +6,15 @@ from collections.abc import Collection
 from functools import cached_property
 
 from redproof.model.change import MODULE, Change, Difference
-from redproof.source.bodies import Filling, shifts_arguments
+from redproof.source.bodies import Filling
+from redproof.source.calls import unmended_callees
 from redproof.source.resolver import Key
 from redproof.source.syntax import (
-    Function,
     Import,
     bound_names,
 )
 from redproof.source.trees import Trees
-from redproof.source.undoing import Undoing, Versions
+from redproof.source.undoing import Undoing, Versions, called_as
 
 Overlay = dict[str, bytes | None]
 """Files to lay over the head. None stands for the base's version of that path, or its absence."""
@@ -92,19 +92,12 @@ class Stubs:
 
     @cached_property
     def hazards(self) -> list[tuple[str, str]]:
-        """Pairs of a function whose parameters moved, and a changed one whose base body calls it the old way."""
-        functions = [
-            change for change in self.difference.changes if change.kind == "function" and change.edit == "modified"
-        ]
-
-        def version(change: Change, side: int) -> Function:
-            return self.versions.parsed[change.path][side].functions[change.name][-1]
-
+        """Pairs of a function whose parameters moved, and a changed one whose base body still calls it the old way."""
+        versions = self.versions
         return [
             (callee.id, caller.id)
-            for callee in functions
-            if shifts_arguments(version(callee, 0), version(callee, 1))
-            for caller in functions
-            if caller != callee
-            and callee.name.removesuffix(".__init__").rpartition(".")[2] in _words([version(caller, 0)])
+            for caller, old, _ in (versions.modified if versions.moved else ())
+            for name in unmended_callees(old, versions.moved)
+            for callee, _, _ in versions.modified
+            if called_as(callee) == name and callee != caller
         ]

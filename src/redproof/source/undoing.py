@@ -5,8 +5,9 @@ import copy
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from redproof.model.change import MODULE, Difference
+from redproof.model.change import MODULE, Change, Difference
 from redproof.source.bodies import HELPERS, Filling, emptied, restored
+from redproof.source.calls import Parameters, positional, shifts_arguments, with_named_arguments
 from redproof.source.fingerprint import class_header, fingerprint
 from redproof.source.origins import find_origins
 from redproof.source.resolver import Key
@@ -25,6 +26,10 @@ from redproof.source.syntax import (
     qualify,
 )
 from redproof.source.trees import Trees
+
+
+def called_as(change: Change) -> str:
+    return change.name.removesuffix(".__init__").rpartition(".")[2]
 
 
 class Versions:
@@ -47,6 +52,27 @@ class Versions:
     @cached_property
     def origins(self) -> dict[Key, Key]:
         return find_origins(self.parsed)
+
+    @cached_property
+    def modified(self) -> list[tuple[Change, Function, Function]]:
+        functions = (c for c in self.difference.changes if c.kind == "function" and c.edit == "modified")
+        pairs = ((change, self.parsed[change.path]) for change in functions)
+        return [
+            (change, old.functions[change.name][-1], new.functions[change.name][-1]) for change, (old, new) in pairs
+        ]
+
+    @cached_property
+    def moved(self) -> Parameters:
+        found: dict[str, list[str] | None] = {}
+        for change, old, new in self.modified:
+            if shifts_arguments(old, new):
+                is_bound = "." in change.name and not any(
+                    last_name(part) == "staticmethod" for part in old.decorator_list
+                )
+                names = positional(old.args)[is_bound:]
+                by_name = set(names) <= {part.arg for part in (*new.args.args, *new.args.kwonlyargs)}
+                found[called_as(change)] = names if by_name and found.get(called_as(change), names) == names else None
+        return found
 
     @cached_property
     def decorators(self) -> set[str]:
@@ -193,7 +219,7 @@ class Undoing:
         if old := origin and _counterpart(
             self.versions.modules(origin.path)[0].functions[origin.name], node, self.new.functions[key.name]
         ):
-            return restored(old, node)
+            return restored(with_named_arguments(old, self.versions.moved), node)
         if node.name.startswith("__") and node.name.endswith("__") and scope in self.old.classes:
             return ast.Pass()  # Python has its own behaviour for a class without this method
         is_method = bool(scope) and not any(last_name(part) == "staticmethod" for part in node.decorator_list)
