@@ -148,6 +148,13 @@ class ChangedTests:
                 own = [test for test in self.suite.tests_in(module) if test.name.rpartition("::")[2] in words - {stem}]
                 yield from own or [Selector(module)]
 
+    def _may_hold_one(self, path: str, member: Key) -> bool:
+        """Whether a file's tests can get an object of the member's class: from the file, or from a shared module."""
+        heirs = self.suite.heirs(Key(member.path, member.name.rpartition(".")[0]))
+        users = {use.user.path for cls in heirs for use in self.suite.users.uses.get(cls, ())}
+        shared = (user for user in users if user != member.path or basename(user) == "conftest.py")
+        return path in users or path == member.path or any(not self.layout.is_test_module(user) for user in shared)
+
     def _dependents(self, seeds: list[Key]) -> list[Key]:
         found = dict.fromkeys(seeds)
         queue = list(found)
@@ -156,7 +163,8 @@ class ChangedTests:
                 is_test_class = (
                     method == "implicit" and key.name.rpartition(".")[0] == user.name and self.suite.tests_of(user)
                 )
-                if method in _DEPENDENCIES and user not in found and not is_test_class:
+                is_a_namesake = method == "name" and not self._may_hold_one(user.path, key)
+                if method in _DEPENDENCIES and user not in found and not is_test_class and not is_a_namesake:
                     found[user] = None
                     queue.append(user)
         # What a conftest.py does on import is configuration, not part of any one test.
