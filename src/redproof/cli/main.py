@@ -10,7 +10,22 @@ from typing import NoReturn
 import click
 
 from redproof import __version__
-from redproof.cli import bench, cache, check, completion, demo, doctor, gate, issue, ledger, prove, record, run, schema
+from redproof.cli import (
+    bench,
+    cache,
+    check,
+    completion,
+    demo,
+    doctor,
+    gate,
+    github,
+    issue,
+    ledger,
+    prove,
+    record,
+    run,
+    schema,
+)
 from redproof.model.errors import RedproofError
 
 NO_ANSWER = 2
@@ -34,7 +49,7 @@ for command in (check.check, prove.prove, issue.issue, bench.bench, demo.demo, s
     redproof.add_command(command)
 for command in (run.run, run.session, record.test, record.record, gate.gate, gate.approve, ledger.ledger):
     redproof.add_command(command)
-for command in (doctor.doctor, completion.completion):
+for command in (doctor.doctor, github.github, completion.completion):
     redproof.add_command(command)
 
 

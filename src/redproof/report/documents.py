@@ -1,8 +1,11 @@
 """Records as JSON, and their JSON Schemas."""
 
 import json
+from typing import TypeVar
 
 import msgspec
+
+Record = TypeVar("Record")
 
 
 def as_json(record: object) -> str:
@@ -12,6 +15,10 @@ def as_json(record: object) -> str:
         return msgspec.json.format(text, indent=2)
     except msgspec.DecodeError:  # for those file names
         return json.dumps(json.loads(text), indent=2)
+
+
+def from_json(document: str, record_type: type[Record]) -> Record:
+    return msgspec.convert(json.loads(document), record_type)
 
 
 def schema_of(record_type: type) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from redproof.model.trace import ChangeRow, RiskKind, TestRow, Trace, Verdict
+from redproof.model.trace import ChangeRow, Risk, RiskKind, TestRow, Trace, Verdict
 from redproof.report.terminal import count
 
 VERDICTS: dict[Verdict, tuple[str, str]] = {
@@ -12,6 +12,11 @@ VERDICTS: dict[Verdict, tuple[str, str]] = {
     "nothing_to_prove": ("NOTHING TO PROVE", "cyan"),
     "unchecked": ("UNCHECKED", "yellow"),
 }
+
+
+def findings(trace: Trace) -> list[Risk]:
+    """Without an answer from the tests, the lack of a witness is not yet a finding."""
+    return [risk for risk in trace.risks if not (risk.blocking and trace.verdict == "inconclusive")]
 
 
 def headline(trace: Trace) -> str:

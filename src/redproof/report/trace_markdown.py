@@ -6,7 +6,7 @@ from redproof.model.trace import CriterionTrace, Risk, TestRow, Trace
 from redproof.report.criteria_text import history_of
 from redproof.report.issue_markdown import inert
 from redproof.report.plain import code_block, code_span
-from redproof.report.summary import VERDICTS, change_remark, headline, test_remark
+from redproof.report.summary import VERDICTS, change_remark, findings, headline, test_remark
 from redproof.report.terminal import count
 
 # Two lists of risks and seven folds stay below the 65,536 characters of a GitHub comment.
@@ -19,10 +19,8 @@ _TEST_ORDER = ("fails_on_new", "witness", "inconclusive", "passes_on_both", "alr
 def trace_markdown(trace: Trace) -> str:
     word = VERDICTS[trace.verdict][0] + " (reported)" * (trace.verdict == "proven" and trace.evidence == "reported")
     parts = [f"### {_MARKS[trace.verdict]} {word}: {_text(headline(trace))}", _compared(trace)]
-    # Without an answer from the tests, the lack of a witness is not yet a finding.
-    blocking = [risk for risk in trace.risks if risk.blocking and trace.verdict != "inconclusive"]
-    for heading, risks in (("Blocking", blocking), ("Worth a look", [r for r in trace.risks if not r.blocking])):
-        if risks:
+    for heading, blocking in (("Blocking", True), ("Worth a look", False)):
+        if risks := [risk for risk in findings(trace) if risk.blocking == blocking]:
             parts += [f"**{heading}**", _listed([_risk(risk) for risk in risks], _ROOM_FOR_RISKS, _MOST_RISKS)]
     for title, items in _folds(trace):
         if items:

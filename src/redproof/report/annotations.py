@@ -1,0 +1,40 @@
+"""GitHub Actions' workflow commands."""
+
+import os
+from collections.abc import Iterator
+
+from redproof.model.trace import Trace
+from redproof.report.plain import printable
+from redproof.report.summary import findings
+from redproof.report.trace_sarif import risk_sentence
+
+MOST_OF_A_LEVEL = 10  # GitHub drops the rest of a step's errors, and of its warnings
+_LONGEST_MESSAGE = 2000
+
+
+def annotation(level: str, message: str, **properties: object) -> str:
+    def escaped(text: str) -> str:
+        return printable(text).replace("%", "%25")
+
+    pairs = (
+        f"{name}={escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}" for name, value in properties.items()
+    )
+    return f"::{level} {','.join(pairs)}::{escaped(message[:_LONGEST_MESSAGE])}"
+
+
+def annotations(trace: Trace) -> Iterator[str]:
+    left_out = 0
+    for level, blocking in (("error", True), ("warning", False)):
+        risks = [risk for risk in findings(trace) if risk.blocking == blocking and not risk.waiver]
+        left_out += len(risks[MOST_OF_A_LEVEL:])
+        for risk in risks[:MOST_OF_A_LEVEL]:
+            place = {"file": risk.path, "line": risk.line} if risk.path else {}
+            yield annotation(level, risk_sentence(risk), **place, title=f"redproof: {risk.kind}")
+    if left_out:
+        yield annotation("notice", f"{left_out} more risks are in the report.", title="redproof")
+
+
+def without_commands(text: str) -> str:
+    """For the job's log, where a line of a test's output could otherwise give the runner orders."""
+    token = os.urandom(16).hex()
+    return f"::stop-commands::{token}\n{text}\n::{token}::"
