@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from redproof.model.progress import Progress
+from redproof.model.progress import PROGRESS_VARIABLE, Progress
 from redproof.report.terminal import Page
 
 WIDEST = 110
@@ -53,8 +53,31 @@ class _StatusLine(Progress):
         print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
 
 
+class _ProgressFile(_StatusLine):
+    """For the MCP server, which passes the lines on."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self.path = path
+
+    def stage(self, label: str, total: int | None) -> None:
+        super().stage(label, total)
+        self._write()
+
+    def advance(self) -> None:
+        super().advance()
+        self._write()
+
+    def _write(self) -> None:
+        with contextlib.suppress(OSError), open(self.path, "a", encoding="utf-8", errors="replace") as file:
+            file.write(self.label + f" {self.done}/{self.total}" * bool(self.total) + "\n")
+
+
 @contextlib.contextmanager
 def live_progress() -> Iterator[Progress]:
+    if path := os.environ.pop(PROGRESS_VARIABLE, None):
+        yield _ProgressFile(path)
+        return
     if not _is_live(sys.stderr):
         yield Progress()
         return

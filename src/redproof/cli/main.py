@@ -21,6 +21,7 @@ from redproof.cli import (
     github,
     issue,
     ledger,
+    mcp,
     prove,
     record,
     run,
@@ -49,7 +50,7 @@ for command in (check.check, prove.prove, issue.issue, bench.bench, demo.demo, s
     redproof.add_command(command)
 for command in (run.run, run.session, record.test, record.record, gate.gate, gate.approve, ledger.ledger):
     redproof.add_command(command)
-for command in (doctor.doctor, github.github, completion.completion):
+for command in (doctor.doctor, github.github, mcp.mcp, completion.completion):
     redproof.add_command(command)
 
 

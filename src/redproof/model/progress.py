@@ -1,5 +1,7 @@
 """How long work tells whoever is watching. This one tells nobody."""
 
+PROGRESS_VARIABLE = "REDPROOF_PROGRESS_FILE"  # names a file that gets a line for each step
+
 
 class Progress:
     def stage(self, label: str, total: int | None) -> None:

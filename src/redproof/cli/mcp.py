@@ -1,0 +1,31 @@
+"""`redproof mcp`."""
+
+from pathlib import Path
+
+import click
+
+from redproof.cli import options
+from redproof.model.errors import RedproofError
+
+
+@click.command(short_help="Serve the commands to a coding agent, over MCP.")
+@options.repo
+@options.python
+@options.sandbox
+def mcp(repo: Path, python: str | None, sandbox: bool | None) -> int:
+    """Serve check, prove, issue and the run commands as MCP tools, on standard input and output."""
+    import os
+
+    if not repo.is_dir():
+        raise RedproofError("no_repository", f"--repo {repo} is not a folder", "Name a checkout.")
+    try:
+        from redproof.mcp.server import serve
+    except ImportError as error:
+        hint = "Install redproof with its extra: `pip install '.[mcp]'` in its clone."
+        raise RedproofError("no_mcp", f"the MCP SDK, version 2, is not installed ({error})", hint) from None
+    serve(
+        repo.absolute(),
+        os.path.abspath(os.path.expanduser(python)) if python and "/" in python else python,
+        bool(sandbox),
+    )
+    return 0

@@ -1,0 +1,1 @@
+"""`redproof mcp`: the commands as tools of the Model Context Protocol."""

@@ -1,0 +1,91 @@
+"""The tools that judge: check, prove and issue."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from redproof.mcp.door import Call, Door
+from redproof.model.issue import Assessment
+from redproof.model.proof import Proof
+from redproof.model.trace import Trace
+from redproof.report.brief import Brief, issue_brief, proof_brief, trace_brief
+from redproof.report.documents import from_json
+
+Python = Annotated[str | None, Field(description="The project's interpreter, if the one found is wrong.")]
+Links = Annotated[list[str] | None, Field(description="Links of the form AC-1=tests/test_x.py::test_y.")]
+Seconds = Annotated[float | None, Field(description="Seconds for one test.")]
+Attempts = Annotated[int | None, Field(description="Attempts a side, 2 to 5.")]
+
+
+class Judging(Door):
+    async def check(
+        self,
+        context: Call,
+        range: Annotated[str | None, Field(description="A or A..B. Default: this branch and uncommitted work.")] = None,
+        staged: Annotated[bool, Field(description="Judge the index.")] = False,
+        quick: Annotated[bool, Field(description="Run only the changed tests.")] = False,
+        static: Annotated[bool, Field(description="Run nothing. This proves nothing new.")] = False,
+        refactor: Annotated[bool, Field(description="Claim that behaviour is unchanged.")] = False,
+        spec: Annotated[str | None, Field(description="A file or GitHub issue with acceptance criteria.")] = None,
+        ac: Links = None,
+        run: Annotated[str | None, Field(description="Judge this run's criteria and records.")] = None,
+        session: Annotated[str | None, Field(description="Judge only what changed in this session.")] = None,
+        claims: Annotated[str | None, Field(description="A file with your summary, to verify what it names.")] = None,
+        output: Annotated[str | None, Field(description="A new folder for the full reports and logs.")] = None,
+        sandbox: bool = False,
+        repeat: Attempts = None,
+        timeout: Seconds = None,
+        python: Python = None,
+    ) -> Brief:
+        """Run a change's tests on the old and the new code, and say whether one of them proves the change."""
+        finished = await self.run(
+            context,
+            "check",
+            [range],
+            staged=staged,
+            quick=quick,
+            static=static,
+            refactor=refactor,
+            spec=spec,
+            ac=ac,
+            run=run,
+            session=session,
+            claims=claims,
+            output=output,
+            sandbox=sandbox or self.sandbox,
+            repeat=repeat,
+            timeout=timeout,
+            python=self.interpreter(python),
+        )
+        return trace_brief(from_json(finished.document, Trace))
+
+    async def prove(
+        self,
+        context: Call,
+        before: Annotated[str, Field(description="The commit with the bug.")],
+        after: Annotated[str, Field(description="The commit with the fix and the test.")],
+        test: Annotated[str, Field(description="The test's full pytest id.")],
+        expect: Annotated[str, Field(description="Text in the message of the assertion that must fail.")],
+        output: Annotated[str | None, Field(description="A new folder outside the repository.")] = None,
+        repeat: Attempts = None,
+        timeout: Seconds = None,
+        python: Python = None,
+    ) -> Brief:
+        """Show that one marked assertion fails at one commit and passes at another, and keep the evidence."""
+        output = output or str(Path(tempfile.mkdtemp(prefix="evidence-"), "proof"))
+        claim = {"before": before, "after": after, "test": test, "expect": expect, "output": output}
+        how = {"repeat": repeat, "timeout": timeout, "python": self.interpreter(python), "sandbox": self.sandbox}
+        finished = await self.run(context, "prove", (), **claim, **how)
+        return proof_brief(from_json(finished.document, Proof), output)
+
+    async def issue(
+        self,
+        context: Call,
+        source: Annotated[str, Field(description="A file, a GitHub issue's URL, or OWNER/REPO#N.")],
+        draft: Annotated[str | None, Field(description="A JSON file with your analysis, to be verified.")] = None,
+    ) -> Brief:
+        """Say whether an issue is ready to work on, with its criteria and the likely files. It runs no code."""
+        finished = await self.run(context, "issue", [source], draft=draft)
+        return issue_brief(from_json(finished.document, Assessment))
