@@ -19,6 +19,8 @@ from redproof.cli import (
     doctor,
     gate,
     github,
+    hook,
+    init,
     issue,
     ledger,
     mcp,
@@ -50,7 +52,7 @@ for command in (check.check, prove.prove, issue.issue, bench.bench, demo.demo, s
     redproof.add_command(command)
 for command in (run.run, run.session, record.test, record.record, gate.gate, gate.approve, ledger.ledger):
     redproof.add_command(command)
-for command in (doctor.doctor, github.github, mcp.mcp, completion.completion):
+for command in (init.init, doctor.doctor, github.github, hook.hook, mcp.mcp, completion.completion):
     redproof.add_command(command)
 
 
