@@ -29,6 +29,8 @@ class Selection:
         self.events, self.root = events, job["side"]["root"]
         self.wanted: dict[str, list[str] | None] = job["wanted"]
         self.cases, self.forced = job["cases"], job["forced"]
+        listed = {path: names for path, names in self.wanted.items() if names is not None}
+        self.starts = {path: tuple({name.partition("::")[0] for name in names}) for path, names in listed.items()}
         self.deselected: list[pytest.Item] = []
         self.left_out: set[str] = set()
         self.shunned: set[str] = set()
@@ -65,10 +67,10 @@ class Selection:
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: object) -> list[Any] | None:
         """Making items for a large file's other tests would take longer than running the wanted one."""
-        names = self.wanted.get(self._path(collector))
         if "::" in collector.nodeid:
             return None
-        if names is not None and not name.startswith(tuple(wanted.partition("::")[0] for wanted in names)):
+        starts = self.starts.get(self._path(collector))
+        if starts is not None and not name.startswith(starts):
             return []
         if self.shunned and inspect.isfunction(obj):
             marks = [*collector.iter_markers(), *getattr(obj, "pytestmark", ())]

@@ -172,11 +172,11 @@ class ChangedTests:
 
 
 def _same_behaviour(old: Module, new: Module, name: str) -> bool:
+    if name not in old.functions or name not in new.functions:
+        return False
     if same_function(old, new, name):
         return True
-    return fingerprint(old.functions.get(name, []), typed=False) == fingerprint(
-        new.functions.get(name, []), typed=False
-    )
+    return fingerprint(old.functions[name], typed=False) == fingerprint(new.functions[name], typed=False)
 
 
 def _has_unnamed_effect(statement: ast.stmt, module: Module) -> bool:

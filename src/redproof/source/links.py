@@ -44,6 +44,7 @@ class Links:
     def __init__(self, resolver: Resolver) -> None:
         self.resolver, self.layout = resolver, resolver.layout
         self.in_text: set[Key] = set()  # methods that a string names, as a template or generated code would
+        self._strings: dict[str, str] = {}
 
     def uses_in(self, path: str, word: str, target: Key) -> Iterator[Use]:
         outline, symbol = self.resolver.outline(path), self.resolver.symbol(target)
@@ -62,7 +63,9 @@ class Links:
                     yield Use(user, method)
         if symbol is None and self._imports_name(path, word, target):
             yield Use(Key(path, MODULE), "import")
-        if not any(word in own.strings for own in outline.symbols.values()):
+        if path not in self._strings:
+            self._strings[path] = "".join(own.strings for own in outline.symbols.values())
+        if word not in self._strings[path]:
             return
         if symbol and symbol.owner and any(self.mentions(path, re.compile(rf"(\w\.{word}\b|\0{word}(\0|$))"), word)):
             self.in_text.add(target)

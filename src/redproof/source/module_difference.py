@@ -17,6 +17,8 @@ ReadsAnnotations = Callable[[Module, Definition], bool]
 
 def same_function(old: Module, new: Module, name: str) -> bool:
     before, after = old.functions.get(name, []), new.functions.get(name, [])
+    if not before or not after:
+        return before == after
     return old.source(before) == new.source(after) or fingerprint(before) == fingerprint(after)
 
 
