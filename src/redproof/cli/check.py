@@ -54,7 +54,7 @@ def _related(_context: click.Context, _parameter: click.Parameter, value: str | 
 @options.plugins("project")
 @options.build
 @options.no_fork
-@options.output_format()
+@options.output_format("html")
 @click.option(
     "--output", type=click.Path(path_type=Path), metavar="DIR", help="A new folder for every format and the logs."
 )
@@ -112,10 +112,21 @@ def check(
         run=run,
         session=session,
     )
+    html = None
+    if output or output_format == "html":
+        from redproof.report.page.html import HtmlReport
+
+        html = HtmlReport()
     with console.live_progress() as progress:
-        trace, logs = workflow.check(request, progress)
-    console.show(as_json(trace) if output_format == "json" else trace_text(trace, console.page(verbose)))
-    if output:
+        trace, logs = workflow.check(request, progress, html.take if html else None)
+    if html and output_format == "html":
+        console.show(html.text())
+    else:
+        console.show(as_json(trace) if output_format == "json" else trace_text(trace, console.page(verbose)))
+    if output and html:
         text = trace_text(trace, Page(console.WIDEST, colour=False, verbose=True))
-        write_folder(output, {"report.json": as_json(trace) + "\n", "report.txt": text + "\n", **logs})
+        write_folder(
+            output,
+            {"report.json": as_json(trace) + "\n", "report.txt": text + "\n", "report.html": html.text(), **logs},
+        )
     return EXIT_CODES[trace.verdict]

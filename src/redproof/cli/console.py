@@ -40,7 +40,7 @@ class _StatusLine(Progress):
     def stage(self, label: str, total: int | None) -> None:
         self.label, self.total, self.done = label, total, 0
 
-    def advance(self) -> None:
+    def advance(self, item: str = "") -> None:
         self.done += 1
 
     def draw(self) -> None:

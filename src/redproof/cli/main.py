@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from redproof import __version__
-from redproof.cli import bench, cache, check, demo, gate, issue, ledger, prove, record, run, schema
+from redproof.cli import bench, cache, check, demo, gate, issue, ledger, prove, record, run, schema, ui
 from redproof.model.errors import RedproofError
 
 NO_ANSWER = 2
@@ -30,7 +30,7 @@ def redproof(context: click.Context) -> None:
         raise RedproofError("platform", "redproof needs a POSIX system", "On Windows, run it in WSL.")
 
 
-for command in (check.check, prove.prove, issue.issue, bench.bench, demo.demo, schema.schema, cache.cache):
+for command in (check.check, prove.prove, ui.ui, issue.issue, bench.bench, demo.demo, schema.schema, cache.cache):
     redproof.add_command(command)
 for command in (run.run, run.session, record.test, record.record, gate.gate, gate.approve, ledger.ledger):
     redproof.add_command(command)

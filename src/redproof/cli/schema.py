@@ -4,6 +4,10 @@ import click
 
 RECORDS = {
     "trace": "redproof.model.trace:Trace",
+    "page": "redproof.model.page:ProofPage",
+    "part": "redproof.model.page:PartDetail",
+    "targets": "redproof.model.page:Choices",
+    "job": "redproof.model.page:JobStatus",
     "prove": "redproof.model.proof:Proof",
     "issue": "redproof.model.issue:Assessment",
 }

@@ -31,7 +31,7 @@ class Conditions:
     needs_compiling: Callable[[str], bool]  # whether a missing module is one that a build makes
     outdated: frozenset[str]
     native_changed: bool
-    on_result: Callable[[], None]
+    on_result: Callable[[str], None]
 
 
 class Reading:
@@ -145,8 +145,8 @@ class Reading:
         self.attempts[self._running["id"]] = attempt
         if not self._running["alone"]:  # what one test imported stays imported for the next
             self._import_facts |= {fact for fact in self._facts if fact[0] in ("stray", "borrowed") or _is_import(fact)}
-        self._running = None
-        self.conditions.on_result()
+        test, self._running = self._running["id"], None
+        self.conditions.on_result(test)
 
     def _attempt(self, outcome: Outcome, note: str = "", failures: tuple[Failure, ...] = (), **more: Any) -> Attempt:
         facts = self._facts | self._import_facts

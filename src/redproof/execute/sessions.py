@@ -54,7 +54,7 @@ class Sessions:
         workers: Workers,
         snapshots: Snapshots,
         outdated: Collection[str],
-        on_result: Callable[[], None],
+        on_result: Callable[[str], None],
     ) -> None:
         self.trees, self.settings, self.workers, self.snapshots = trees, settings, workers, snapshots
         self.notes: dict[str, None] = {}

@@ -40,13 +40,17 @@ def issue_from_text(text: str) -> Issue:
 
 
 def read_draft(name: str) -> Draft:
-    text = read_text(name, "--draft").strip()
+    return draft_from_text(read_text(name, "--draft"), f"--draft {name}")
+
+
+def draft_from_text(text: str, label: str) -> Draft:
+    text = text.strip()
     if not text.startswith("{") and (fenced := re.search(r"```(?:json)?\n(.*)\n```", text, re.DOTALL)):
         text = fenced[1]  # as a model tends to answer
     try:
         return msgspec.json.decode(text, type=Draft)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise RedproofError("bad_draft", f"--draft {name} is not a draft: {error}", _DRAFT_SHAPE) from None
+        raise RedproofError("bad_draft", f"{label} is not a draft: {error}", _DRAFT_SHAPE) from None
 
 
 class Checkout:

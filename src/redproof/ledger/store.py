@@ -65,6 +65,13 @@ class Ledger:
             if self.path.stat().st_size <= _BYTES_TO_SCREEN:
                 self.verify()
 
+    def last_hash(self) -> str:
+        """It changes with every event; "" where there is none."""
+        if not self.path.exists():
+            return ""
+        with self._transaction("DEFERRED"):
+            return self._tip()[1]
+
     def _tip(self) -> tuple[int, str]:
         last = self._database.execute(f"{_ROWS} ORDER BY seq DESC LIMIT 1").fetchone()
         tip = (last[0], self._intact(Row(*last)).hash) if last else (0, "")

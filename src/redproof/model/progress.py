@@ -5,5 +5,5 @@ class Progress:
     def stage(self, label: str, total: int | None) -> None:
         """A step begins; `total` is its number of test runs, if that is known."""
 
-    def advance(self) -> None:
-        """One test run has ended. Called from any thread."""
+    def advance(self, item: str = "") -> None:
+        """One test run has ended, or one file was read. Called from any thread."""

@@ -1,7 +1,7 @@
 """`redproof check`."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,7 +14,9 @@ from redproof.workflows.target import find_comparison, settings_for
 from redproof.workflows.workspace import Workspace, working_in
 
 if TYPE_CHECKING:
+    from redproof.workflows.observe import Observations
     from redproof.workflows.runs.checking import CriteriaCheck
+    from redproof.workflows.selection import Selection
 
 NO_CRITERIA = "There are no criteria to prove. Add them with --spec FILE, or with --run NAME."
 
@@ -38,8 +40,10 @@ class CheckRequest:
     session: str | None = None
 
 
-def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, str]]:
-    """The trace, and the logs that it refers to."""
+def check(
+    request: CheckRequest, progress: Progress, then: "Callable[[Trace, Selection, Observations], None] | None" = None
+) -> tuple[Trace, dict[str, str]]:
+    """The trace, and the logs that it refers to. `then` is called while the two trees can still be read."""
     started, runs_tests = time.monotonic(), request.depth != "static"
     with working_in(request.repo, request.keep_cache) as workspace:
         repository, cache, scratch, cleanup = workspace
@@ -55,6 +59,7 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         from redproof.source.trees import Trees
         from redproof.workflows.intent import commits_claim_refactor
         from redproof.workflows.observe import Observations, observe
+        from redproof.workflows.page.keeping import keep
         from redproof.workflows.rows import Rows
         from redproof.workflows.selection import Selection
         from redproof.workflows.supports import gather_supports
@@ -70,6 +75,7 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         if workers:
             lab = Lab(trees, workers, cache, progress, cleanup)
             seen = observe(lab, selection, pin=request.depth == "full" and not claim, wanted=wanted)
+            seen.is_stored = keep(selection, seen, workers.python, request.depth, request.refactor, wanted)
         else:
             seen = Observations(gather_supports(selection, {}, {}))
         waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
@@ -82,6 +88,8 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         trace = assemble_trace(comparison, selection, seen, rows, request.depth, claim, waivers, named)
         if criteria:
             criteria.complete(trace, selection, seen.supports)
+        if then:
+            then(trace, selection, seen)
     trace.notes[:0] = notes
     trace.notes += [] if request.spec or request.run else [NO_CRITERIA]
     trace.seconds = round(time.monotonic() - started, 2)

@@ -26,6 +26,8 @@ class Observations:
     old_runs: list[OldRun] = field(default_factory=list)
     related_not_run: int = 0
     notes: list[str] = field(default_factory=list)
+    hazards: tuple[tuple[str, str], ...] = ()
+    is_stored: bool = False
 
 
 def observe(lab: Lab, selection: Selection, pin: bool, wanted: Sequence[Selector] = ()) -> Observations:
@@ -42,4 +44,6 @@ def observe(lab: Lab, selection: Selection, pin: bool, wanted: Sequence[Selector
     supports = gather_supports(selection, trial.tests, rulings)
     if pin:
         Pinning(trial, rulings, context).run(supports)
-    return Observations(supports, trial.tests, rulings, old_runs, len(selection.related) - len(related), lab.notes)
+    return Observations(
+        supports, trial.tests, rulings, old_runs, len(selection.related) - len(related), lab.notes, context.hazards
+    )

@@ -111,7 +111,7 @@ class Completion:
         standing = self.standings[test.id]
         if versions.was_reworded(criterion):
             standing = after_rewording(standing, standing_of(test, functools.partial(versions.speaks_for, criterion)))
-        if self.ran:
+        if self.ran or self.observed(test.id):  # the page can hold runs of only some tests
             cases = self.observed(test.id)
             return weigh_observation(cases, [row for row in cases if link in (test.id, row.id)], test, standing)
         if link != test.id and link not in test.cases and test.location == "located" and standing.tdd != "red":

@@ -1,0 +1,151 @@
+"""What the Proof page is told, beyond the trace."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from redproof.model.trace import ChangeRow, CriterionTrace, Evidence, Location, Result, Risk, Tdd, TestRow, Trace
+
+PartKind = Literal["criterion", "test", "change", "gate", "approval"]
+Depth = Literal["some tests", "quick", "full"]
+JobState = Literal["running", "done", "failed", "cancelled"]
+
+
+class Part(Struct, frozen=True):
+    """A place on the page."""
+
+    kind: PartKind
+    id: str
+
+
+class Paging(Struct):
+    number: int
+    size: int
+    pages: int
+
+
+class Pass(Struct, kw_only=True):
+    """One check, or re-run, whose observations are shown."""
+
+    at: str
+    depth: Depth
+    python: str
+    options: dict[str, str | int | float | bool | None]
+    tests: int
+
+
+class Observed(Struct):
+    """`outdated`: the last check against this base, at `at`, saw other content or used another interpreter."""
+
+    state: Literal["none", "current", "outdated"]
+    at: str | None = None
+    depth: Depth | None = None
+    why: str | None = None
+    passes: list[Pass] = []
+
+
+class TestBrief(Struct):
+    id: str
+    result: Result = "not_run"
+    tdd: Tdd | None = None
+    evidence: Evidence | None = None
+    location: Location = "located"
+
+
+class Context(Struct):
+    """Tests and changes that a page's rows link to, and that its own lists do not hold."""
+
+    tests: list[TestBrief]
+    changes: list[ChangeRow]
+
+
+class ProofPage(Trace, kw_only=True):
+    """One page of a trace. `places` is parallel to `risks`; `marks` gives the kinds of risk by a row's id.
+
+    `totals` counts the whole trace, and `listed` what the pages hold together, which a filter can make fewer.
+    """
+
+    page: Paging
+    totals: dict[str, int]
+    listed: dict[str, int]
+    statuses: dict[str, dict[str, int]]
+    headline: str
+    observed: Observed
+    places: list[Part | None]
+    marks: dict[str, list[str]]
+    context: Context
+    repository: str
+    sample: bool = False
+
+
+class DiffLine(Struct, array_like=True):
+    """`tokens` are pairs of a kind of syntax and its text. A `gap` stands for lines left out."""
+
+    edit: Literal["same", "added", "removed", "gap"]
+    old: int | None
+    new: int | None
+    mark: Literal["pinned", "run", "unrun"] | None
+    tokens: list[tuple[str, str]]
+
+
+class Diff(Struct):
+    lines: list[DiffLine]
+    note: str | None = None
+
+
+class PartDetail(Struct, kw_only=True):
+    """One criterion, test or change in full. `logs` is parallel to the test's attempts."""
+
+    version: Literal[1] = 1
+    criterion: CriterionTrace | None = None
+    test: TestRow | None = None
+    change: ChangeRow | None = None
+    logs: list[str] = []
+    diff: Diff | None = None
+    criteria: list[str] = []
+    changes: list[str] = []
+    risks: list[Risk] = []
+
+
+class Choice(Struct):
+    """`query` goes after `/api/proof?`."""
+
+    kind: Literal["run", "live", "session", "range"]
+    label: str
+    query: str
+
+
+class Choices(Struct, kw_only=True):
+    """What can be proved here. The page opens on the first."""
+
+    version: Literal[1] = 1
+    targets: list[Choice]
+    repository: str
+    sample: bool = False
+
+
+class Problem(Struct):
+    code: str
+    message: str
+    hint: str
+
+
+class JobProgress(Struct):
+    """`total` grows as a check finds more to run; it is `exact` while the present stage's size is known."""
+
+    done: int = 0
+    total: int = 0
+    exact: bool = False
+    stage: str = "starting"
+    recent: list[str] = []
+
+
+class JobStatus(Struct, kw_only=True):
+    version: Literal[1] = 1
+    id: str
+    kind: Literal["check", "tests", "read"]
+    query: str
+    tests: list[str] = []
+    state: JobState = "running"
+    progress: JobProgress
+    error: Problem | None = None

@@ -1,0 +1,1 @@
+"""The Proof page's text, diffs and self-contained file."""

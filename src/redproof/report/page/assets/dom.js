@@ -1,0 +1,32 @@
+// Making elements. Strings always become text nodes, so nothing a project wrote is ever read as markup.
+
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+/** h("button.primary", { onclick }, "Run") */
+export function h(name, ...children) {
+  const [tag, ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  element.className = classes.filter(Boolean).join(" ");
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(key, value === true ? "" : value);
+  }
+  for (const child of present(children)) element.append(child);
+  return element;
+}
+
+/** Replaces a region's content. Focus stays on the control with the same data-key. */
+export function fill(region, ...children) {
+  const key = region.contains(document.activeElement) && document.activeElement.dataset.key;
+  region.replaceChildren(...present(children));
+  if (key) byKey(key)?.focus({ preventScroll: true });
+}
+
+export function byKey(key) {
+  return document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+}
+
+export function announce(text) {
+  document.getElementById("announcer").textContent = text;
+}

@@ -1,0 +1,102 @@
+// The picture: criteria, tests and code in three linked columns.
+import { h } from "./dom.js";
+import { chainOf, graphOf } from "./graph.js";
+import { approvalChip, evidence, gateChip, link, prose, sign } from "./parts.js";
+import { choose, chosen, keyOf, selection } from "./state.js";
+import { pageTables } from "./tables.js";
+import { wire } from "./wires.js";
+import { RISKS, number, split, statusOf } from "./words.js";
+
+const TITLES = { criterion: "Criteria", test: "Tests", change: "Code" };
+const SHOWN_AS_CHIPS = ["gate_red", "gate_skipped", "approval_stale"];
+const NO_CRITERIA = "Start a run with `redproof run start NAME --spec FILE`, or check once with `redproof check --spec FILE`.";
+const STEPS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
+
+export function flowSection(proof) {
+  const [selected, risksOnly, asTable] = [selection(), chosen("only") === "risks", chosen("show") === "all"];
+  const graph = graphOf(proof, selected, risksOnly);
+  const drawn = Object.values(graph.nodes).flat().length;
+  const held = Object.values(graph.held).reduce((sum, own) => sum + own);
+  const toggle = (label, checked, changes) =>
+    h("label.toggle", h("input", { type: "checkbox", checked, "data-key": label, onchange: () => choose(changes) }), label);
+  const hasOverlay = chosen("overlay") !== "off";
+  return h("section.flow",
+    h("div.row.wrap",
+      h("h2", "The flow", !asTable && drawn < held && h("span.muted", `drawing ${number(drawn)} of ${number(held)}`)),
+      h("div.row.wrap",
+        toggle("Risk overlay", hasOverlay, { overlay: hasOverlay ? "off" : null }),
+        toggle("Risks only", risksOnly, { only: risksOnly ? null : "risks", page: null }),
+        link({ show: asTable ? null : "all" }, { class: "button small", "data-key": "show" }, asTable ? "Show the picture" : "Show all"))),
+    asTable ? pageTables(proof) : h("div.card", picture(proof, graph, selected, hasOverlay), legend(proof)));
+}
+
+function picture(proof, graph, selected, hasOverlay) {
+  const chain = selected && selected.kind in TITLES && chainOf(proof, selected);
+  const lit = chain && new Set(Object.entries(chain).flatMap(([kind, ids]) => ids.map((id) => keyOf(kind, id))));
+  const column = ([kind, rows]) => h(`div.column.of-${kind}`, { role: "group", "aria-label": TITLES[kind] },
+    h("h3", TITLES[kind], rows.length < graph.held[kind] && h("span.muted", ` ${rows.length} of ${number(graph.held[kind])}`)),
+    rows.map((row) => node(kind, row, lit, hasOverlay && Object.hasOwn(proof.marks, row.id) ? proof.marks[row.id] : [])),
+    !rows.length && emptyColumn(kind, proof),
+    signoffs(kind, proof));
+  const element = h("div.picture", { onkeydown: moveFocus }, Object.entries(graph.nodes).map(column));
+  element.classList.toggle("without-criteria", !proof.totals.criteria);
+  wire(element, graph.edges, lit);
+  return element;
+}
+
+function node(kind, row, lit, marks) {
+  const key = keyOf(kind, row.id);
+  const isSelected = chosen("select") === key;
+  const [tone, word] = statusOf(kind, row);
+  const { path, name } = split(row.id);
+  const looks = [tone, lit && (lit.has(key) ? "lit" : "dim"), marks.length && "risky", row.evidence === "reported" && "hearsay"];
+  const onclick = () => choose({ select: isSelected ? null : key });
+  return h(["button.node", ...looks.filter(Boolean)].join("."), { onclick, "data-key": key, "aria-pressed": String(isSelected), title: row.text ?? row.id },
+    sign(tone),
+    h("span.body",
+      kind === "criterion" ? h("span.text", h("b", row.id), " ", row.text) : h("span.mono.clipped", name),
+      h("span.under", h("span.word", word), row.evidence === "reported" && evidence("reported"), kind !== "criterion" && h("span.clipped", path)),
+      h("span.chips",
+        marks.filter((mark) => !SHOWN_AS_CHIPS.includes(mark)).map((mark) => h("span.mark", `⚑ ${RISKS[mark] ?? mark}`)),
+        row.gates?.map(gateChip), row.approvals?.map(approvalChip))));
+}
+
+function emptyColumn(kind, proof) {
+  const total = proof.totals[TITLES[kind] === "Code" ? "changes" : TITLES[kind].toLowerCase()];
+  if (total) return h("p.vacant", chosen("only") ? "None with a risk here." : "None on this page.");
+  if (kind === "criterion") return h("p.vacant", h("strong", "There are no criteria. "), prose(NO_CRITERIA));
+  return h("p.vacant", kind === "test" ? "No test changed, and none reaches this change." : "No code that needs a test has changed.");
+}
+
+/** The spec's approvals stand by the criteria, and whatever concerns no single part by the code. */
+function signoffs(kind, proof) {
+  const onParts = [...proof.criteria, ...proof.changes];
+  const isPlaced = (list, own) => own.subject && onParts.some((row) => row[list].some((other) => other.subject === own.subject));
+  const chip = (part, id, face) => link({ select: keyOf(part, id) }, { "data-key": keyOf(part, id) }, face);
+  const approvals = proof.approvals.filter((own) => !isPlaced("approvals", own) && kind === (own.kind === "path" ? "change" : "criterion"));
+  const gates = kind === "change" ? proof.gates.filter((own) => !isPlaced("gates", own)) : [];
+  return gates.length + approvals.length > 0 && h("div.signoffs",
+    h("span.muted", kind === "change" ? "On the whole change" : "On the spec"),
+    h("div.chips", gates.map((own) => chip("gate", own.name, gateChip(own))), approvals.map((own) => chip("approval", own.subject, approvalChip(own)))));
+}
+
+function legend(proof) {
+  const methods = new Set(proof.changes.flatMap((row) => row.links.map((own) => own.method)));
+  methods.delete("observed");
+  const entry = (style, text) => h("span", h(`span.stroke.${style}`), text);
+  return h("p.legend",
+    entry("observed", "observed: seen in a traced run"),
+    entry("static", `static: found in the source${methods.size ? `, by ${[...methods].join(", ")}` : ", not run"}`),
+    entry("reported", "reported: someone said so"));
+}
+
+function moveFocus(event) {
+  const [across, down] = STEPS[event.key] ?? [];
+  const columns = [...event.currentTarget.querySelectorAll(".column")].map((own) => [...own.querySelectorAll(".node")]).filter((own) => own.length);
+  const index = columns.findIndex((nodes) => nodes.includes(event.target));
+  const nodes = across !== undefined && index >= 0 && columns[index + across];
+  if (!nodes) return;
+  event.preventDefault();
+  const row = Math.max(0, Math.min(nodes.length - 1, columns[index].indexOf(event.target) + down));
+  ((across && nodes.find((own) => own.classList.contains("lit"))) || nodes[row]).focus();
+}

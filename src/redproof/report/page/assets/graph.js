@@ -1,0 +1,65 @@
+// Which of a page's rows the picture draws, and how they are linked.
+import { keyOf } from "./state.js";
+
+const MOST = { criterion: 8, test: 14, change: 12 };
+const TELLING_FIRST = ["fails_on_new", "witness", "inconclusive"];
+
+const byId = (rows) => new Map(rows.map((row) => [row.id, row]));
+
+export function rowsOf(proof) {
+  return {
+    criterion: byId(proof.criteria),
+    test: byId([...proof.context.tests, ...proof.tests]),
+    change: byId([...proof.context.changes, ...proof.changes]),
+  };
+}
+
+/** The ids, by kind, that a part is tied to through its tests. */
+export function chainOf(proof, { kind, id }) {
+  const rows = rowsOf(proof);
+  const tests = new Set(kind === "test" ? [id] : rows[kind]?.get(id)?.tests);
+  const holding = (own) =>
+    own === kind ? [id] : [...rows[own].values()].filter((row) => row.tests.some((test) => tests.has(test))).map((row) => row.id);
+  return { criterion: holding("criterion"), test: [...tests], change: holding("change") };
+}
+
+function interest(test) {
+  const rank = TELLING_FIRST.indexOf(test.result);
+  return rank >= 0 ? rank : TELLING_FIRST.length + (test.edit === "unchanged");
+}
+
+/** `held` counts what the page has of each kind, linked rows included. A selected part is always among the nodes. */
+export function graphOf(proof, selected, risksOnly) {
+  const rows = rowsOf(proof);
+  const chain = selected && chainOf(proof, selected);
+  const held = {};
+  const pick = (kind, ids) => {
+    const all = [...new Set(ids)].filter((id) => rows[kind].has(id) && (!risksOnly || Object.hasOwn(proof.marks, id)));
+    held[kind] = all.length;
+    const first = all.slice(0, MOST[kind]);
+    const wanted = new Set(chain?.[kind]);
+    const missing = all.slice(MOST[kind]).filter((id) => wanted.has(id));
+    // The picture moves only if it would otherwise show nothing of the chain in this column.
+    const added = first.some((id) => wanted.has(id)) ? [] : missing.slice(0, MOST[kind] / 2);
+    return [...first.slice(0, MOST[kind] - added.length), ...added].map((id) => rows[kind].get(id));
+  };
+  const linked = (list, name) => list.flatMap((row) => row[name]);
+  const ids = (list) => list.map((row) => row.id);
+
+  const criterion = pick("criterion", ids(proof.criteria));
+  const telling = ids(proof.tests.toSorted((a, b) => interest(a) - interest(b)));
+  const test = pick("test", [...linked(criterion, "tests"), ...telling, ...linked([...proof.criteria, ...proof.changes], "tests")]);
+  const position = new Map(test.map((row, index) => [row.id, index]));
+  const height = (row) => Math.min(MOST.test, ...row.tests.map((id) => position.get(id) ?? MOST.test));
+  const changes = [...linked(proof.criteria, "changes"), ...ids(proof.changes)];
+  const change = pick("change", changes).sort((a, b) => height(a) - height(b));
+  return { nodes: { criterion, test, change }, held, edges: edgesOf(criterion, byId(test), change) };
+}
+
+function edgesOf(criteria, tests, changes) {
+  const toTests = criteria.flatMap((row) => row.tests.filter((id) => tests.has(id)).map((id) => (
+    { from: keyOf("criterion", row.id), to: keyOf("test", id), style: tests.get(id).evidence ?? "static" })));
+  const toCode = changes.flatMap((row) => row.links.filter((link) => tests.has(link.test)).map((link) => (
+    { from: keyOf("test", link.test), to: keyOf("change", row.id), style: link.method === "observed" ? "observed" : "static" })));
+  return [...toTests, ...toCode];
+}

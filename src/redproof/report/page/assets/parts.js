@@ -1,0 +1,66 @@
+// Small pieces that every view uses.
+import { h } from "./dom.js";
+import { addressWith, choose, keyOf } from "./state.js";
+import { GATES, split, when } from "./words.js";
+
+const SIGNS = { good: "✓", bad: "✕", warn: "!", idle: "=", open: "?" };
+
+export const sign = (tone) => h(`span.sign.${tone}`, { "aria-hidden": "true" }, SIGNS[tone]);
+export const status = ([tone, label]) => h(`span.status.${tone}`, sign(tone), label);
+
+export function evidence(kind) {
+  const title = kind === "observed" ? "redproof saw it run" : "Someone said so; redproof did not see it";
+  return kind && h(`span.tag.${kind}`, { title }, kind);
+}
+
+/** Our own messages mark commands with backticks. */
+export const prose = (text) => text.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
+
+export function link(changes, attributes, ...children) {
+  const onclick = (event) => {
+    if (event.metaKey || event.ctrlKey) return;
+    event.preventDefault();
+    choose(changes);
+  };
+  return h("a", { href: addressWith(changes), onclick, ...attributes }, children);
+}
+
+export function linkTo(kind, id, label = id) {
+  return link({ select: keyOf(kind, id) }, { class: "mono", title: id, "data-key": `link:${kind}:${id}` }, label);
+}
+
+export function namedLink(kind, id) {
+  const { path, name } = split(id);
+  return h("span.named", linkTo(kind, id, name), path && h("span.path", path));
+}
+
+export function gateChip(gate) {
+  const [tone, word] = GATES[gate.status];
+  return h(`span.chip.${tone}`, sign(tone), `gate ${gate.name} ${word}`, gate.outdated && " (on older code)");
+}
+
+export function approvalChip(approval) {
+  const tone = approval.stale ? "warn" : "good";
+  const label = `${approval.kind === "spec" ? "spec " : ""}approved by ${approval.by}`;
+  return h(`span.chip.${tone}`, { title: when(approval.at) }, sign(tone), label, approval.stale && " (stale)");
+}
+
+export function failure(error, retry) {
+  const message = error.message[0].toUpperCase() + error.message.slice(1);
+  return h("div.card.empty", { role: "alert" },
+    h("h2", sign(error.code === "cancelled" ? "idle" : "bad"), message),
+    h("p", prose(error.hint ?? "")),
+    retry && h("button", { onclick: retry }, "Try again"));
+}
+
+export const waiting = (text) => h("div.card.empty", { role: "status" }, h("h2", h("span.spinner"), text));
+
+export function table(headings, rows) {
+  return h("div.scroller", { tabindex: 0 }, h("table",
+    h("thead", h("tr", headings.map((heading) => h("th", { scope: "col" }, heading)))),
+    h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell)))))));
+}
+
+export function block(title, ...children) {
+  return children.flat(Infinity).some(Boolean) && h("section.block", h("h3", title), children);
+}

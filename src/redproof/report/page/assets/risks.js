@@ -1,0 +1,32 @@
+// The risks, the blocking ones first, each with what to do and a link to its place.
+import { h } from "./dom.js";
+import { linkTo, prose, sign } from "./parts.js";
+import { ADVICE, RISKS, count, number, spaced, split } from "./words.js";
+
+const SHOWN_AT_FIRST = 6;
+let isUnfolded = false;
+
+export function riskItem(risk, place) {
+  const tone = risk.blocking ? "bad" : "warn";
+  const subject = risk.subject ?? place?.id;
+  return h(`li.risk.${tone}`,
+    h("div.what", sign(tone), h("strong", RISKS[risk.kind] ?? spaced(risk.kind)), risk.blocking && h("span.tag.bad", "blocks")),
+    h("div.where", place ? linkTo(place.kind, place.id, split(subject).name) : subject && h("span.mono", subject)),
+    h("div.why", risk.message, " ", h("span.muted", prose(risk.hint ?? ADVICE[risk.kind] ?? "Check that this is intended.")),
+      risk.waiver && h("span.muted", ` Waived by ${risk.waiver.by}: ${risk.waiver.reason}`),
+      risk.before && h("pre.removed", risk.before), risk.after && h("pre.added", risk.after)));
+}
+
+export function riskList(proof) {
+  const { risks, places, totals, statuses, page } = proof;
+  if (!totals.risks) return h("section.risks", h("h2", "Risks", h("span.muted", "none found")));
+  const items = risks.map((risk, index) => riskItem(risk, places[index]));
+  const rest = items.splice(SHOWN_AT_FIRST);
+  const blocking = statuses.risks.blocking ?? 0;
+  const share = risks.length < totals.risks ? ` · ${number(risks.length)} on page ${page.number}` : "";
+  return h("section.risks",
+    h("h2", "Risks", h("span.muted", `${number(blocking)} blocking, ${number(totals.risks - blocking)} to look at${share}`)),
+    items.length > 0 && h("div.card", h("ul", items), rest.length > 0 &&
+      h("details", { open: isUnfolded, ontoggle: ({ target }) => (isUnfolded = target.open) },
+        h("summary", count(rest.length, "more risk")), h("ul", rest))));
+}

@@ -1,0 +1,51 @@
+// The verdict in one sentence, what it rests on, and the totals.
+import { rerunButton } from "./activity.js";
+import { h } from "./dom.js";
+import { evidence, prose, sign } from "./parts.js";
+import { CHANGES, CRITERIA, DEPTHS, GATES, RESULTS, VERDICTS, number, when } from "./words.js";
+
+const TALLIES = [["criteria", CRITERIA], ["tests", RESULTS], ["changes", CHANGES], ["gates", GATES]];
+
+export function verdictCard(proof) {
+  const [tone, word] = VERDICTS[proof.verdict];
+  const isReported = proof.verdict === "proven" && proof.evidence === "reported";
+  const isChecked = proof.depth !== "static";
+  return h(`section.card.verdict.${tone}`,
+    h("div.lead", sign(tone),
+      h("div.grow",
+        h("h1", h("span.word", word, isReported && " (reported)"), `: ${proof.headline}.`),
+        h("p.facts", compared(proof), observation(proof))),
+      rerunButton(isChecked ? "Run again" : "Run the check", undefined, isChecked ? "button" : "button.primary")),
+    proof.observed.state === "outdated" && h("p.notice", sign("warn"),
+      h("span", prose(proof.observed.why), ` It ran on ${when(proof.observed.at)}.`)),
+    h("div.tallies", TALLIES.map(([name, words]) => proof.totals[name] > 0 && tally(name, proof, words))));
+}
+
+function compared({ target, run, session }) {
+  const head = target.head?.slice(0, 8) ?? (target.kind === "staged" ? "index" : "working tree");
+  const base = session ? `session ${session}` : target.base.slice(0, 8);
+  return h("span", run && `Run ${run}: `, h("code", base), " → ", h("code", head));
+}
+
+function observation({ observed, evidence: kind, refactor }) {
+  if (observed.state !== "current") {
+    return h("span", evidence(kind), kind ? " From the run's records; no check has run on these files." : "Read from the source; no test has run on these files.");
+  }
+  const again = observed.passes.length > 1 ? `, first at ${when(observed.passes[0].at)}` : "";
+  return h("span", evidence(kind), " ", h("time", { datetime: observed.at }, when(observed.at)), again,
+    ` · ${DEPTHS[observed.depth]}`, refactor?.claimed && " · claimed as a refactor");
+}
+
+function tally(name, proof, words) {
+  const counts = Object.keys(words).filter((key) => proof.statuses[name][key]);
+  const share = (key) => {
+    const segment = h(`span.${words[key][0]}`);
+    segment.style.flexGrow = proof.statuses[name][key];
+    return segment;
+  };
+  const label = (key) => (name === "tests" && key === "not_run" && proof.run ? "not run by a check" : words[key][1]);
+  return h("div.tally",
+    h("div", h("strong", number(proof.totals[name])), h("span.muted", ` ${name}`)),
+    h("div.bar", { "aria-hidden": "true" }, counts.map(share)),
+    h("div.muted", counts.map((key) => `${number(proof.statuses[name][key])} ${label(key)}`).join(" · ")));
+}

@@ -1,0 +1,94 @@
+// The trace's values in words. A status is a tone, which also chooses its sign, and a label.
+
+export const VERDICTS = {
+  proven: ["good", "Proven"],
+  unproven: ["bad", "Unproven"],
+  inconclusive: ["warn", "Inconclusive"],
+  nothing_to_prove: ["idle", "Nothing to prove"],
+  unchecked: ["open", "Unchecked"],
+};
+export const CRITERIA = {
+  proven: ["good", "proven"],
+  kept: ["good", "kept"],
+  failing: ["bad", "failing"],
+  untested: ["bad", "no test"],
+  never_red: ["warn", "never red"],
+  unknown: ["open", "unknown"],
+};
+export const RESULTS = {
+  witness: ["good", "red → green"],
+  fails_on_new: ["bad", "failing"],
+  already_failing: ["warn", "already failing"],
+  inconclusive: ["warn", "no answer"],
+  passes_on_both: ["idle", "green on both"],
+  not_run: ["open", "not run"],
+};
+const RECORDS = {
+  proven: ["good", "red → green on record"],
+  never_red: ["warn", "never red"],
+  red: ["bad", "red on record"],
+  stale: ["warn", "edited since green"],
+  blocked: ["warn", "blocked"],
+};
+export const CHANGES = {
+  pinned: ["good", "pinned"],
+  exercised: ["idle", "run"],
+  reached: ["open", "reached"],
+  unreached: ["warn", "no test"],
+  unknown: ["open", "unknown"],
+};
+export const GATES = { passed: ["good", "passed"], failed: ["bad", "failed"], skipped: ["warn", "skipped"] };
+export const RISKS = {
+  no_witness: "No test catches the old behaviour",
+  test_fails: "Test fails",
+  test_silenced: "Test silenced",
+  refactor_unproven: "Refactor not shown",
+  criterion_untested: "Criterion has no test",
+  criterion_unproven: "Criterion not proven",
+  gate_red: "Gate red",
+  false_claim: "False claim",
+  expectation_changed: "Expectation changed",
+  change_untested: "Code without a test",
+  change_unpinned: "No test notices it",
+  test_never_red: "Never went red",
+  test_inconclusive: "Test gave no answer",
+  untracked_test: "Untracked test",
+  blast_radius: "Blast radius",
+  gate_skipped: "Gate skipped",
+  approval_stale: "Approval stale",
+  criterion_removed: "Criterion removed",
+  self_reported: "Only reported",
+  rewritten_since_red: "Rewritten since red",
+  code_changed_since_green: "Code changed since green",
+};
+/** For risks that bring no hint of their own. */
+export const ADVICE = {
+  test_never_red: "Make it fail without the change, or keep it as a guard that proves nothing new.",
+  gate_skipped: "Run the gate, or agree that it can be left out.",
+  self_reported: "Re-run its tests, so that redproof sees them.",
+};
+export const DEPTHS = {
+  full: "full check: changed and related tests, and each change undone",
+  quick: "quick check: only the changed tests",
+  "some tests": "chosen tests only",
+};
+
+export function testStatus(test) {
+  if (test.location && test.location !== "located" && test.result === "not_run") return ["warn", test.location];
+  return (test.result === "not_run" && RECORDS[test.tdd]) || RESULTS[test.result];
+}
+
+export function statusOf(kind, row) {
+  return kind === "test" ? testStatus(row) : (kind === "criterion" ? CRITERIA : CHANGES)[row.status];
+}
+
+export const number = (value) => value.toLocaleString("en");
+export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
+export const spaced = (name) => name.replaceAll("_", " ");
+export const when = (at) => new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** "a/b.py::C::d" is { path: "a/b.py", name: "C::d" }; a plain file is its own name. */
+export function split(id) {
+  const cut = id.indexOf("::");
+  return cut < 0 ? { path: "", name: id } : { path: id.slice(0, cut), name: id.slice(cut + 2) };
+}

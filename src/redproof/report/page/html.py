@@ -1,0 +1,69 @@
+"""`--format html`: the Proof page as one file that loads nothing."""
+
+import base64
+import hashlib
+import time
+
+from redproof.model.page import Observed
+from redproof.model.trace import Trace
+from redproof.model.wire import as_bytes
+from redproof.report.page.bundle import assets, joined_script, split_off_styles
+from redproof.report.page.diffs import diff_of
+from redproof.report.page.wording import headline_of
+from redproof.workflows.observe import Observations
+from redproof.workflows.page.paging import PAGED, Pages
+from redproof.workflows.page.recalling import timestamp
+from redproof.workflows.page.view import View
+from redproof.workflows.selection import Selection
+
+_SERVED_SCRIPT = '<script type="module" src="/assets/main.js"></script>'
+
+
+class HtmlReport:
+    """Give `take` to the check; `text` is ready once that has returned."""
+
+    def __init__(self, with_logs: bool = True) -> None:
+        self.with_logs = with_logs
+
+    def take(self, trace: Trace, selection: Selection, seen: Observations) -> None:
+        observed = (
+            Observed("none") if trace.depth == "static" else Observed("current", timestamp(time.time()), trace.depth)
+        )
+        self.view = View.of(trace, selection, seen, observed)
+
+    def text(self) -> str:
+        view = self.view
+        pages = Pages(view, headline_of(view))
+        document = {
+            "proof": pages.page(1, max(1, *(len(getattr(view.trace, name)) for name in PAGED))),
+            "logs": {test: pages.logs(test) for test in view.tests if self.with_logs},
+            "diffs": {change: diff_of(view, change) for change in pages.changes},
+        }
+        # With no "<" left in it, no text of the project's can end the element or start a comment.
+        data = as_bytes(document).decode().replace("<", "\\u003c")
+        files = assets()
+        (page, style), script = split_off_styles(files), joined_script(files)
+        policy = (
+            f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; base-uri 'none'"
+        )
+        head = f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n<style>{style}</style>\n'
+        scripts = (
+            f'<script type="application/json" id="embedded">{data}</script>\n<script type="module">{script}</script>'
+        )
+        return _ascii_safe(page.replace("</head>", head + "</head>").replace(_SERVED_SCRIPT, scripts))
+
+
+def _ascii_safe(page: str) -> str:
+    """So that it survives a stdout of any encoding. Only its scripts and JSON hold other characters."""
+    return (
+        page if page.isascii() else page.translate({ord(own): _escape(own) for own in set(page) if not own.isascii()})
+    )
+
+
+def _escape(character: str) -> str:
+    units = character.encode("utf-16-be").hex()
+    return "".join(f"\\u{units[start : start + 4]}" for start in range(0, len(units), 4))
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(_ascii_safe(source).encode()).digest()).decode()}'"

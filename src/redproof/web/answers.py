@@ -1,0 +1,36 @@
+"""Records and errors as HTTP responses."""
+
+from starlette.responses import Response
+
+from redproof.model.errors import RedproofError
+from redproof.model.page import Problem
+from redproof.model.wire import as_bytes
+
+_STATUSES = {
+    400: ("bad_query", "bad_request", "usage", "empty_issue", "bad_draft", "no_merge_base"),
+    401: ("no_token",),
+    403: ("wrong_host", "wrong_origin"),
+    404: ("unknown_ref", "unknown_run", "unknown_session", "unknown_part", "unknown_job", "no_route"),
+    405: ("wrong_method",),
+    413: ("too_large",),
+    500: ("internal", "system"),
+}
+_CANNOT_AS_IT_STANDS = 409
+
+
+def answer(record: object, status: int = 200) -> Response:
+    return Response(as_bytes(record), status, media_type="application/json")
+
+
+def problem_of(error: BaseException) -> Problem:
+    if isinstance(error, RedproofError):
+        return Problem(error.code, error.message, error.hint)
+    if isinstance(error, OSError):
+        return Problem("system", str(error), "Check permissions and free space there, then try again.")
+    return Problem("internal", f"a bug in redproof: {type(error).__name__}: {error}", "Please report it.")
+
+
+def refusal(error: BaseException) -> Response:
+    problem = problem_of(error)
+    status = next((status for status, codes in _STATUSES.items() if problem.code in codes), _CANNOT_AS_IT_STANDS)
+    return answer({"version": 1, "error": problem}, status)

@@ -1,0 +1,45 @@
+"""Serving the page on the loopback interface until the user stops it."""
+
+import contextlib
+import secrets
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+
+from redproof.execute.interpreter import find_python
+from redproof.model.errors import RedproofError
+from redproof.web.api import Api
+from redproof.web.app import application
+from redproof.web.guard import Guard
+from redproof.workflows.workspace import working_in
+
+LOOPBACK, USUAL_PORT = "127.0.0.1", 7337
+
+
+def _listen(port: int | None) -> socket.socket:
+    """Without a port, the usual one or, if that is taken, any."""
+    try:
+        return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        message = f"cannot listen on --port {port}: {(error.strerror or '').partition(' (')[0]}"
+        raise RedproofError("bad_port", message, "Choose another, or pass --port 0 for a free one.") from None
+
+
+def serve(repo: Path, python: str | None, port: int | None, sample: bool, announce: Callable[[str], None]) -> None:
+    with working_in(repo) as workspace:
+        root = workspace.repository.root
+    api = Api(root, python and str(find_python(root, python)), sample)
+    with _listen(port) as listener, contextlib.closing(api.jobs):
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+        app = Guard(application(api), port, token)
+        config = uvicorn.Config(
+            app, lifespan="off", ws="none", log_level="critical", server_header=False, timeout_graceful_shutdown=1
+        )
+        with contextlib.suppress(KeyboardInterrupt):  # the usual way to stop it
+            announce(f"http://{LOOPBACK}:{port}/?token={token}")
+            uvicorn.Server(config).run([listener])

@@ -1,0 +1,85 @@
+"""Storing what a check saw. Only the page reads it back; a check always runs its tests."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from redproof import __version__
+from redproof.git.tree import Tree
+from redproof.judge.evidence import Seen
+from redproof.model.change import OldTest
+from redproof.model.observation import Selector
+from redproof.storage.cache import digest
+from redproof.storage.observations import Shelf
+from redproof.workflows.observe import Observations
+from redproof.workflows.selection import Selection
+
+_RUNNING_OPTIONS = ("repeat", "timeout", "plugins", "fork", "build", "related", "sandbox")
+
+
+class Undoing(msgspec.Struct, array_like=True):
+    """What was seen with one change undone."""
+
+    pinned_by: str | None
+    survived: bool
+    not_rerun: int
+    obstacle: str | None
+
+
+class Kept(msgspec.Struct, kw_only=True):
+    """Attempts, not rulings. `wanted` are the tests that were asked for besides the change's own."""
+
+    written_by: str = __version__
+    python: str
+    depth: str
+    refactor: bool
+    options: dict[str, str | int | float | bool | None]
+    wanted: list[Selector]
+    tests: list[Seen]
+    old_runs: list[tuple[OldTest, Seen]]
+    undoings: dict[str, Undoing]
+    hazards: tuple[tuple[str, str], ...]
+    related_not_run: int
+    notes: list[str]
+
+
+def content_of(tree: Tree) -> str:
+    """The same for a working tree as for the commit that is made of it."""
+    return digest(tree.repository.blob(f"{tree.oid}^{{tree}}"))
+
+
+def keep(
+    selection: Selection, seen: Observations, python: Path, depth: str, refactor: bool, wanted: Sequence[Selector]
+) -> bool:
+    """Whether it could be stored. A check's answer stands either way."""
+    trees = selection.trees
+    kept = Kept(
+        python=str(python),
+        depth=depth,
+        refactor=refactor,
+        options={name: getattr(trees.settings, name) for name in _RUNNING_OPTIONS if hasattr(trees.settings, name)},
+        wanted=list(wanted),
+        tests=list(seen.tests.values()),
+        old_runs=[(run.test, run.seen) for run in seen.old_runs],
+        undoings={
+            own.change.id: Undoing(own.pinned_by, own.survived, own.not_rerun, own.obstacle) for own in seen.supports
+        },
+        hazards=seen.hazards,
+        related_not_run=seen.related_not_run,
+        notes=seen.notes,
+    )
+    try:
+        Shelf(trees.head.repository.common_dir).put(content_of(trees.base), content_of(trees.head), _encoded(kept))
+    except OSError:
+        return False
+    return True
+
+
+def _encoded(kept: Kept) -> bytes:
+    try:
+        return msgspec.json.encode(kept)
+    except UnicodeEncodeError:
+        from redproof.model.wire import as_bytes
+
+        return as_bytes(kept)

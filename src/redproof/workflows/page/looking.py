@@ -1,0 +1,118 @@
+"""The trace of a query from the source, the ledger and stored observations. Nothing of the project is run."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from redproof.execute.interpreter import find_python
+from redproof.git.history import commits_between
+from redproof.judge.commits import waivers_in
+from redproof.judge.evidence import Pending
+from redproof.model.page import Observed
+from redproof.model.progress import Progress
+from redproof.model.test_ids import function_of
+from redproof.model.trace import Trace
+from redproof.source.difference import find_difference
+from redproof.source.trees import Trees
+from redproof.workflows.check import NO_CRITERIA, CheckRequest
+from redproof.workflows.intent import commits_claim_refactor
+from redproof.workflows.observe import Observations
+from redproof.workflows.page.query import Query
+from redproof.workflows.page.recalling import Recollection, judge_anew, recall
+from redproof.workflows.page.view import View
+from redproof.workflows.rows import Rows
+from redproof.workflows.runs.checking import CriteriaCheck
+from redproof.workflows.runs.completion import Completion
+from redproof.workflows.runs.dossier import Dossier
+from redproof.workflows.selection import Selection, is_among
+from redproof.workflows.target import settings_for
+from redproof.workflows.tracing import assemble_trace
+from redproof.workflows.workspace import Workspace, working_in
+
+
+class Subject:
+    """The two trees of a query, and its records."""
+
+    def __init__(self, request: CheckRequest, workspace: Workspace, progress: Progress) -> None:
+        progress.stage("reading the records", None)
+        self.criteria = CriteriaCheck(request, workspace)
+        self.comparison = self.criteria.comparison
+        settings, self.notes = settings_for(self.comparison.base, self.comparison.head, request.flags)
+        self.trees = trees = Trees(self.comparison.base, self.comparison.head, settings)
+        self.has_records = bool(request.run or request.session)
+        self.wanted = self.criteria.read(trees) if self.has_records else []
+        progress.stage("reading the changed files", len(trees.changed_paths))
+        for path in trees.changed_paths:
+            trees.modules(path)
+            progress.advance(path)
+        progress.stage("finding the tests that reach the change", None)
+        self.selection = Selection(trees, find_difference(trees), workspace.cache, searches=True)
+
+
+def look(repo: Path, query: Query, python: str | None, progress: Progress) -> View:
+    started = time.monotonic()
+    with working_in(repo) as workspace:
+        subject = Subject(query.request(workspace.repository, python), workspace, progress)
+        recollection = recall(subject.trees, find_python(workspace.repository.root, python) if python else None)
+        overtaken = set(_red_since(subject.criteria.dossier, recollection)) if subject.has_records else set()
+        try:
+            seen = judge_anew(recollection, subject.selection, overtaken)
+        except Pending:
+            why = "The last check made too few attempts for today's rules."
+            recollection = Recollection(Observed("outdated", recollection.observed.at, why=why), [])
+            seen = judge_anew(recollection, subject.selection)
+        progress.stage("judging", None)
+        trace = _judged(subject, recollection, seen, is_overtaken=bool(overtaken - seen.tests.keys()))
+        trace.run, trace.session, trace.seconds = query.run, query.session, round(time.monotonic() - started, 2)
+        trace.notes[:0] = [*filter(None, [recollection.observed.why]), *subject.notes]
+        trace.notes += [] if query.run else [NO_CRITERIA]
+        return View.of(trace, subject.selection, seen, recollection.observed)
+
+
+def _red_since(dossier: Dossier, recollection: Recollection) -> Iterator[str]:
+    """The tests that `redproof test` saw fail after their stored attempts."""
+    for test_id, at in recollection.times().items():
+        recorded = dossier.histories.tests.get(function_of(test_id))
+        rows = (
+            [mark.row for mark in recorded.cases.get(test_id, ()) if mark.row.evidence == "observed"]
+            if recorded
+            else []
+        )
+        if rows and rows[-1].outcome == "failed" and rows[-1].at > at:
+            yield test_id
+
+
+def _judged(subject: Subject, recollection: Recollection, seen: Observations, is_overtaken: bool) -> Trace:
+    selection, trees, whole, asked = subject.selection, subject.trees, recollection.whole, recollection.asked_for
+    ran_all = all(is_among(test, asked) for test in selection.spelled_out(selection.changed))
+    # Chosen tests add up to a quick check only if they are all the changed ones, and no old test awaits its turn.
+    is_whole = not is_overtaken and bool(whole or (seen.tests and ran_all and not selection.old_tests))
+    depth: Literal["static", "quick", "full"] = "static"
+    if is_whole:
+        depth = "full" if recollection.observed.depth == "full" else "quick"
+    commits = commits_between(trees.head.repository, trees.base.commit, trees.head.commit)
+    claim: Literal["flag", "commits"] | None = "flag" if whole and whole.refactor else None
+    if claim is None and commits_claim_refactor(trees, commits):
+        claim = "commits"
+    waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
+    trace = assemble_trace(subject.comparison, selection, seen, Rows(keep_logs=False), depth, claim, waivers)
+    if not is_whole:
+        ran = {test.case.function for test in seen.tests.values()} | {
+            test.case.selector.id for test in seen.tests.values()
+        }
+        trace.tests = [row for row in trace.tests if row.attempts or row.id not in ran]
+        trace.verdict = "unchecked" if trace.verdict == "proven" else trace.verdict
+    if subject.has_records:
+        _bring_in_records(trace, subject, seen, ran_wanted=all(is_among(test, asked) for test in subject.wanted))
+    return trace
+
+
+def _bring_in_records(trace: Trace, subject: Subject, seen: Observations, ran_wanted: bool) -> None:
+    """Where the stored check left some linked tests out, those are judged by their records, as `--static` would."""
+    depth, verdict = trace.depth, trace.verdict
+    trace.depth = depth if ran_wanted else "static"
+    Completion(trace, subject.criteria.dossier, subject.selection, seen.supports).finish()
+    trace.depth = depth
+    if trace.verdict == "proven" and any(risk.blocking for risk in trace.risks):
+        trace.verdict = verdict

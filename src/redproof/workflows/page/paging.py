@@ -1,0 +1,128 @@
+"""Cutting a view into pages. The indexes are made once, so a page costs only its own size."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import asdict
+
+from redproof.model.errors import RedproofError
+from redproof.model.page import Context, Paging, Part, PartDetail, ProofPage, TestBrief
+from redproof.model.test_ids import function_of
+from redproof.model.trace import Risk, TestRow
+from redproof.workflows.page.view import View
+from redproof.workflows.rows import log_of
+
+PAGED = ("criteria", "tests", "changes", "not_judged", "risks", "gates", "approvals", "claims")
+
+
+class Pages:
+    def __init__(self, view: View, headline: str, sample: bool = False) -> None:
+        self.view, self.headline, self.sample = view, headline, sample
+        trace = view.trace
+        self.criteria = {row.id: row for row in trace.criteria}
+        self.tests = {row.id: row for row in trace.tests}
+        self.changes = {row.id: row for row in trace.changes}
+        self.cases: dict[str, list[str]] = defaultdict(list)  # by function, and by file
+        for test in self.tests:
+            for key in {function_of(test), test.partition("::")[0]}:
+                self.cases[key].append(test)
+        self.risks: dict[Part, list[Risk]] = defaultdict(list)
+        self.places: list[Part | None] = []
+        for risk in trace.risks:
+            parts = list(self._parts_of(risk))
+            self.places.append(parts[0] if parts else None)
+            for part in parts:
+                self.risks[part].append(risk)
+        self.marks = {part.id: sorted({risk.kind for risk in risks}) for part, risks in self.risks.items()}
+        self.all: dict[str, list[Any]] = {name: getattr(trace, name) for name in PAGED}
+        self.risky = self.all | {name: [row for row in self.all[name] if row.id in self.marks] for name in PAGED[:3]}
+        self.statuses = {
+            "criteria": dict[str, int](Counter(row.status for row in trace.criteria)),
+            "tests": dict[str, int](Counter(row.result for row in trace.tests)),
+            "changes": dict[str, int](Counter(row.status for row in trace.changes)),
+            "gates": dict[str, int](Counter(row.status for row in trace.gates)),
+            "risks": dict(Counter("blocking" if risk.blocking else "advisory" for risk in trace.risks)),
+        }
+
+    def _parts_of(self, risk: Risk) -> Iterator[Part]:
+        subject = risk.subject or ""
+        if risk.kind in ("gate_red", "gate_skipped"):
+            yield Part("gate", subject)
+            yield from self._parts_signed("gates", "name", subject)
+        elif risk.kind == "approval_stale":
+            yield Part("approval", subject)
+            yield from self._parts_signed("approvals", "subject", subject)
+        elif risk.kind == "no_witness":
+            yield from (Part("change", change) for change in list(self.changes)[:1])
+        elif subject in self.criteria and risk.kind != "criterion_removed":
+            yield Part("criterion", subject)
+        elif subject in self.changes:
+            yield Part("change", subject)
+        else:
+            yield from (
+                Part("test", test) for test in ([subject] if subject in self.tests else self.cases.get(subject, ()))
+            )
+
+    def _parts_signed(self, rows: str, field: str, name: str) -> Iterator[Part]:
+        def is_signed(row: object) -> bool:
+            return any(getattr(own, field) == name for own in getattr(row, rows))
+
+        yield from (Part("criterion", row.id) for row in self.criteria.values() if is_signed(row))
+        yield from (Part("change", row.id) for row in self.changes.values() if is_signed(row))
+
+    def page(self, number: int, size: int, risks_only: bool = False) -> ProofPage:
+        lists, cut = self.risky if risks_only else self.all, slice((number - 1) * size, number * size)
+        rows = {name: own[cut] for name, own in lists.items()}
+        context = self._context(rows)
+        shown = (*rows["criteria"], *rows["tests"], *rows["changes"], *context.tests, *context.changes)
+        return ProofPage(
+            **asdict(self.view.trace) | rows,
+            page=Paging(number, size, max(1, *(-(-len(own) // size) for own in lists.values()))),
+            totals={name: len(own) for name, own in self.all.items()},
+            listed={name: len(own) for name, own in lists.items()},
+            statuses=self.statuses,
+            headline=self.headline,
+            observed=self.view.observed,
+            places=self.places[cut],
+            marks={row.id: self.marks[row.id] for row in shown if row.id in self.marks},
+            context=context,
+            repository=self.view.repository,
+            sample=self.sample,
+        )
+
+    def _context(self, rows: dict[str, list[Any]]) -> Context:
+        tests = dict.fromkeys(test for row in (*rows["criteria"], *rows["changes"]) for test in row.tests)
+        changes = dict.fromkeys(change for row in rows["criteria"] for change in row.changes)
+        own = {row.id for row in (*rows["tests"], *rows["changes"])}
+        return Context(
+            [self._brief(test) for test in tests if test not in own],
+            [self.changes[change] for change in changes if change not in own and change in self.changes],
+        )
+
+    def _brief(self, test: str) -> TestBrief:
+        row = self.tests.get(test)
+        return TestBrief(test, row.result, row.tdd, row.evidence, row.location) if row else TestBrief(test)
+
+    def logs(self, test: str) -> list[str]:
+        seen = self.view.tests.get(test)
+        return [log_of(test, attempt) for attempt in seen.attempts] if seen else []
+
+    def detail(self, part: Part) -> PartDetail:
+        """A change's diff is added by whoever shows it."""
+        risks = self.risks.get(part, [])
+        if part.kind == "criterion" and part.id in self.criteria:
+            return PartDetail(criterion=self.criteria[part.id], risks=risks)
+        if part.kind == "change" and part.id in self.changes:
+            criteria = [row.id for row in self.criteria.values() if part.id in row.changes]
+            return PartDetail(change=self.changes[part.id], criteria=criteria, risks=risks)
+        changes = [row.id for row in self.changes.values() if part.id in row.tests]
+        if part.kind == "test" and (part.id in self.tests or changes):
+            return PartDetail(
+                test=self.tests.get(part.id) or TestRow(id=part.id, edit="unchanged", result="not_run"),
+                logs=self.logs(part.id),
+                criteria=[row.id for row in self.criteria.values() if part.id in row.tests],
+                changes=changes,
+                risks=risks,
+            )
+        raise RedproofError("unknown_part", f"this trace has no {part.kind} {part.id!r}", "Choose one in the flow.")

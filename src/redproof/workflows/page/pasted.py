@@ -1,0 +1,26 @@
+"""Assessing an issue that was pasted into the page. It is only ever text: never a path or an address."""
+
+from pathlib import Path
+
+import msgspec
+
+from redproof.issue.github.payloads import exported_issue
+from redproof.issue.local import Checkout, draft_from_text, issue_from_text
+from redproof.model.errors import RedproofError
+from redproof.model.issue import Assessment
+from redproof.workflows.assess import assess
+from redproof.workflows.workspace import working_in
+
+
+class PastedIssue(msgspec.Struct, forbid_unknown_fields=True):
+    text: str
+    draft: str = ""
+
+
+def assess_pasted(repo: Path, pasted: PastedIssue) -> Assessment:
+    if not pasted.text.strip():
+        raise RedproofError("empty_issue", "the issue is empty", "Paste its title and text.")
+    draft = draft_from_text(pasted.draft, "the analysis") if pasted.draft.strip() else None
+    with working_in(repo) as workspace:
+        issue = exported_issue(pasted.text) or issue_from_text(pasted.text)
+        return assess(issue, Checkout(workspace.repository), draft)

@@ -1,0 +1,108 @@
+"""What to prove, as a URL says it, and what can be chosen."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlencode
+
+from redproof.git.history import branch_point, resolve
+from redproof.git.keeping import holds
+from redproof.git.repository import Repository, split_records
+from redproof.git.tree import working_tree
+from redproof.model.errors import RedproofError
+from redproof.model.events import RunStarted, SessionStarted
+from redproof.model.page import Choice, Choices
+from redproof.storage.cache import digest
+from redproof.storage.observations import Shelf
+from redproof.workflows.check import CheckRequest
+from redproof.workflows.runs.desk import base_of, current_run, named_run, open_ledger, stored_spec
+from redproof.workflows.workspace import working_in
+
+KEYS = ("live", "run", "session", "base", "head")
+_FORMS = ({"live"}, {"run"}, {"session"}, {"base"}, {"base", "head"})
+_HOW = "Give one of live=1, run=NAME, session=NAME, or base=REF with an optional head=REF."
+_RECENT_COMMITS = 15
+
+
+@dataclass(frozen=True)
+class Query:
+    run: str | None = None
+    session: str | None = None
+    base: str | None = None
+    head: str | None = None
+
+    @classmethod
+    def parse(cls, given: Mapping[str, str]) -> "Query":
+        if set(given) not in _FORMS or given.get("live", "1") != "1":
+            raise RedproofError("bad_query", "the query does not name exactly one thing to prove", _HOW)
+        for key, value in given.items():
+            is_ref = key in ("base", "head")
+            if not value or not value.isprintable() or len(value) > 1000 or (is_ref and value.startswith("-")):
+                raise RedproofError("bad_query", f"{value[:40]!r} cannot be a {'ref' if is_ref else 'name'}", _HOW)
+        return cls(*(given.get(key) for key in KEYS[1:]))
+
+    def __str__(self) -> str:
+        return urlencode({key: value for key, value in vars(self).items() if value} or {"live": 1})
+
+    def request(self, repository: Repository, python: str | None) -> CheckRequest:
+        """Refs become shas here, so that no text of theirs is read as a range."""
+        shas = [resolve(repository, ref) for ref in (self.base, self.head) if ref]
+        flags = {"python": python}
+        return CheckRequest(repository.root, "..".join(shas) or None, flags=flags, run=self.run, session=self.session)
+
+
+def fingerprint(repo: Path, query: Query) -> str:
+    """It changes whenever the query's trace could, and costs far less than the trace."""
+    with working_in(repo) as (repository, _, _, cleanup):
+        parts = [str(query.request(repository, None).range), str(Shelf(repository.common_dir).newest_first()[:1])]
+        if not query.head:
+            tip = resolve(repository, "HEAD")
+            tree, untracked = working_tree(repository, tip)
+            parts += [tip, tree.oid, *sorted(untracked)]
+            parts += [branch_point(repository, tip)] if query == Query() else []
+        if query.run or query.session:
+            ledger = open_ledger(repository, cleanup)
+            parts.append(ledger.last_hash())
+            if query.run and (path := stored_spec(ledger, named_run(ledger, query.run).run).path):
+                spec = repository.root / path  # it may be ignored, or lie outside the repository
+                parts.append(digest(spec.read_bytes()) if spec.is_file() else "")
+        return digest(*parts)
+
+
+def choices(repo: Path, sample: bool) -> Choices:
+    with working_in(repo) as (repository, _, _, cleanup):
+        ledger = open_ledger(repository, cleanup)
+        current = current_run(ledger)
+        starts = [start for start in reversed(ledger.of_kind(RunStarted)) if holds(repository, base_of(start))]
+        runs = {start.seq: Choice("run", f"Run {start.run}", str(Query(run=start.run))) for start in starts}
+        first = [runs.pop(current.seq)] if current and current.seq in runs else []
+        events = (entry.event for entry in reversed(ledger.of_kind(SessionStarted)))
+        names = dict.fromkeys(event.name for event in events if isinstance(event, SessionStarted))
+        sessions = [Choice("session", f"Session {name}", str(Query(session=name))) for name in names]
+        targets = [*first, _working_tree(repository), *runs.values(), *sessions, *_commits(repository)]
+        return Choices(targets=targets, repository=repository.root.name, sample=sample)
+
+
+def _working_tree(repository: Repository) -> Choice:
+    try:
+        branch_point(repository, resolve(repository, "HEAD"))
+    except RedproofError:  # with no default branch to go by, the work starts at HEAD
+        return Choice("live", "Working tree", str(Query(base="HEAD")))
+    return Choice("live", "Working tree", str(Query()))
+
+
+def _commits(repository: Repository) -> Iterator[Choice]:
+    log = (
+        "log",
+        "-z",
+        "--first-parent",
+        "--encoding=UTF-8",
+        f"-n{_RECENT_COMMITS}",
+        "--format=%H%n%P%n%s",
+        "HEAD",
+        "--",
+    )
+    for record in split_records(repository.run(*log, allow=(0, 128))):
+        sha, parents, subject = record.split("\n", 2)
+        if parents:
+            yield Choice("range", f"{sha[:8]} {subject[:72]}", str(Query(base=parents[:12], head=sha[:12])))

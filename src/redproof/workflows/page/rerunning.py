@@ -1,0 +1,113 @@
+"""A job's work: running a whole check or chosen tests, and entering the outcomes in the run's history."""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from redproof.execute.lab import Lab
+from redproof.execute.sides import Sides
+from redproof.execute.workers import open_workers
+from redproof.judge.evidence import NEW, Context, Seen
+from redproof.model.errors import RedproofError
+from redproof.model.events import RunFinished, TestOutcome, TestsRan
+from redproof.model.observation import Selector
+from redproof.model.progress import Progress
+from redproof.model.test_ids import function_of
+from redproof.model.trace import Trace
+from redproof.workflows.check import CheckRequest, check
+from redproof.workflows.observe import Observations
+from redproof.workflows.page.keeping import content_of, keep
+from redproof.workflows.page.looking import Subject
+from redproof.workflows.page.query import Query
+from redproof.workflows.page.recalling import SOME_TESTS
+from redproof.workflows.rows import place_of
+from redproof.workflows.runs.desk import Desk, open_ledger
+from redproof.workflows.selection import Selection, is_among
+from redproof.workflows.trial import Trial
+from redproof.workflows.witnesses import find_witnesses
+from redproof.workflows.workspace import Workspace, working_in
+
+COMMAND = "re-run on the Proof page"
+
+
+def rerun(repo: Path, query: Query, tests: Sequence[str], python: str | None, progress: Progress) -> None:
+    with working_in(repo) as workspace:
+        request = query.request(workspace.repository, python)
+        desk = _desk(query, workspace)
+
+        def record(selection: Selection, ran: Iterable[Seen]) -> None:
+            # An edit made in between would give the outcomes the stamps of other code.
+            if desk and content_of(desk.head) == content_of(selection.trees.head):
+                if outcomes := tuple(_outcome(desk, seen) for seen in ran if seen.on(NEW)):
+                    desk.store([TestsRan(evidence="observed", code=desk.code, outcomes=outcomes, command=COMMAND)])
+
+        def record_listed(trace: Trace, selection: Selection, seen: Observations) -> None:
+            listed = {test for criterion in trace.criteria for test in criterion.tests}
+            listed |= {row.id for row in trace.tests if row.history or row.edit != "unchanged"}
+            record(selection, (test for name, test in seen.tests.items() if name in listed))
+            _require_stored(seen.is_stored)
+
+        if tests:
+            selection, seen = _run_chosen(request, tests, workspace, progress)
+            record(selection, seen.tests.values())
+            _require_stored(seen.is_stored)
+        else:
+            check(request, progress, record_listed)
+
+
+def _desk(query: Query, workspace: Workspace) -> Desk | None:
+    """A range has no history, and a finished run takes no more records."""
+    if query.run and open_ledger(workspace.repository, workspace.cleanup).of_kind(RunFinished, query.run):
+        return None
+    return Desk(workspace, query.run) if query.run or query.session else None
+
+
+def _run_chosen(
+    request: CheckRequest, tests: Sequence[str], workspace: Workspace, progress: Progress
+) -> tuple[Selection, Observations]:
+    subject = Subject(request, workspace, progress)
+    selection, trees = subject.selection, subject.trees
+    chosen = list(dict.fromkeys(_selector(test, selection) for test in tests))
+    unchanged = [test for test in chosen if not is_among(test, selection.changed)]
+    selection.changed = dict.fromkeys(test for test in chosen if is_among(test, selection.changed))
+    with contextlib.ExitStack() as cleanup:
+        root = workspace.repository.root
+        workers = cleanup.enter_context(open_workers(root, trees.settings, workspace.cache, workspace.scratch))
+        trial = Trial(Sides(Lab(trees, workers, workspace.cache, progress, cleanup), selection.difference))
+        hazards = tuple(trial.sides.stubs.hazards)
+        context = Context(selection.difference, trees.settings.repeat, bool(trees.product_paths), hazards)
+        rulings = find_witnesses(trial, selection, unchanged, context)
+    if not rulings:
+        raise RedproofError("not_found", f"pytest did not collect {tests[0]}", "Check the test's id.")
+    seen = Observations([], trial.tests, rulings, hazards=hazards)
+    seen.is_stored = keep(selection, seen, workers.python, SOME_TESTS, False, chosen)
+    return selection, seen
+
+
+def _selector(test: str, selection: Selection) -> Selector:
+    """All cases of a function run together. A text file's doctest is the whole file."""
+    path, _, name = function_of(test).partition("::")
+    if not path.endswith(".py"):
+        return Selector(path)
+    doctests = (own for own in selection.suite.tests_in(path) if own.name != name and name.endswith(own.name[1:]))
+    return Selector(path, name) if "." not in name else next(doctests, Selector(path))
+
+
+def _outcome(desk: Desk, seen: Seen) -> TestOutcome:
+    """The head's outcome: green only if every attempt was."""
+    attempts = seen.on(NEW)
+    attempt = next((own for own in attempts if own.outcome != "passed"), attempts[0])
+    path, _, name = function_of(seen.case.id).partition("::")
+    return TestOutcome(
+        test=seen.case.id,
+        outcome=attempt.outcome,
+        stamp=desk.files.stamp(path, name),
+        message=attempt.explanation[:300] or None,
+        failure=place_of(attempt, path),
+    )
+
+
+def _require_stored(is_stored: bool) -> None:
+    if not is_stored:
+        hint = "Make the repository's git folder writable, or use `redproof check --format html`."
+        raise RedproofError("not_stored", "the tests ran, but what they showed could not be stored", hint)
