@@ -87,7 +87,7 @@ def test_a_pull_request_on_a_shallow_clone(origin, tmp_path):
     assert job.pull_request(title=hostile, labels=[hostile], body=hostile) == (0, "proven")
     assert (job.target["base"], job.target["head"]) == (origin.git("rev-parse", "old"), job.head)
     assert "PROVEN" in job.summary and "::error" not in job.log and not (tmp_path / "ran").exists()
-    assert {"report.md", "report.sarif"} <= job.published.keys()
+    assert {"report.md", "report.sarif", "report.html"} <= job.published.keys()
     assert not any("only for the log" in text for text in (job.log, *job.published.values()))
 
 

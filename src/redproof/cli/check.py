@@ -77,11 +77,11 @@ def _related(_context: click.Context, _parameter: click.Parameter, value: str | 
 @options.build
 @options.sandbox
 @options.no_fork
-@options.output_format("markdown", "sarif")
+@options.output_format("markdown", "html", "sarif")
 @click.option(
     "--output", type=click.Path(path_type=Path), metavar="DIR", help="A new folder for every format and the logs."
 )
-@click.option("--no-logs", is_flag=True, help="Keep what the tests printed out of --output.")
+@click.option("--no-logs", is_flag=True, help="Keep what the tests printed out of --output and the HTML.")
 @click.option("-v", "--verbose", is_flag=True, help="List everything.")
 def check(
     revisions: str | None,
@@ -135,16 +135,21 @@ def check(
         run=run,
         session=session,
     )
+    html = None
+    if output or output_format == "html":
+        from redproof.report.page.html import HtmlReport
+
+        html = HtmlReport(with_logs=not no_logs)
     with console.live_progress() as progress:
-        trace, logs = workflow.check(request, progress)
+        trace, logs = workflow.check(request, progress, html.take if html else None)
     if output_format == "text":
         console.show(trace_text(trace, console.page(verbose)))
     else:
         from redproof.report.formats import shareable
 
-        console.show(shareable(trace, output_format))
-    if output:
+        console.show(html.text() if html and output_format == "html" else shareable(trace, output_format))
+    if output and html:
         from redproof.report.formats import output_files
 
-        write_folder(output, output_files(trace, logs))
+        write_folder(output, output_files(trace, logs) | {"report.html": html.text()})
     return EXIT_CODES[trace.verdict]

@@ -28,6 +28,7 @@ from redproof.cli import (
     record,
     run,
     schema,
+    ui,
 )
 from redproof.model.errors import RedproofError
 
@@ -48,7 +49,7 @@ def redproof(context: click.Context) -> None:
         raise RedproofError("platform", "redproof needs a POSIX system", "On Windows, run it in WSL.")
 
 
-for command in (check.check, prove.prove, issue.issue, bench.bench, demo.demo, schema.schema, cache.cache):
+for command in (check.check, prove.prove, ui.ui, issue.issue, bench.bench, demo.demo, schema.schema, cache.cache):
     redproof.add_command(command)
 for command in (run.run, run.session, record.test, record.record, gate.gate, gate.approve, ledger.ledger):
     redproof.add_command(command)

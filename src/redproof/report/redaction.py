@@ -43,18 +43,24 @@ class Redactor:
                 text = _without_start(_without_start(text, secret)[::-1], secret[::-1])[::-1]
         return self._home.sub("~", text)
 
+    def lines(self, text: str) -> str:
+        return "\n".join(map(self.text, text.split("\n"))) if self.text(text) != text else text
+
     def record(self, record: Record) -> Record:
-        changes = {name: self._value(getattr(record, name), name) for name in _fields_with_text(type(record))}
+        changes = {name: self.value(getattr(record, name), name) for name in _fields_with_text(type(record))}
         return msgspec.structs.replace(record, **changes)
 
-    def _value(self, value: Any, field: str) -> Any:
+    def value(self, value: Any, field: str = "") -> Any:
+        """Any part of a document. `field` is the name that it stands under."""
         if isinstance(value, str) and field in _NAMING_FIELDS:
             name, bracket, parameters = value.partition("[")
             return self._home.sub("~", name) + self.text(bracket + parameters)
         if isinstance(value, str):
             return self.text(value)
+        if isinstance(value, dict):
+            return {self.value(key, "id"): self.value(item, key) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            return type(value)(self._value(item, field) for item in value)
+            return type(value)(self.value(item, field) for item in value)
         return self.record(value) if isinstance(value, msgspec.Struct) else value
 
 
@@ -85,4 +91,4 @@ def _fields_with_text(kind: type[msgspec.Struct]) -> list[str]:
 
 def _holds_text(kind: object) -> bool:
     is_record = isinstance(kind, type) and issubclass(kind, msgspec.Struct)
-    return kind is str or is_record or any(map(_holds_text, get_args(kind)))
+    return kind in (str, object, Any) or is_record or any(map(_holds_text, get_args(kind)))

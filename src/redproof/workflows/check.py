@@ -1,7 +1,7 @@
 """`redproof check`."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,7 +14,9 @@ from redproof.workflows.target import find_comparison, settings_for
 from redproof.workflows.workspace import Workspace, working_in
 
 if TYPE_CHECKING:
+    from redproof.workflows.observe import Observations
     from redproof.workflows.runs.checking import CriteriaCheck
+    from redproof.workflows.selection import Selection
 
 NO_CRITERIA = "There are no criteria to prove. Add them with --spec FILE, or with --run NAME."
 
@@ -38,8 +40,10 @@ class CheckRequest:
     session: str | None = None
 
 
-def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, str]]:
-    """The trace, and the logs that it refers to."""
+def check(
+    request: CheckRequest, progress: Progress, then: "Callable[[Trace, Selection, Observations], None] | None" = None
+) -> tuple[Trace, dict[str, str]]:
+    """The trace, and the logs that it refers to. `then` is called while the two trees can still be read."""
     started, runs_tests = time.monotonic(), request.depth != "static"
     with working_in(request.repo, request.keep_cache) as workspace:
         repository, cache, scratch, cleanup = workspace
@@ -56,6 +60,7 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         from redproof.workflows.intent import commits_claim_refactor
         from redproof.workflows.locating import locate_risks
         from redproof.workflows.observe import Observations, observe
+        from redproof.workflows.page.keeping import keep
         from redproof.workflows.rows import Rows
         from redproof.workflows.selection import Selection
         from redproof.workflows.supports import gather_supports
@@ -71,6 +76,7 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         if workers:
             lab = Lab(trees, workers, cache, progress, cleanup)
             seen = observe(lab, selection, pin=request.depth == "full" and not claim, wanted=wanted)
+            seen.is_stored = keep(selection, seen, workers.python, request.depth, request.refactor, wanted)
         else:
             seen = Observations(gather_supports(selection, {}, {}))
         waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
@@ -84,6 +90,8 @@ def check(request: CheckRequest, progress: Progress) -> tuple[Trace, dict[str, s
         if criteria:
             criteria.complete(trace, selection, seen.supports)
         locate_risks(trace, trees, criteria.dossier.spec if criteria else None)
+        if then:
+            then(trace, selection, seen)
     trace.notes[:0] = notes
     trace.notes += [] if request.spec or request.run else [NO_CRITERIA]
     trace.seconds = round(time.monotonic() - started, 2)
