@@ -123,6 +123,12 @@ UNDOING = {
         case("outer", "assert outer(a=1, b=0) == 1"),
         IDLE,
     ),
+    "decorator_factory_given_a_function": Scenario(
+        "",
+        "def logged(write):\n    return lambda f: write(f) or f\n",
+        case("logged", "@logged(print)", "def own():", "    return 1", "assert own() == 1"),
+        IDLE,
+    ),
     "parameter_put_in_front": Scenario(
         "def less(a, b):\n    return a - b\ndef net(a):\n    return less(a, 1)\n",
         "def less(log, a, b):\n    return a - b\ndef net(log, a):\n    return less(log, a, 1)\n",

@@ -42,13 +42,14 @@ def _split(body: list[ast.stmt]) -> tuple[list[ast.stmt], list[ast.stmt]]:
     return (body[:1], body[1:]) if is_docstring(body[0]) else ([], body)
 
 
-def emptied(node: Function, filling: Filling, is_method: bool, is_decorator: bool) -> Function:
+def emptied(node: Function, filling: Filling, is_method: bool, as_decorator: set[bool]) -> Function:
+    """`as_decorator` holds True if it is used as `@name(…)`, and False if as `@name`."""
     if node.name in _LEFT_ALONE:
         return node
     result = copy.copy(node)
     docstring, rest = _split(node.body)
-    if is_decorator:
-        given = [*node.args.posonlyargs, *node.args.args][is_method:]
+    if as_decorator:
+        given = [*node.args.posonlyargs, *node.args.args][is_method:] if False in as_decorator else []
         result.body = docstring + statements(f"return {HELPERS}.unchanged({given[0].arg if given else ''})")
         return result
     condition = expression("True" if filling.on_import else f"{HELPERS}.imported()")

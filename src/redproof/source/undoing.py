@@ -75,10 +75,14 @@ class Versions:
         return found
 
     @cached_property
-    def decorators(self) -> set[str]:
+    def decorators(self) -> dict[str, set[bool]]:
+        """The names used as decorators, and whether with arguments."""
         modules = (pair[1] for path in self.trees.changed_paths if (pair := self.trees.modules(path)))
         nodes = (node for module in modules if "@" in module.text for node in ast.walk(module.tree))
-        return {last_name(part) for node in nodes if isinstance(node, Definition) for part in node.decorator_list}
+        found: dict[str, set[bool]] = {}
+        for part in (part for node in nodes if isinstance(node, Definition) for part in node.decorator_list):
+            found.setdefault(last_name(part), set()).add(isinstance(part, ast.Call))
+        return found
 
 
 class Undoing:
@@ -223,7 +227,7 @@ class Undoing:
         if node.name.startswith("__") and node.name.endswith("__") and scope in self.old.classes:
             return ast.Pass()  # Python has its own behaviour for a class without this method
         is_method = bool(scope) and not any(last_name(part) == "staticmethod" for part in node.decorator_list)
-        return emptied(node, self.filling, is_method, node.name in self.versions.decorators)
+        return emptied(node, self.filling, is_method, self.versions.decorators.get(node.name, set()))
 
 
 def _role(node: Function) -> set[str]:

@@ -18,6 +18,8 @@ from redproof.source.suite import DOCTEST
 from redproof.source.trees import Trees
 from redproof.storage.cache import Cache
 
+MOST_IMPORTERS = 5
+
 
 def is_among(test: Selector, selectors: Collection[Selector]) -> bool:
     """Whether the test is one of the selectors, or lies in a class or file that is."""
@@ -64,6 +66,10 @@ class Selection:
             tests = found[change.id].tests
             paths = {path for path in {test.path for test, _, _ in tests} if self._is_in_suite(path, change.path)}
             tests[:] = [link for link in tests if link[0].path in paths]
+            if change.id not in judged:  # one test is enough to show that its file no longer imports
+                importers = list({link[0].path: link for link in reversed(tests) if link[1] == "on import"}.values())
+                kept = sorted(importers, key=lambda link: link[2])[:MOST_IMPORTERS]
+                tests[:] = [link for link in tests if link[1] != "on import"] + kept
         return found
 
     def _is_in_suite(self, path: str, changed: str) -> bool:
