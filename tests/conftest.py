@@ -5,6 +5,14 @@ pytest.register_assert_rewrite("projects")
 from projects import Project, make_environment  # noqa: E402
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-fork", action="store_true", help="Give --no-fork to every check that the tests make.")
+
+
+def pytest_configure(config):
+    Project.check_flags = ("--no-fork",) * config.getoption("--no-fork")
+
+
 @pytest.fixture(scope="session")
 def python(tmp_path_factory):
     """An interpreter with pytest and no plugins. It is shared, so install nothing into it."""

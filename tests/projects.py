@@ -94,6 +94,8 @@ class Project:
     Its tests may leave marks in `marks`, which they know as $MARKS.
     """
 
+    check_flags = ()
+
     def __init__(self, home, python=None):
         self.home, self.python = home, python
         self.root, self.marks, self.temporary, self.cache = (home / n for n in ("the repo", "marks", "tmp", "cache"))
@@ -178,7 +180,7 @@ class Project:
 
     def check(self, *args, revisions="old..new", **options):
         python = ("--python", self.python) if self.python else ()
-        code, document = self.json("check", *filter(None, [revisions]), *python, *args, **options)
+        code, document = self.json("check", *filter(None, [revisions]), *python, *self.check_flags, *args, **options)
         assert "error" not in document, document
         validator("trace").validate(document)
         assert code == CHECK_EXITS[document["verdict"]]

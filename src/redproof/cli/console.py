@@ -64,8 +64,8 @@ class _ProgressFile(_StatusLine):
         super().stage(label, total)
         self._write()
 
-    def advance(self) -> None:
-        super().advance()
+    def advance(self, item: str = "") -> None:
+        super().advance(item)
         self._write()
 
     def _write(self) -> None:

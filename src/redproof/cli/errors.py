@@ -1,5 +1,6 @@
 """The one place where errors become messages."""
 
+import errno
 import json
 import os
 import traceback
@@ -10,6 +11,7 @@ import click
 
 from redproof.model.errors import RedproofError
 from redproof.report.plain import printable
+from redproof.storage.space import disk_full
 
 
 def explain(error: BaseException) -> RedproofError:
@@ -21,6 +23,10 @@ def explain(error: BaseException) -> RedproofError:
         return RedproofError("usage", " ".join(error.format_message().split()), f"See `{command} --help`.")
     if isinstance(error, (KeyboardInterrupt, click.Abort)):
         return RedproofError("interrupted", "interrupted", "The repository is as it was; run the command again.")
+    if isinstance(error, MemoryError):
+        return RedproofError("out_of_memory", "out of memory", "Allow more, or check a smaller change with --jobs 1.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return disk_full(f"writing {error.filename2 or error.filename or 'a file'}")
     if isinstance(error, OSError):
         return RedproofError("system", str(error), "Check permissions and free space there, then try again.")
     return RedproofError(

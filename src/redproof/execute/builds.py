@@ -7,6 +7,7 @@ from redproof.execute.sessions import Sessions, read_log
 from redproof.execute.side import Side, Source
 from redproof.execute.snapshots import Snapshot
 from redproof.probe.files import survey
+from redproof.storage.space import require_space
 
 SECONDS_TO_BUILD = 3600
 
@@ -22,6 +23,7 @@ def built(side: Side, command: str, sessions: Sessions) -> Side:
     status = sessions.workers.run(
         0, request, lambda: time.monotonic() > deadline, lambda: sessions.access(snapshot.root, private)
     )
+    require_space(private)
     if status != 0:
         said = "".join(read_log(private / "log").strip().splitlines()[-1:])
         return replace(

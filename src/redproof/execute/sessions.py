@@ -22,6 +22,7 @@ from redproof.source.paths import NATIVE_SOURCES, ancestors
 from redproof.source.pytest_config import PytestConfig
 from redproof.source.trees import Trees
 from redproof.storage.scratch import remove_tree
+from redproof.storage.space import require_space
 
 LOG_LIMIT = 100_000
 MOST_NEIGHBOURS = 100
@@ -117,6 +118,7 @@ class Sessions:
             }
             access = partial(self.access, root, private, job.side.built_in)
             status = self.workers.run(job.number, request, reading.is_overdue, access)
+            require_space(private, root)
         reading.finish(status, read_log(private / "log").replace(f"{root}/", ""))
         remove_tree(private)
         if reading.saw_threads:

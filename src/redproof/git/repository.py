@@ -7,8 +7,10 @@ import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from redproof.model.errors import RedproofError
+from redproof.model.errors import RedproofError, TooLarge
+from redproof.storage.space import disk_full
 
+LARGEST_FILE = 256 << 20
 # git sets these for hooks. Left in place, they would point every git command, a test's too, at the user's repository.
 LOCATION_VARIABLES = frozenset(
     {
@@ -79,7 +81,7 @@ class Repository:
         """A command's output, or "" where it answers no (exit 1)."""
         return os.fsdecode(self.run(*args, allow=(0, 1))).strip()
 
-    def blob(self, oid: str) -> bytes:
+    def blob(self, oid: str, most: int = LARGEST_FILE, name: str = "a file") -> bytes:
         with self._reading:
             self._reader = self._reader or start_git(self.root, ("cat-file", "--batch"), self._environment)
             assert self._reader.stdin and self._reader.stdout
@@ -87,15 +89,22 @@ class Repository:
             header = self._reader.stdout.readline().split()
             if len(header) != 3:
                 raise self._failure(f"object {oid} is missing")
+            if int(header[2]) > most:
+                self.close()
+                hint = "Split it or, if it is generated code, list it under ignore-paths in the base's settings."
+                raise TooLarge("too_large", f"{name} is larger than {most >> 20} MiB", hint)
             return self._reader.stdout.read(int(header[2]) + 1)[:-1]
 
     def close(self) -> None:
         if self._reader:
             self._reader.kill()
             self._reader.communicate()
+            self._reader = None
 
     def _failure(self, complaint: str) -> RedproofError:
         cause = _last_line(complaint)
+        if any(sign in complaint for sign in ("No space left", "Out of diskspace", "quota exceeded")):
+            return disk_full(f"git failed: {cause}")
         if any((self.common_dir / "objects/pack").glob("*.promisor")):
             return RedproofError(
                 "partial_clone",

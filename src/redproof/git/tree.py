@@ -8,10 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from redproof.git.repository import Repository, split_records
-from redproof.model.errors import RedproofError
+from redproof.git.repository import LARGEST_FILE, Repository, split_records
+from redproof.model.errors import RedproofError, TooLarge
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+LARGEST_SOURCE = 8 << 20  # a syntax tree takes some hundred times its text
 _WORDS_PER_SEARCH = 400
 
 
@@ -41,9 +42,20 @@ class Tree:
     def __contains__(self, path: str) -> bool:
         return path in self.entries
 
-    def read(self, path: str) -> bytes | None:
+    def read(self, path: str, most: int | None = None) -> bytes | None:
         entry = self.entries.get(path)
-        return None if entry is None or entry.mode == SUBMODULE else self.repository.blob(entry.oid)
+        if entry is None or entry.mode == SUBMODULE:
+            return None
+        usual = LARGEST_SOURCE if path.endswith((".py", ".toml", ".cfg", ".ini")) else LARGEST_FILE
+        return self.repository.blob(entry.oid, most or usual, path)
+
+    def skim(self, path: str, if_too_large: bytes = b"") -> bytes:
+        """For a reader that can do without the file. One that is absent is empty."""
+        entry = self.entries.get(path)
+        try:
+            return self.repository.blob(entry.oid, LARGEST_SOURCE) if entry and entry.mode != SUBMODULE else b""
+        except TooLarge:
+            return if_too_large
 
     def differences(self, other: "Tree") -> list[str]:
         return sorted({path for path, _ in self.entries.items() ^ other.entries.items()})

@@ -7,3 +7,7 @@ class RedproofError(Exception):
     def __init__(self, code: str, message: str, hint: str) -> None:
         super().__init__(message)
         self.code, self.message, self.hint = code, message, hint
+
+
+class TooLarge(RedproofError):
+    """A file past its limit. It was not read."""

@@ -55,7 +55,7 @@ def is_script(layout: Layout, path: str) -> bool:
         package = dirname(package)
     if in_script_folder(package) and not layout.in_package(package) and "src" not in path.split("/")[:1]:
         return True
-    if layout.in_package(path) or not _RUNS_AS_SCRIPT.search(layout.tree.read(path) or b""):
+    if layout.in_package(path) or not _RUNS_AS_SCRIPT.search(layout.tree.skim(path)):
         return path.partition("/")[0] in ("examples", "docs", "scripts", "benchmarks")
     return any(other.endswith("/__init__.py") and not layout.is_test_side(other) for other in layout.python_files)
 
@@ -76,13 +76,13 @@ def _why_not_judged(trees: Trees, path: str) -> str | None:
         return "submodule"
     if old and old.oid == new.oid and path.endswith(".py"):
         return "file mode"
-    if old and old.mode == new.mode and not path.endswith(".py"):
-        return "formatting" if _same_data(path, trees.base.read(path), trees.head.read(path)) else None
+    if old and old.mode == new.mode and path.endswith(".json"):
+        return "formatting" if _same_data(trees.base.skim(path), trees.head.skim(path)) else None
     return None
 
 
-def _same_data(path: str, old: bytes | None, new: bytes | None) -> bool:
-    if old and new and path.endswith(".json"):
+def _same_data(old: bytes | None, new: bytes | None) -> bool:
+    if old and new:
         with contextlib.suppress(ValueError, RecursionError):
             return json.dumps(json.loads(old)) == json.dumps(json.loads(new))
     return False
@@ -113,9 +113,7 @@ def _api(trees: Trees, having: Tree, lacking: Tree) -> Api:
         if own and other:
             _add_api(api, own, other)
         else:
-            words = [
-                set(re.findall(r"\w+", (tree.read(path) or b"").decode(errors="replace"))) for tree in (having, lacking)
-            ]
+            words = [set(re.findall(r"\w+", tree.skim(path).decode(errors="replace"))) for tree in (having, lacking)]
             api.names |= words[0] - words[1]
             api.parameters |= words[0] - words[1]
     return api

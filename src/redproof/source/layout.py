@@ -132,7 +132,7 @@ class Layout:
     def is_doctest_file(self, path: str) -> bool:
         globs = self.config_for(path).doctest_globs
         named = not path.endswith(".py") and any(fnmatchcase(basename(path), pattern) for pattern in globs)
-        return named and b">>>" in (self.tree.read(path) or b"")
+        return named and b">>>" in self.tree.skim(path)
 
     def is_in_suite(self, path: str) -> bool:
         """Whether a bare `pytest` looks there."""

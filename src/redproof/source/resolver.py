@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from redproof.model.errors import TooLarge
 from redproof.source.layout import Layout
 from redproof.source.outline import FORMAT, Outline, Symbol
 from redproof.source.outlining import outline_of
@@ -66,7 +67,10 @@ class Resolver:
         try:
             return _DECODER.decode(self.cache.load(key) or b"")
         except (msgspec.MsgspecError, UnicodeError):
-            content = self.layout.tree.read(path) or b""
+            try:
+                content = self.layout.tree.read(path) or b""
+            except TooLarge:  # like any file that cannot be parsed, it makes reach unknown
+                return outline_of(None, 0)
             outline = outline_of(parse(content), len(content))
         for symbol in outline.symbols.values():
             symbol.strings = symbol.strings.encode(errors="replace").decode()  # lone surrogates

@@ -26,14 +26,16 @@ def closest(word: str, choices: tuple[str, ...], what: str) -> str:
 
 def _document(tree: Tree, name: str) -> dict[str, Any]:
     content = tree.read(name) or b""
-    if name == SHARED_FILE and b"redproof" not in content:
+    if name == SHARED_FILE and b"redproof" not in content.replace(b"\0", b""):  # UTF-16 too
         return {}
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         return tomllib.loads(content.decode("utf-16" if is_wide else "utf-8-sig"))
     except UnicodeDecodeError:
         raise RedproofError("bad_setting", f"{name} is not UTF-8 text", "Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
+        if b"\0" in content and not is_wide:
+            raise RedproofError("bad_setting", f"{name} is not UTF-8 text", "Save it as UTF-8.") from None
         raise RedproofError("bad_setting", f"{name} is not valid TOML: {error}", "Correct that line.") from None
 
 

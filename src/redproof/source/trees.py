@@ -3,8 +3,10 @@
 from functools import cached_property
 
 from redproof.git.tree import Tree
+from redproof.model.errors import TooLarge
 from redproof.model.settings import Settings
 from redproof.source.layout import Layout
+from redproof.source.paths import matches_any
 from redproof.source.syntax import Module, parse
 
 
@@ -32,7 +34,12 @@ class Trees:
     def module(self, tree: Tree, path: str) -> Module | None:
         oid = tree.entries[path].oid if path in tree else ""
         if oid not in self._modules:
-            self._modules[oid] = parse(tree.read(path))
+            try:
+                self._modules[oid] = parse(tree.read(path))
+            except TooLarge:
+                if path in self.changed_paths and not matches_any(path, self.settings.ignore_paths):
+                    raise
+                self._modules[oid] = None
         return self._modules[oid]
 
     def modules(self, path: str) -> tuple[Module, Module] | None:

@@ -93,7 +93,7 @@ class TestFiles:
     def doctest(self, path: str, name: str) -> str | None:
         """The digest of the examples that pytest runs under this name."""
         if not path.endswith(".py"):
-            text = (self.tree.read(path) or b"").decode(errors="replace")
+            text = self.tree.skim(path).decode(errors="replace")
             return examples_digest(text) if ">>>" in text else None
         inner = self.doctest_name(path, name)
         return None if inner is None else self.facts(path).doctests[inner]

@@ -34,7 +34,7 @@ class View:
             head.repository.root.name,
             {run.seen.case.id: run.seen for run in seen.old_runs if run.test.successor is None} | seen.tests,
             {support.change.id: support for support in seen.supports},
-            {path: _texts(base.read(path) or b"", head.read(path) or b"") for path in paths},
+            {path: _texts(base.skim(path, b"\0"), head.skim(path, b"\0")) for path in paths},
             frozenset(head.entries),
         )
 

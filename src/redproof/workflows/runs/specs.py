@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from redproof.git.tree import Tree
-from redproof.issue.reading import read_text, text_of
+from redproof.issue.reading import MOST_BYTES, read_text, text_of
 from redproof.model.errors import RedproofError
 from redproof.model.events import SpecCriterion, SpecRead
 from redproof.model.issue import Criterion
@@ -67,7 +67,7 @@ def _path_of(source: str, head: Tree, base: Tree | None) -> str | None:
 
 def _text_at(path: str, head: Tree) -> str:
     if path in head:
-        return text_of(head.read(path) or b"", f"the spec {path}")
+        return text_of(head.read(path, MOST_BYTES) or b"", f"the spec {path}")
     return read_text(str(head.repository.root / path), "the spec")
 
 

@@ -1,0 +1,121 @@
+"""Signals, a full disk, a read-only repository, worktrees and crowds. Afterwards all is as it was."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from parcels import BASE, CAUGHT, FIX, LIMIT
+from projects import COMMAND, Trace
+
+FAST = ("--repeat", "2", "--jobs", "1")
+
+
+@pytest.fixture(scope="module")
+def sample(new_project):
+    return new_project().commit(BASE, tag="old").write(FIX)
+
+
+def users_state(project):
+    """redproof keeps records of its own in .git/redproof."""
+    return {path: own for path, own in project.state().items() if not path.startswith(".git/redproof")}
+
+
+def arguments(project, *more):
+    return ["check", "--python", str(project.python), *FAST, "--format", "json", *more]
+
+
+def assert_right(output):
+    trace = Trace(json.loads(output))
+    assert (trace["verdict"], trace.outcome(LIMIT), trace.change("is_heavy")["status"]) == ("proven", CAUGHT, "pinned")
+
+
+def processes_of(project):
+    """Those that have its cache in their environment or, in a sandbox, its folder on their command line."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if (
+                os.fsencode(project.home) + b"/"
+                in (process / "environ").read_bytes() + (process / "cmdline").read_bytes()
+            ):
+                found.append(process.name)
+        except OSError:
+            continue
+    return found
+
+
+def assert_none_left(project):
+    deadline = time.monotonic() + 30
+    while processes_of(project) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert processes_of(project) == []
+
+
+def under_mounts(project, mounts, *args, **environment):
+    """Runs redproof where these mounts, and no others, differ."""
+    command = ["bwrap", "--dev-bind", "/", "/", *map(str, mounts), *COMMAND, *args]
+    return subprocess.run(command, cwd=project.root, env=project.env | environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("flags", [(), ("--no-fork",), ("--sandbox",)], ids=["forking", "no fork", "sandbox"])
+def test_signals_at_random_moments(sample, flags):
+    before, started = users_state(sample), time.monotonic()
+    assert_right(sample.run(*arguments(sample, *flags)).stdout)
+    whole_run, chance = time.monotonic() - started, random.Random(repr(flags))
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL) * (1 if flags else 2):
+        process = sample.start(
+            *arguments(sample, *flags),
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        time.sleep(chance.uniform(0, whole_run))
+        chance.choice([os.kill, os.killpg])(process.pid, number)
+        output, complaint = process.communicate(timeout=60)
+        if process.returncode in (0, 1) and output:  # it came too late
+            assert_right(output)
+        assert "a bug in redproof" not in complaint and "git failed" not in complaint
+        assert_none_left(sample)
+        assert users_state(sample) == before
+    assert_right(sample.run(*arguments(sample, *flags)).stdout)
+    assert list(sample.temporary.iterdir()) == []
+
+
+@pytest.mark.parametrize("variable", ["TMPDIR", "REDPROOF_CACHE"])
+def test_a_full_disk_is_an_error_and_never_a_verdict(sample, variable):
+    before, codes = users_state(sample), set()
+    for kilobytes in (8, 48, 120, 240, 8000):
+        mounts = ("--size", kilobytes << 10, "--tmpfs", sample.marks)
+        done = under_mounts(sample, mounts, *arguments(sample), **{variable: str(sample.marks)})
+        codes.add(done.returncode)
+        if done.returncode:
+            assert json.loads(done.stdout)["error"]["code"] == "disk_full" and len(done.stderr.splitlines()) == 1
+        else:
+            assert_right(done.stdout)
+    assert codes == {0, 2} and users_state(sample) == before
+    assert_none_left(sample)
+
+
+def test_a_read_only_repository(sample):
+    done = under_mounts(sample, ("--ro-bind", sample.root, sample.root), *arguments(sample))
+    assert_right(done.stdout)
+
+
+def test_four_checks_at_once_in_a_repository_and_its_linked_worktree(project):
+    linked = project.home / "linked"
+    project.commit(BASE).git("worktree", "add", "-q", "-b", "side", linked)
+    project.write(FIX)
+    (linked / "post/weight.py").write_text(FIX["post/weight.py"])
+    before = users_state(project)
+    running = [project.start(*arguments(project), cwd=folder) for folder in (project.root, linked) * 2]
+    outputs = [process.communicate(timeout=120)[0] for process in running]
+    assert [process.returncode for process in running] == [0, 1, 0, 1]
+    for output in outputs[::2]:
+        assert_right(output)
+    assert [Trace(json.loads(output)).blocking for output in outputs[1::2]] == [{"no_witness"}] * 2
+    assert users_state(project) == before and list(project.temporary.iterdir()) == []
+    assert_none_left(project)
