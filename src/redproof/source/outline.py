@@ -8,8 +8,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-FORMAT = "outline 3"
-
 
 class Symbol(Struct, array_like=True):
     """`value` is the chain that gives a value, or a function's result. An `alias` is `import a as b`."""

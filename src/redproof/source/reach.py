@@ -1,10 +1,13 @@
 """The tests that can reach each change, and its callers, without running anything."""
 
+import contextlib
 import heapq
 import re
 from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname, join, splitext
 from typing import NamedTuple
+
+import msgspec
 
 from redproof.model.change import MODULE, Change, Reach
 from redproof.model.observation import Selector
@@ -17,11 +20,13 @@ from redproof.source.resolver import Key, Resolver
 from redproof.source.search import Search
 from redproof.source.suite import Suite
 from redproof.source.users import Users
-from redproof.storage.cache import Cache
+from redproof.source.version import analysis_version
+from redproof.storage.cache import Cache, digest
 
 # Keeps the work in proportion to the change. Counted in source bytes, so that the cache changes no result.
 BUDGET = 2_500_000
 BUDGET_PER_FILE = 100_000
+MOST_LINKS_CACHED = 50_000
 SHARE_PER_LEVEL = 0.6
 _DIRECT = frozenset({"call", "import", "self", "super", "instance", "fixture", "base class", "decorator", "override"})
 _SEEN_THROUGH = frozenset({"alias", "constructor", "member"})
@@ -170,3 +175,18 @@ class Reacher:
         if any(key.name == MODULE and not self.liveness.is_for_another_platform(key.path) for key in own):
             return "it is registered or run on import, and its module may be loaded by name"
         return None
+
+
+def reach_of(layout: Layout, cache: Cache, changes: Sequence[Change]) -> dict[str, Reach]:
+    """By the id of each change. The answer follows from the tree alone, so it is cached like a parse."""
+    if not changes:
+        return {}
+    key = digest("reach", analysis_version(), layout.tree.oid, ascii((layout.test_paths, changes)))
+    with contextlib.suppress(msgspec.MsgspecError, UnicodeError):
+        return msgspec.msgpack.decode(cache.load(key) or b"", type=dict[str, Reach])
+    reacher = Reacher(layout, cache, changes)
+    found = {change.id: reacher.of(change) for change in changes}
+    if sum(len(reach.tests) for reach in found.values()) <= MOST_LINKS_CACHED:
+        with contextlib.suppress(UnicodeError):
+            cache.store(key, msgspec.msgpack.encode(found))
+    return found

@@ -11,10 +11,11 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from redproof.source.layout import Layout
-from redproof.source.outline import FORMAT, Outline, Symbol
+from redproof.source.outline import Outline, Symbol
 from redproof.source.outlining import outline_of
 from redproof.source.paths import ancestors
 from redproof.source.syntax import parse, qualify
+from redproof.source.version import analysis_version
 from redproof.storage.cache import Cache, digest
 
 _DECODER = msgspec.msgpack.Decoder(Outline)
@@ -62,7 +63,7 @@ class Resolver:
         return self.outlines[path]
 
     def _load(self, path: str, oid: str) -> Outline:
-        key = digest(FORMAT, sys.version, oid)
+        key = digest("outline", analysis_version(), oid)
         try:
             return _DECODER.decode(self.cache.load(key) or b"")
         except (msgspec.MsgspecError, UnicodeError):

@@ -13,7 +13,7 @@ from redproof.source.difference import is_script
 from redproof.source.doctests import has_examples
 from redproof.source.old_tests import find_old_tests
 from redproof.source.paths import in_script_folder
-from redproof.source.reach import Reacher
+from redproof.source.reach import reach_of
 from redproof.source.suite import DOCTEST
 from redproof.source.trees import Trees
 from redproof.storage.cache import Cache
@@ -60,8 +60,7 @@ class Selection:
         changes += [
             c for c in (*self.difference.removed, *self.difference.rewired) if self.searches and c.id not in judged
         ]
-        reacher = Reacher(self.trees.layout, self.cache, changes)
-        found = {change.id: reacher.of(change) for change in changes}
+        found = reach_of(self.trees.layout, self.cache, changes)
         for change in changes:
             tests = found[change.id].tests
             paths = {path for path in {test.path for test, _, _ in tests} if self._is_in_suite(path, change.path)}
