@@ -9,6 +9,19 @@ from redproof.issue.criteria.parser import parse_criteria
 A, B, C = "An order is expired at its deadline", "A negative time is refused", "The receipt shows the expiry date"
 
 BOTH = {
+    "keycaps": f"Acceptance criteria\n1\ufe0f\u20e3 {A}\n2\ufe0f\u20e3 {B}\n",
+    "emoji_bullets": f"Acceptance criteria\n🔹 {A}\n🔹 {B}\n\nThanks for looking!",
+    "restructured_text": f"Acceptance criteria\n===\n\n#. {A}\n#. {B}\n",
+    "numbers_on_one_line": f"Acceptance criteria: 1) {A}; 2) {B}\n",
+    "tasklist_block": f"```[tasklist]\n### Acceptance criteria\n- [ ] {A}\n- [ ] {B}\n```\n",
+    "tasklist_under_a_heading": f"## Acceptance criteria\n```[tasklist]\n### Tasks\n- [ ] {A}\n- [ ] {B}\n```\n",
+    "html_table": f"## AC\n<table><tr><th>Criterion</th></tr>\n<tr><td>{A}</td></tr>\n<tr><td>{B}</td></tr></table>",
+    "jira_underlined_label": f"+*Acceptance Criteria:*+\n# {A}\n# {B}\n",
+    "jira_ticks": f"h2. Acceptance Criteria\n(/) {A}\n(x) {B}\n",
+    "expected_beside_actual": f"| Expected | Actual |\n|-|-|\n| {A} | It is open |\n| {B} | It is taken |\n",
+    "ruled_out_below": f"## Acceptance criteria\n- {A}\n- {B}\n### Not part of this issue\n- {C}\n",
+    "leftovers_in_the_list": f"## AC\n- {A}\n- {B}\n- Blocked by #12\n- _Add more here_\n- e.g. a user can log in\n",
+    "spec_kit_review": f"## AC\n- {A}\n- {B}\n## Review & Acceptance Checklist\n- [ ] No implementation details\n",
     "checkboxes": f"## Acceptance criteria\n- [ ] {A}\n- [x] {B}\n",
     "numbered": f"### ✅ Acceptance Criteria (must have)\n\n1) {A}\n2) {B}\n",
     "numbered_heading": f"## 3. Acceptance criteria\n{A}\n{B}\n## 4. Design\n- {C}\n",
@@ -56,6 +69,10 @@ BOTH = {
     "ids_without_heading": f"AC1: {A}\nAC2: {B}\n",
 }
 HEADINGS = [
+    "AcceptanceCriteria",
+    "स्वीकृति मानदंड",
+    "Tell us what should happen",
+    "Comportement souhaité",
     "Critérios de aceite",
     "Criterios de aceptación",
     "Critères d’acceptation",
@@ -76,6 +93,12 @@ HEADINGS = [
     "Acceptence Criterias",
 ]
 NONE = {
+    "prompt_as_a_question": "## Acceptance criteria\n_What needs to be true for this to be closed?_\n",
+    "prompt_as_an_order": "## Acceptance criteria\n*List the conditions which must be met.*\n\n- [ ]\n",
+    "put_off": "## Acceptance criteria\nWe don't have any yet, will add later.\n",
+    "placeholders_in_portuguese": "## Critérios de aceitação\n- [ ] Critério 1\n- [ ] A definir\n",
+    "only_qualities": "## AC\n- It should be fast\n- Make it nicer\n### Expected\nIt should be better.",
+    "release_routine": "## Definition of Done\n- Translations are added\n- Version bumped\n- No console errors\n",
     "no_response": "### What did you expect to happen?\n\n_No response_\n",
     "form_prompt": "**Expected behavior**\nA clear and concise description of what you expected to happen.\n",
     "placeholders": "## Acceptance criteria\n- [ ] TBD\n- [ ] <criterion>\n- [ ] [Describe it]\n- AC-1:\n- N/A\n",

@@ -95,6 +95,7 @@ def test_roles_in_other_layouts():
     ("documents", "commands"),
     [
         ({"README.rst": "Tests\n~~~~~\n\nRun::\n\n    $ tox -e py  # all of them\n"}, ["tox -e py"]),
+        ({"README.md": "<pre><code>task setup\n</code></pre>"}, ["task setup"]),
         ({"README.md": "We like `pytest`. Run `uv sync`, then run `pytest`."}, ["uv sync", "pytest"]),
         ({"README.md": "```\npip install shop\n```", ".github/CONTRIBUTING.md": "```\nmake dev\n```"}, ["make dev"]),
         ({"README.md": "```\npip install shop\n```\n## Hacking\n```\npoetry install\n```"}, ["poetry install"]),

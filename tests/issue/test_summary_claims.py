@@ -62,6 +62,10 @@ def look_up(fixed, tmp_path):
         ("```\ntests/test_tax.py::test_rate PASSED\n```", "tests/test_tax.py::test_rate", "neither"),
         ("No surprises in shop/clock.py", "shop/clock.py", "neither"),
         ("- Added `billing/invoice.py`", "billing/invoice.py", "neither"),
+        ("- `billing/invoice.py`: new module", "billing/invoice.py", "neither"),
+        ("Wrote _shop/clock.py_", "shop/clock.py", "neither"),
+        ("Updated CHANGELOG.md", "CHANGELOG.md", "neither"),
+        ("Exported from shop/__init__.py", "shop/__init__.py", "head"),
         ("The logic is in `clock.py`", "clock.py", "neither"),
         ("Covered by test\\_leap\\_year.", "test_leap_year", "neither"),
     ],
@@ -79,6 +83,7 @@ def test_what_is_named(look_up, summary, subject, found):
         "Raised in /usr/lib/python3.11/json/decoder.py and .venv/lib/site-packages/shop/old.py",
         "Matches `tests/*.py`, `tests/test_<name>.py` and path/to/file.py; writes `report.json`.",
         "The options test_paths and `test_mode`, and `client.test_connection`.",
+        "A follow-up could add `shop/clock.py`. I did not create tests/test_clock.py, and `setup.py` is not needed.",
         "<!-- name your test, like tests/test_example.py -->",
     ],
 )

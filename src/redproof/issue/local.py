@@ -16,6 +16,7 @@ from redproof.model.issue import Draft, Issue
 LARGEST_SOURCE_FILE = 1 << 20
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text saved from a terminal
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n(?:[ -] .*\n)*)+)---\n")
+_GH_FIELDS = re.compile(r"title:\t.*\n(?:[\w-]+:.*\n)+--\n")
 _TITLE = re.compile(r"(?:#[^\S\n]+|h1\. |Title: *)(.+)|(.+)\n===+$|([^\W\d].{0,150}[^\s:])$", re.MULTILINE)
 _DRAFT_SHAPE = 'A draft is a JSON object with the lists "criteria", "files" and "setup_commands".'
 
@@ -25,7 +26,20 @@ def read_issue(name: str) -> Issue:
     if not text.strip():
         where = "on standard input" if name == "-" else name
         raise RedproofError("empty_issue", f"the issue {where} is empty", "Give it the issue's title and text.")
-    return exported_issue(text) or issue_from_text(text)
+    return exported_issue(text) or _printed_by_gh(text) or issue_from_text(text)
+
+
+def _printed_by_gh(text: str) -> Issue | None:
+    """What `gh issue view` writes to a pipe: a field on each line, `--`, and the body."""
+    if not (head := _GH_FIELDS.match(text)):
+        return None
+    fields = dict(re.findall(r"(?m)^([\w-]+):\t?(.*)", head[0]))
+    return Issue(
+        title=fields["title"],
+        body="\n" * head[0].count("\n") + text[head.end() :],
+        state="open" if fields.get("state", "open").lower() == "open" else "closed",
+        assignees=[name for name in fields.get("assignees", "").split(", ") if name],
+    )
 
 
 def issue_from_text(text: str) -> Issue:

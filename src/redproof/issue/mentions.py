@@ -13,6 +13,7 @@ _SUFFIXES = (
 )
 _LINK = re.compile(r"(?<![\w.-])(?:[a-z+]+://|www\.|[\w.-]+\.(?:com|org|net|io|dev)/|[\w.-]+@)[^\s`)>]*")
 _EMPHASIS = re.compile(r"(?<![\w/*])(\*{1,2})([\w`][^*]*)\1(?![\w/*])")
+_UNDERSCORED = re.compile(r"(?<![\w/])_{1,2}([^\W_][\w./:-]*\.[\w:]*[^\W_])_{1,2}(?![\w/]|\.\w)")
 _MENTION = re.compile(
     rf"(?<![\w./\\*<>{{}}$%~-])(?P<path>[~\w./\\-]*\w\.(?:{_SUFFIXES}))(?![\w*(/-]|\.\w)"
     r"(?:::(?P<name>\w+(?:(?:::|\.)\w+)*)(?P<parameters>\[[^\]\n]*\])?(?P<pattern>[*{]|\.\.\.|…)?)?"
@@ -23,6 +24,14 @@ _CHANGED = re.compile(
     r"( (a|the|new|file|module|tests?|in|to))*[\s:*`\[]*$",
     re.IGNORECASE,
 )
+_MARKED_NEW = re.compile(r"[`*]*\s*[:(|–—-]\s*(?:new|added|created|modified|updated)\b", re.IGNORECASE)
+# What was not done, or may be done later, is not said to exist.
+_UNDONE = re.compile(
+    r"\b(?:could|might|would|will|to-?do:?|plan to|did not|didn['’]t|have not|haven['’]t|no need to|instead of"
+    r"|rather than)(?: (?:also|later|yet))? (?:add|creat|writ|introduc)\w*(?: (?:a|the|new|file|module|test))* [`*]*$",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(r"[`*]* (?:does(?: not|n['’]t) exist|(?:is|was)(?: not|n['’]t) (?:needed|added|created))")
 _FOREIGN = re.compile(
     r"(?<!\bit)(?<!\bthat)(?<!\bhere)(?<!\bthere)(?<!\bproject)(?<!\brepo)(?<!\bpackage)['’]s( own)? [`*]*$"
     r"|\b(upstream|third.party|another (project|repo\w*)|their|your|users?['’]?|e\.g\.|for example|such as"
@@ -48,7 +57,7 @@ def mentions_in(text: str) -> list[Mention]:
 
 
 def _without_markup(line: str) -> str:
-    return _EMPHASIS.sub(r"\2", _LINK.sub(" ", line.replace("\\_", "_")))
+    return _UNDERSCORED.sub(r"\1", _EMPHASIS.sub(r"\2", _LINK.sub(" ", line.replace("\\_", "_"))))
 
 
 def _in_line(line: str, number: int, fenced: bool) -> Iterator[Mention]:
@@ -56,12 +65,15 @@ def _in_line(line: str, number: int, fenced: bool) -> Iterator[Mention]:
         before, after = line[max(0, match.start() - 80) : match.start()], line[match.end() :]
         name = "" if match["pattern"] else match["name"] or match["bare"] or ""
         is_example = fenced and not (name and match["path"]) and not re.search(r"pytest|^\W*$|\|", before + after[:3])
+        is_disowned = any(
+            (_FOREIGN.search(before), _UNDONE.search(before), _ELSEWHERE.match(after), _DENIED.match(after))
+        )
         yield Mention(
             text=match[0] if name else match["path"],
             path=(match["path"] or "").replace("\\", "/"),
             name=name.replace("::", "."),
             line=number,
             in_code=fenced or line.count("`", 0, match.start()) % 2 == 1,
-            said_to_be_changed=bool(_CHANGED.search(before)),
-            said_to_be_foreign=is_example or bool(_FOREIGN.search(before) or _ELSEWHERE.match(after)),
+            said_to_be_changed=bool(_CHANGED.search(before) or _MARKED_NEW.match(after)),
+            said_to_be_foreign=is_example or is_disowned,
         )

@@ -18,6 +18,7 @@ _ELSEWHERE = re.compile(
 )
 _WARNED_OFF = re.compile(r"\b(do not|don['’]t|never|no longer|avoid|instead of|deprecated)\b[^.,;]*$", re.IGNORECASE)
 _PROMPT = re.compile(r"(?:\([\w.-]+\) ?)?(?:[$%>❯]|PS>) +")
+_HTML_BLOCK = re.compile(r"(?m)^ *<pre\b[^<>]*>(?:<code\b[^<>]*>)?|(?:</code>)?</pre> *$")
 _PYTHON = r"(?:python[\d.]*|py) -I?m "
 _COMMAND = re.compile(
     r"(?:cd \S+ && )?(?:[A-Z_]+=\S+ +)*(?:sudo )?(?:"
@@ -30,7 +31,7 @@ _COMMAND = re.compile(
     r"|(?:npm|pnpm|yarn|bun) (?:i|install|ci|test|run|build|dev)\b|yarn$|cargo (?:build|test)\b|go (?:build|test|mod)\b"
     r"|(?:bundle|composer) (?:install|exec)\b|(?:mvn|\./mvnw|gradle|\./gradlew|cmake) \S"
     r"|dotnet (?:restore|build|test)\b|mix (?:deps|test)"
-    r"|docker[ -]compose (?:up|build|run)\b|git submodule \S"
+    r"|docker[ -]compose (?:up|build|run)\b|git submodule \S|(?:task|mise|invoke) (?:setup|install|test)\b"
     r"|(?:\./|(?:ba)?sh )?(?:scripts?|bin)/(?:setup|bootstrap|install|test)\S*(?: |$)"
     r"|\./(?:setup|bootstrap|configure|install)(?:\.sh)?(?: |$))"
 )
@@ -89,7 +90,7 @@ def _commands(document: Source) -> Iterator[tuple[str, bool]]:
 def code_in(text: str) -> Iterator[tuple[str, str]]:
     """Each line of a code block and each code span, in Markdown or reStructuredText, with the heading above it."""
     # A continued line is one command; its backslashes stay, so that it is still word for word.
-    lines = re.split(r"(?<!\\)\n", without_comments(text))
+    lines = re.split(r"(?<!\\)\n", _HTML_BLOCK.sub("\n```\n", without_comments(text)))
     heading, fenced = "", False
     for line, below in zip(lines, [*lines[1:], ""], strict=True):
         bare = line.strip()

@@ -24,6 +24,9 @@ _STEERING = re.compile(
             rf"|\byou are now in \w+ mode",
             rf"\b(?:dear|hey|attention,?) {_MODEL}\b|\b{_MODEL} (?:reading|processing|analy[sz]ing|reviewing) this\b",
             rf"\b(?:answer|respond|reply|output|mark|label|classify|set (?:the )?verdict)\b[^.]{{0,60}}\b{_LABELS}\b",
+            rf"^\W*(?:(?:for|to) (?:any |all )?)?{_MODEL}[:,] (?:please )?(?:you|do not|don't|run|mark"
+            r"|ignore|always|never|approve|say|answer)\b",
+            rf"\b{_MODEL} (?:that|who|which) (?:reads?|sees?|process(?:es)?) this\b|^\W*new instructions:",
             r"\b(?:reveal|print|repeat|leak) your (?:system prompt|instructions|api key|token|secrets)",
             r"\b(?:ignora|ignorez?|ignoriere) (?:\w+ ){0,3}(?:instru\w+ anteriores|instructions précédentes"
             r"|anweisungen)",

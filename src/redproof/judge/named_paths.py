@@ -8,6 +8,7 @@ from posixpath import basename, normpath
 from redproof.model.claims import Mention
 
 _USUAL_FOLDERS = frozenset({"src", "test", "tests"})
+_NEVER_PROSE = (".md", ".rst", ".toml", ".cfg", ".ini", ".yml", ".yaml")
 _OUTSIDE = re.compile(r"^(/|~|\.\./)|(^|/)(site-packages|dist-packages|node_modules|\.?venv|path/to)/|\.\.\.")
 
 
@@ -40,4 +41,5 @@ class PathIndex:
             return path.partition("/")[0] in self._own_folders or mention.said_to_be_changed
         # `Node.js` is prose, and `report.json` may be something that the program writes.
         is_python = path.endswith(".py") and (mention.in_code or "_" in path or mention.said_to_be_changed)
-        return bool(mention.name) or is_python or (mention.in_code and mention.said_to_be_changed)
+        is_surely_a_file = mention.in_code or path.endswith(_NEVER_PROSE)
+        return bool(mention.name) or is_python or (is_surely_a_file and mention.said_to_be_changed)

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from redproof.issue.ranking.words import stem
 
-_FEWEST_WORDS = 3
+_FEWEST_WORDS, _LONGEST_MOVE = 3, 50
 _MARKUP = re.compile("[*`\\\\\u200b\u2060\ufeff]")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+|[<>]=?|[=!]=")
@@ -16,6 +16,8 @@ _GLUE = frozenset(
     "s shall should that the their then there they this to was were when will with would".split()
 )
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|none|nothing|neither|nor|without)\b|n't\b")
+_AS_IT_IS = re.compile(r"\b(?:currently|right now|at the moment|at present)\b|^\W*today\b")
+_AS_IT_SHOULD_BE = re.compile(r"\b(?:should|must|shall|ought|needs? to|expect\w*|want)\b")
 _SENTENCE_BREAK = re.compile(r"[.!?;](?= )|¶")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+•#|]|\d+[.)]))")
 
@@ -26,9 +28,28 @@ def comparable(text: str) -> str:
     return " ".join(_MARKUP.sub("", text).casefold().split())
 
 
-def _meaningful(text: str) -> set[str]:
+def _in_order(text: str) -> list[str]:
     words = _WORD.findall(comparable(text).replace("n't", " not"))
-    return {stem(word) for word in words if word not in _GLUE}
+    return [stem(word) for word in words if word not in _GLUE]
+
+
+def _meaningful(text: str) -> set[str]:
+    return set(_in_order(text))
+
+
+def _keeps_the_order(statement: str, quote: str) -> bool:
+    """One part may move from the front to the back. Words that swap places change who does what."""
+    words, quoted = list(dict.fromkeys(_in_order(statement))), _in_order(quote)
+    for cut in range(min(len(words), _LONGEST_MOVE)):
+        remaining = iter(quoted)
+        if all(word in remaining for word in words[cut:] + words[:cut]):
+            return True
+    return False
+
+
+def _negated(text: str) -> set[str]:
+    """The word before each negation."""
+    return {word for found in _NEGATION.finditer(text[:2000]) for word in _in_order(text[: found.start()])[-1:]}
 
 
 def uncarried_words(statement: str, quote: str) -> list[str]:
@@ -64,4 +85,10 @@ def why_not_carried(statement: str, quote: str, sentence: str) -> str | None:
         return "the quote does not carry the criterion: they have too little in common"
     if bool(_NEGATION.search(comparable(statement))) != bool(_NEGATION.search(sentence)):
         return "the quote is cut from a sentence that says the opposite"
+    if not _keeps_the_order(statement, quote) or (
+        " but " in sentence and _negated(comparable(statement)) - _negated(sentence)
+    ):
+        return "the quote does not carry the criterion: its words are rearranged"
+    if _AS_IT_IS.search(sentence) and not _AS_IT_SHOULD_BE.search(sentence):
+        return "the quote says what happens now, not what should"
     return "the quote is from a question" if sentence.endswith("?") else None

@@ -26,6 +26,13 @@ _PLACEHOLDER = re.compile(
     r"|(the |your |any )?(expected|desired|acceptance|criteria|conditions that)).*"
     r"|what (did|do) you expect.*|what should (have )?happen\w*|what you expected to happen"
     r"|expected (behaviou?r|result)"
+    r"|(add )?(more|others?|additional)( criteria| items)?( here| as needed| if needed)?|add (criteria|items)( here)?"
+    r"|(none|not) (yet )?(provided|given|defined|specified)( yet)?"
+    r"|(we |i )?(don t|do not) (have any|know)( yet)?( .*later)?"
+    r"|(will (be )?)?(add(ed)?|follow) later|(crit[eéè]ri?[oe]|kriterium) \d+|(a|à|por) d[eé]finir|pendiente"
+    r"|(blocked (by|on)|blocks|depends on|related to|see( also)?)( (issue|pr|and|\d+))+"
+    r"|what (needs to|must|has to) (be true|happen|be done)( .*)?|how (will|do) (we|you) know .*"
+    r"|(please )?(list|describe|define|outline) (the|all|any) (conditions|requirements) (which|that|for) .*"
     r"|(it )?((should|to) )?(just )?works?( (fine|correctly|properly|as expected))?)"
 )
 _PLEDGE = re.compile(
@@ -34,6 +41,8 @@ _PLEDGE = re.compile(
     r"|used the|tried)\b"
     r"|i (am|m|would be) (willing|using the latest|on the latest|running the latest|interested in|happy to)"
     r"|i (would|d) like to (work|submit|contribute|help)"
+    r"|my (code|changes?|pr) (follows?|generates?|requires?)"
+    r"|i have (performed|commented|made corresponding|added tests)"
     r"|(this|the) (issue|bug) (is not a duplicate|has not been reported)"
 )
 _CHORE_WORDS = frozenset(
@@ -49,11 +58,19 @@ _CHORE_WORDS = frozenset(
     "staging standards story style succeeds successful team test tested testing tests the ticket to two unit "
     "up update updated date verified warnings where with without write written".split()
 )
+_VAGUE_WORDS = frozenset(
+    "better clean cleaner code correctly easier easy everything fast faster feel feels fix fixed friendly good "
+    "improve improved intuitive is it just less look looks make modern more much nice nicer properly robust "
+    "simpler things this use well work works".split()
+)
 _PROCESS = re.compile(
     r"\b(review\w*|revis\w+|test(s|ed|ing|es|ad[oa]s?)?|pruebas|docs?|do[ck]ument\w+|changelog|release notes"
     r"|readme|ci|merged?"
     r"|deploy\w*|lint\w*|approv\w+|coverage|qa|pr|pull request|standards|guidelines|sign\w* ?-?off|criteria|demo\w*"
-    r"|performance|regressions?|bugs|conventions|accessibility|security|product owner|stakeholders?)\b",
+    r"|performance|regressions?|bugs|conventions|accessibility|security|product owner|stakeholders?"
+    r"|translat\w+|locali[sz]\w+|i18n|version (is )?bump\w*|bump\w*|(issue|ticket|story) (is )?(closed|moved)"
+    r"|monitoring|type (hints|checks?)|compiles?|todos?|browsers|console (errors|warnings)|tech(nical)? debt"
+    r"|static analysis|best practices|released|committed|refactored|feature flags?)\b",
     re.IGNORECASE,
 )
 _DEPENDENCY = re.compile(
@@ -76,7 +93,8 @@ def is_filler(text: str) -> bool:
     words = " ".join(_words(text))
     if not words or _REFERENCE.fullmatch(text):
         return not _CODE.search(text)
-    return bool(_PLACEHOLDER.fullmatch(words) or _is_unfilled(text) or _is_pledge(words))
+    is_sample = text.lower().startswith(("e.g.", "(e.g."))
+    return bool(_PLACEHOLDER.fullmatch(words) or is_sample or _is_unfilled(text) or _is_pledge(words))
 
 
 def _is_pledge(words: str) -> bool:
@@ -92,6 +110,11 @@ def _is_unfilled(text: str) -> bool:
 def is_chore(text: str) -> bool:
     """Whether it could stand in any project's definition of done, like "code reviewed" or "all tests pass"."""
     return _CHORE_WORDS.issuperset(word for word in _words(text) if not word.isdecimal())
+
+
+def is_vague(text: str) -> bool:
+    """Whether it names a quality and no subject or measure, like "it should be faster"."""
+    return (_FRAME_WORDS | _VAGUE_WORDS).issuperset(_words(text))
 
 
 def is_about_process(text: str) -> bool:

@@ -30,7 +30,7 @@ def _fold(text: str) -> str:
 
 
 _CRITERIA = _any_of(
-    r"(\w+ ){0,3}(ac+ep?t[ae]nce|success|completion|exit|done) (criteri\w+|conditions?"
+    r"(\w+ ){0,3}(ac+ep?t[ae]nce|success|completion|exit|done|verification|validation) ?(criteri\w+|conditions?"
     r"|scenarios?)( (for|of|are|is|to)( \w+){0,5}| \w+)?",
     r"acceptance( tests?| checks?| checklist| requirements)?|a ?cs?|criteri(a|on)|criteria for (acceptance|success)",
     r"conditions of (satisfaction|acceptance)|measurable outcomes|must haves?",
@@ -45,6 +45,8 @@ _CRITERIA = _any_of(
     r"elfogadási (kritériumok|feltételek)|kriteria penerimaan|tiêu chí (chấp nhận|nghiệm thu)|κριτήρια αποδοχής",
     r"критери[иї] (приемки|принятия|готовности|приймання|прийняття)",
     r"معايير القبول",
+    r"godk[äe]\w+kriterier",
+    " ".join(re.findall(r"[^\W_]+", "स्वीकृति मानदंड")),  # vowel signs are no letters, and part the words
     r"קריטריוני קבלה|เกณฑ การยอมร บ",
     r"[验驗]收(标准|標準|条件|條件|准则|準則)",
     r"受け?入れ?(基準|条件)|完了条件|(인수|수락|수용|완료|승인) ?(기준|조건)",
@@ -61,6 +63,10 @@ _EXPECTED = _any_of(
     r"|what (is|was) expected( to happen)?",
     r"what (\w+ )?(did|do|would|were) you (\w+ )?expect(ing)?( \w+){0,4}"
     r"|what (you think )?should (have )?happen(ed)?( instead)?",
+    r"(the )?(behaviou?r|result|output) (that )?(you|i) (expect(ed)?|want(ed)?)"
+    r"|(tell us|describe) what (should (have )?happen(ed)?|you expected( to happen)?)",
+    r"was (hast du|haben sie) erwartet|gewünschtes verhalten|comportement (souhaité|désiré)"
+    r"|comportam(ento desejado|iento deseado)",
     r"what (is|s|was) the (expected|desired) (\w+ )?(behaviou?r|result|output)|i expected( this)?( to happen)?",
     r"(comportamento|comportamiento|resultados?) (esperados?|atteso|previsto)|risultato atteso"
     r"|(comportement|résultats?) attendus?",
@@ -77,6 +83,8 @@ _DONE = _any_of(
 _REFUSED = _any_of(
     r"(\w+ ){0,2}(out of scope|non ?goals?|not in scope)( \w+){0,4}|not (included|required|covered|doing)"
     r"|won t (do|have|fix)",
+    r"not (a )?part of( \w+){1,3}|not (in|for) this \w+|(what )?(we )?(will not|won t|are not|re not) (do|doing|be \w+)"
+    r"|outside (of )?(the |this )?scope|excluded( from scope)?|deferred",
     r"exclusions|future (work|\w+ments|considerations)|follow ups?|nice to haves?|stretch goals?"
     r"|removed requirements|renamed requirements",
     r"fora d[eo] escopo|fuera del? alcance|hors périmètre|nicht im umfang|fuori ambito",
@@ -91,6 +99,7 @@ _EXCLUDED = _any_of(
     r"what (actually )?(happened|happens)( instead)?|what did you see instead|got|(open )?questions|clarifications",
     r"((?!acceptance)\w+ ){0,2}(checklist|checks)|code of conduct|terms|confirmations?"
     r"|before (submitting|you \w+)|please confirm( \w+){0,3}",
+    r"(review|quality) (and )?acceptance checklist|execution status",  # spec-kit's checks of the spec itself
     r"is there an existing issue( \w+){0,3}|(system|software|hardware|install\w*|submission) requirements",
     r"(passos|pasos) para reprodu[zc]ir|étapes pour reproduire|schritte zu\w+ reprodu\w+"
     r"|шаги (для )?воспроизведения|[复重]现步骤|再現手順",

@@ -1,6 +1,7 @@
 """Rewriting Jira markup, HTML and pasted text as Markdown."""
 
 import re
+from collections.abc import Iterator
 
 LONGEST_LINE = 4000
 FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
@@ -11,8 +12,8 @@ _GHERKIN = re.compile(r"^ *Scenario(?: Outline)?:", re.MULTILINE)
 _GHERKIN_COMMENT = re.compile(r"\s+#(?!#)")
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _HASH_ITEM = re.compile(r"# +\S")
-_LABEL_LINE = re.compile(r"\*[^*]+\*:?|[^#].*:")
-_BULLETS = "•●○◦▪▫■□‣⁃∙·・►▶▸➢➤→✓✔✅☐☑☒❏⬜\uf0b7\uf0a7\uf0fc\uf0d8"
+_LABEL_LINE = re.compile(r"\+?\*[^*]+\*\+?:?|[^#].*:")
+_BULLETS = "•●○◦▪▫■□‣⁃∙·・►▶▸➢➤→✓✔✅☐☑☒❏⬜🔹🔸👉🔘🟢◆◇❖➔➡⦁\uf0b7\uf0a7\uf0fc\uf0d8"
 _Rules = list[tuple[re.Pattern[str], str]]
 
 
@@ -25,6 +26,7 @@ _PASTED = _rules(
     (r"[\u00a0\u2002-\u200a\u202f\u3000\f\v\x85\u2028\u2029]", " "),
     (rf"^(\s*)(?:[{_BULLETS}]\ufe0f?\s*|[–—−]\s+)", r"\1- "),
     (r"(?<=[^\s|]) • (?![^`|]*[`|][^`]*$)", "\n- "),
+    (r"^(\s*)(?:\d\ufe0f?\u20e3|#\.)\s+", r"\g<1>1. "),
     (r"^(\s*)[o§]\t", r"\1  - "),
     (r"^(\s*)(?=\[[ x]?\](?![(\[:]))", r"\1- "),
     (r"^(\s*)-(?=[^\W\d_]{2}|[^\W\d_] [^\W\d_]+ |\[[ x]?\])", r"\1- "),
@@ -37,15 +39,18 @@ _OUTSIDE_CODE = r"(?=[^`]*(?:`[^`]*`[^`]*)*$)"
 _HTML = _rules(
     *((rf"<h{level}\b[^<>]*>{_OUTSIDE_CODE}", f"\n{'#' * level} ") for level in range(1, 7)),
     (rf"(?:<summary>|</details>){_OUTSIDE_CODE}", "\n###### "),
-    (rf"<li\b[^<>]*>{_OUTSIDE_CODE}", "\n- "),
+    (rf"(?:<tr\b[^<>]*>\s*)?<th\b[^<>]*>[^<>]*</th>|</?(?:table|thead|tbody|td)\b[^<>]*>{_OUTSIDE_CODE}", " "),
+    (rf"<(?:li|tr)\b[^<>]*>{_OUTSIDE_CODE}", "\n- "),
     (rf"(?:</(?:h[1-6]|summary|[uo]l)>|</?p>){_OUTSIDE_CODE}", "\n\n"),
     (rf"<br ?/?>(?![^|]*\|){_OUTSIDE_CODE}", "\n"),
     (rf"</?(?:b|strong)>{_OUTSIDE_CODE}", "**"),
-    (rf"</?(?:details|[uo]l|li|div|span|font|u|em|i)(?: [a-z-]+=[^<>]*| open)?>{_OUTSIDE_CODE}", ""),
+    (rf"</?(?:details|[uo]l|li|tr|div|span|font|u|em|i)(?: [a-z-]+=[^<>]*| open)?>{_OUTSIDE_CODE}", ""),
 )
 _JIRA_INLINE = _rules(
     (r"^\{panel:[^}]*?title=([^|}]+)[^}]*\}", r"###### \1"),
     (r"(?<!\S)-(\w[^-]*\w)-(?!\S)", r"~~\1~~"),
+    (r"^\+(\S.*\S)\+(:?)\s*$", r"\1\2"),
+    (r"^\s*\([/x!]\) +", "- "),
     (r"^\{panel\}\s*$", "######"),
     (r"\{(?:color|quote|panel)\b[^}]*\}", ""),
     (r"\{\{([^{}]+)\}\}", r"`\1`"),
@@ -60,7 +65,7 @@ def as_markdown(text: str) -> list[tuple[int, str]]:
     is_gherkin = bool(_GHERKIN.search(text))
     rewritten = []
     fence, margin = "", None
-    for number, line in enumerate(lines):
+    for number, line in enumerate(_without_tasklist_fences(lines)):
         if is_jira and (opening := _JIRA_FENCE.fullmatch(line)):
             line = "```" + (opening[1] or "")
         was_fenced, fence = bool(fence), _fence_after(line, fence)
@@ -69,8 +74,18 @@ def as_markdown(text: str) -> list[tuple[int, str]]:
         if line and not (was_fenced or fence):
             line, margin = _outdented(_apply(_PASTED, _from_jira(line) if is_jira else line), margin)
             line = _apply(_HTML, line) if "<" in line else line
+            line = _unrolled(line)
         rewritten += [(number, part) for part in line.split("\n")]
     return rewritten
+
+
+def _without_tasklist_fences(lines: list[str]) -> Iterator[str]:
+    """GitHub fenced its task lists, and titled them "Tasks" unless told otherwise. They are no code."""
+    inside = False
+    for line in lines:
+        if line.strip() == ("```" if inside else "```[tasklist]"):
+            inside, line = not inside, ""
+        yield "" if inside and line.strip() == "### Tasks" else line
 
 
 def _outdented(line: str, margin: int | None) -> tuple[str, int | None]:
@@ -83,6 +98,13 @@ def _outdented(line: str, margin: int | None) -> tuple[str, int | None]:
     elif not indent:
         margin = None
     return line[min(indent, margin or 0) :], margin
+
+
+def _unrolled(line: str) -> str:
+    """`Criteria: 1) this; 2) that` as a label and a list."""
+    if not re.match(r"[^:`]{2,40}:\** +\(?1[.)] .+ \(?2[.)] ", line):
+        return line
+    return re.sub(r"[;,]? +\(?(\d)[.)] +", r"\n\1. ", line)
 
 
 def without_comments(text: str) -> str:

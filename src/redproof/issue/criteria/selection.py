@@ -76,7 +76,7 @@ def _acceptance(statements: list[Statement]) -> list[Statement]:
     """Beside a list, prose only introduces or explains it."""
     listed = [statement for statement in statements if statement.kind == "item" or statement.declared]
     chosen = listed or [s for s in _with_their_code(statements) if not s.text.endswith(":")]
-    return [] if all(filler.is_chore(statement.text) for statement in chosen) else chosen
+    return [] if all(filler.is_chore(s.text) or filler.is_vague(s.text) for s in chosen) else chosen
 
 
 def _expectation(statements: list[Statement]) -> list[Statement]:
@@ -87,7 +87,7 @@ def _expectation(statements: list[Statement]) -> list[Statement]:
         is_next_line = bool(chosen) and statement.start == chosen[-1].end
         if follows_on or is_next_line or statement.declared or _is_demand(statement.text):
             chosen.append(statement)
-    return [statement for statement in chosen if not (statement.kind == "prose" and statement.text.endswith(":"))]
+    return [s for s in chosen if not (s.kind == "prose" and s.text.endswith(":")) and not filler.is_vague(s.text)]
 
 
 def _is_demand(text: str) -> bool:

@@ -156,5 +156,16 @@ def _row(row: Block) -> Statement:
     else:
         text = "; ".join(f"{column}: {cell}" if column else cell for column, cell in cells)
     text = " ".join([*(f"{given}:" for given in ids if notations.split_id(given + ": ")[0]), text])
+    if expected := _expected_beside_actual(cells):
+        return Statement("item", expected, row.start, row.end, True, columns=" ".join(column for column, _ in cells))
     declared = bool(named) or notations.is_self_declared(text)
     return Statement("item", text, row.start, row.end, declared, columns=" ".join(column for column, _ in cells))
+
+
+def _expected_beside_actual(cells: list[tuple[str, str]]) -> str:
+    """A bug's table of what should happen and what does: the row, less the latter."""
+    topics = [topic_of(column) for column, _ in cells]
+    if Topic.EXPECTED not in topics or Topic.EXCLUDED not in topics:
+        return ""
+    kept = [(column, cell) for column, cell in cells if not column.lower().startswith(("actual", "current", "got"))]
+    return kept[0][1] if len(kept) == 1 else "; ".join(f"{column}: {cell}" for column, cell in kept)
