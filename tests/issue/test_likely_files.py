@@ -2,6 +2,7 @@
 
 import pytest
 
+from redproof.issue.local import issue_from_text
 from redproof.issue.memory import GivenFiles
 from redproof.model.issue import Issue
 from redproof.source.roles import roles_of
@@ -62,6 +63,48 @@ def test_each_kind_of_clue(body, file, why, test):
 
 def test_a_file_that_is_no_code_is_ranked_where_it_is_named():
     assert assessed("A typo in page.html", PROJECT).files[0].path == "src/shop/web/page.html"
+
+
+def test_the_reporters_own_settings_are_not_the_likeliest_file():
+    body = "Rates are off\n\nMy setup.cfg is attached.\n```\nconfigfile: setup.cfg\n```"
+    assert assessed(body, PROJECT | {"setup.cfg": ""}).files[0].path == "src/shop/tax/utils.py"
+
+
+def test_an_exception_points_to_where_it_is_raised():
+    files = {"shop/errors.py": "class LateError(Exception): ...", "shop/pay.py": "def pay():\n    raise LateError"}
+    assert assessed("I get `LateError` when I pay", files).files[0].path == "shop/pay.py"
+
+
+def test_an_option_is_found_under_its_name_in_code():
+    files = {"shop/one.py": "def dry(): ...\ndef run(): ...", "shop/two.py": "def dry_run(): ..."}
+    assert assessed("Nothing comes of --dry-run", files).files[0].path == "shop/two.py"
+
+
+def test_past_commits_decide_between_like_files(desk):
+    desk.commit({"shop/one.py": "def total(): ...", "shop/two.py": "def total(): ..."})
+    desk.write({"shop/two.py": "def total(): return 0"})
+    desk.git("commit", "-am", "Fix the rounding of coupons")
+    first = desk.json("issue", "-", stdin="Coupons are rounded badly")[1]["files"][0]
+    assert first["path"] == "shop/two.py"
+    assert "commits about" in first["why"]
+
+
+def test_a_test_that_changes_with_a_file_belongs_to_it(desk):
+    desk.commit({"shop/cart.py": "def total(): ...", "tests/test_money.py": "", "tests/test_other.py": ""})
+    desk.commit({"shop/cart.py": "def total(): return 0", "tests/test_money.py": "def test_zero(): ..."})
+    (test,) = desk.json("issue", "-", stdin="`total` is off")[1]["tests"]
+    assert (test["path"], test["why"]) == ("tests/test_money.py", "changed together with `shop/cart.py`")
+
+
+def test_a_repository_with_no_commit_is_ranked(desk):
+    desk.write(PROJECT)
+    desk.git("init")
+    assert desk.json("issue", "-", stdin="`Cart.total` is off")[1]["files"][0]["path"] == "src/shop/cart.py"
+
+
+def test_a_title_may_end_like_a_heading():
+    assert issue_from_text("# Show the routes' domain information").title == "Show the routes' domain information"
+    assert issue_from_text("# Additional information").title == ""
 
 
 def test_an_issue_with_no_clue_gets_no_files():

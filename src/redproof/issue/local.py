@@ -7,13 +7,15 @@ import stat
 import msgspec
 
 from redproof.git.repository import Repository, split_records
-from redproof.issue.criteria.headings import topic_of
+from redproof.issue.criteria.headings import Topic, topic_of
 from redproof.issue.github.payloads import exported_issue
 from redproof.issue.reading import read_text
 from redproof.model.errors import RedproofError
 from redproof.model.issue import Draft, Issue
+from redproof.model.scan import PastChange
 
 LARGEST_SOURCE_FILE = 1 << 20
+_RECENT_COMMITS = 1000
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text saved from a terminal
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n(?:[ -] .*\n)*)+)---\n")
 _GH_FIELDS = re.compile(r"title:\t.*\n(?:[\w-]+:.*\n)+--\n")
@@ -50,7 +52,9 @@ def issue_from_text(text: str) -> Issue:
         title, text = named[1].strip("\"' ") if named else "", "\n" * front[0].count("\n") + text[front.end() :]
     if not title and (first := _TITLE.match(text.lstrip())):
         title = first[first.lastindex or 0].strip()
-    return Issue(title="" if topic_of(title) else title, body=text)
+    # "Summary" is a section's heading, but "Show the routes' domain information" only ends like one.
+    is_heading = (topic := topic_of(title)) and (topic is not Topic.OTHER or len(title.split()) <= 2)
+    return Issue(title="" if is_heading else title, body=text)
 
 
 def read_draft(name: str) -> Draft:
@@ -70,6 +74,7 @@ class Checkout:
     read_limit = None
 
     def __init__(self, repository: Repository) -> None:
+        self._repository = repository
         self._root = os.path.realpath(repository.root)
         self.gaps: list[str] = []
         self.read_failures: list[str] = []
@@ -88,6 +93,16 @@ class Checkout:
                 f"{len(sparse)} files are outside the sparse checkout, and were judged by their paths alone."
             )
         self.paths = frozenset(present | sparse)
+
+    def history(self) -> list[PastChange]:
+        """Empty where git has none to give: before the first commit, or in a clone without old trees."""
+        options = ("--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z", "--format=%x01%s")
+        try:
+            log = self._repository.run("log", f"-{_RECENT_COMMITS}", *options)
+        except RedproofError:
+            return []
+        commits = (split_records(commit.replace(b"\0\n", b"\0")) for commit in log.split(b"\x01"))
+        return [PastChange(records[0], records[1:]) for records in commits if records]
 
     def read(self, path: str) -> bytes | None:
         if (size := self._size(path)) is None or size > LARGEST_SOURCE_FILE:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from redproof.model.scan import PastChange
+
 
 class GivenFiles:
     read_limit = None
@@ -11,6 +13,9 @@ class GivenFiles:
         self.paths = frozenset([*paths, *contents])
         self.read_failures: list[str] = []
         self.notes: list[str] = []
+
+    def history(self) -> list[PastChange]:
+        return []
 
     def read(self, path: str) -> bytes | None:
         return self._contents[path].encode() if path in self._contents else None

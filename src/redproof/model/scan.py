@@ -1,9 +1,16 @@
 """What is known of a repository's files."""
 
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 # `aside` is code beside the product: scripts, examples and vendored copies.
 Role = Literal["code", "aside", "test", "test_support", "other"]
+
+
+class PastChange(NamedTuple):
+    """A commit: the first line of its message, and the files that it touched."""
+
+    subject: str
+    paths: list[str]
 
 
 class Files(Protocol):
@@ -31,6 +38,9 @@ class Files(Protocol):
     @property
     def notes(self) -> list[str]:
         """What else a user should know of the repository."""
+
+    def history(self) -> list[PastChange]:
+        """The latest commits, where they are cheap to get."""
 
     def read(self, path: str) -> bytes | None:
         """The content, or None where it cannot be had or is too large to be source."""

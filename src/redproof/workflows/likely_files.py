@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from redproof.issue.ranking.clues import Clues
+from redproof.issue.ranking.history import focused
 from redproof.issue.ranking.rank import Ranked, rank
 from redproof.issue.ranking.tests import rank_tests
 from redproof.model.scan import Files, Role
@@ -28,17 +29,18 @@ def likely_files(clues: Clues, files: Files) -> Likely:
         path: role for path, role in roles.items() if role in ("code", "aside") or _is_named(path, role, clues)
     }
     tests = sorted(path for path, role in roles.items() if role == "test")
+    changes = focused(files.history())
 
     limit = files.read_limit
     test_limit = None if limit is None else min(limit // 4, len(tests))
     by_path = [] if limit is None else rank(clues, candidates, {}, limit)
     rest = sorted(candidates, key=lambda path: (candidates[path] != "code", path.count("/"), path))
     contents = _read(files, by_path, rest, None if limit is None else limit - (test_limit or 0))
-    ranked = _close_to_best(rank(clues, candidates, contents, MOST_FILES))
+    ranked = _close_to_best(rank(clues, candidates, contents, MOST_FILES, changes))
 
     by_path = [] if test_limit is None else rank_tests(clues, ranked, tests, {}, test_limit)
     test_contents = _read(files, by_path, tests, test_limit)
-    ranked_tests = _close_to_best(rank_tests(clues, ranked, tests, test_contents, MOST_TESTS))
+    ranked_tests = _close_to_best(rank_tests(clues, ranked, tests, test_contents, MOST_TESTS, changes))
     return Likely(ranked, ranked_tests, roles, frozenset([*contents, *test_contents]))
 
 

@@ -7,6 +7,7 @@ import msgspec
 
 from redproof.issue.github.client import Client, GitHubError
 from redproof.issue.github.payloads import ContentPayload, RepositoryPayload, TreeEntry, TreePayload
+from redproof.model.scan import PastChange
 
 _LARGEST_FILE = 1 << 20  # the most that the contents endpoint serves in every media type
 
@@ -40,6 +41,9 @@ class RemoteFiles:
         if listing.truncated:
             self.gaps.append("GitHub truncated the list of files")
         return listing.tree
+
+    def history(self) -> list[PastChange]:
+        return []
 
     def read(self, path: str) -> bytes | None:
         if (entry := self._entries.get(path)) is None or entry.size > _LARGEST_FILE:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
+from redproof.issue.criteria.headings import topic_of
 from redproof.issue.ranking.words import STOP_WORDS, stem, terms_of
 
 _LONGEST_LINE = 2000
@@ -21,6 +22,8 @@ _PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]+\.[A-Za-z]\w{0,9}\b")
 _DOTTED = re.compile(r"(?<![\w./])[^\W\d]\w*(?:\.[^\W\d]\w*)+")
 _IMPORT = re.compile(r"\bfrom ([\w.]+) import \(?([\w, ]+)")
 _OWN_VARIABLE = re.compile(r"(?:>>> |In \[\d+\]: )?(\w+) = ")
+_HYPHENATED = re.compile(r"(?<![\w./-])(?:--|`|'|\"|=|\()([a-z]{2,}(?:-[a-z]{2,})+)(?![\w./-])")
+_EXCEPTION = re.compile(r"\w(?:Error|Exception|Warning)$")
 _URL = re.compile(r"https?://\S+")
 _CODE_LINE = re.compile(r"\s*(>>>|\.\.\. |In \[|Out\[|\$ |(from \S+ )?import |def |class |[\w.]+ = )|    |\t")
 _VERSION_LINE = re.compile(r"[\s*-]*[\w. -]{1,30}(:|==|\s)\s*v?(\d+\.\d+\S*|None)\s*")
@@ -49,11 +52,12 @@ class Clues:
     """Terms and names carry weights: a title says more than a log does."""
 
     terms: dict[str, float] = field(default_factory=dict)
+    prose_terms: dict[str, float] = field(default_factory=dict)
     title_terms: dict[str, float] = field(default_factory=dict)
     spellings: dict[str, str] = field(default_factory=dict)
     names: dict[str, float] = field(default_factory=dict)
     title_names: dict[str, float] = field(default_factory=dict)
-    paths: list[str] = field(default_factory=list)
+    paths: dict[str, str] = field(default_factory=dict)  # each with where it stands: title, prose or code
     dotted: list[str] = field(default_factory=list)
     dotted_in_prose: list[str] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=list)
@@ -66,16 +70,17 @@ class Clues:
 
 
 def clues_in(title: str, body: str) -> Clues:
-    title = title[:_LONGEST_LINE]
     lines = [line[:_LONGEST_LINE] for line in _without_environment(_COMMENT.sub("", body).splitlines())]
+    title = (title or _opening(lines))[:_LONGEST_LINE]
     clues = Clues(frames=list(_frames(lines)), phrases=_phrases([title, *lines]))
     counts: dict[str, float] = defaultdict(float)
     for line, kind in [(title, "prose"), *_kinds(lines)]:
         if kind != "trace":
-            clues.paths += _PATH.findall(line)
+            clues.paths |= {path: kind for path in _PATH.findall(line) if clues.paths.get(path) != "prose"}
             clues.dotted += _dotted_names(_URL.sub(" ", line))
         if kind == "prose":
-            clues.dotted_in_prose += _DOTTED.findall(_URL.sub(" ", line))
+            clues.prose_terms |= {term: 1.0 for name, _ in _names(_URL.sub(" ", line), kind) for term in terms_of(name)}
+            clues.dotted_in_prose += _dotted_names(_URL.sub(" ", line))
         if kind == "code" and len(clues.code_lines) < _MOST_PHRASES and (quoted := _QUOTED_SOURCE.fullmatch(line)):
             clues.code_lines.append(quoted[1])
         for name, weight in _names(_URL.sub(" ", line), kind):
@@ -91,8 +96,14 @@ def clues_in(title: str, body: str) -> Clues:
     clues.title_names = dict(_names(title, "prose"))
     clues.title_terms = dict.fromkeys(_title_terms(title), 1.0)
     clues.terms = clues.title_terms | {term: log(1 + count, 2) for term, count in counts.items()}
-    clues.paths, clues.dotted = list(dict.fromkeys(clues.paths)), list(dict.fromkeys(clues.dotted))
+    clues.paths |= dict.fromkeys(_PATH.findall(title), "title")
+    clues.dotted = list(dict.fromkeys(clues.dotted))
     return clues
+
+
+def _opening(lines: list[str]) -> str:
+    """What stands in for a title that is missing."""
+    return next((line for line, kind in _kinds(lines) if kind == "prose"), "")
 
 
 def _without_environment(lines: list[str]) -> Iterator[str]:
@@ -102,6 +113,8 @@ def _without_environment(lines: list[str]) -> Iterator[str]:
         fenced ^= line.lstrip().startswith("```")
         if not fenced and _HEADING.match(line):
             skipping = len(line) < 80 and bool(_ENVIRONMENT.search(line))
+            if len(line.split()) <= 6 and topic_of(line.strip("#* ")):
+                continue  # the form's words, not the reporter's
         if not skipping or _frame_in(line[:_LONGEST_LINE]):
             yield line
 
@@ -110,6 +123,8 @@ def _title_terms(title: str) -> Iterator[str]:
     words = _IDENTIFIER.findall(title)
     for word in words:
         yield from terms_of(word)
+    for name in _HYPHENATED.findall(title):
+        yield from terms_of(name)
     for first, second in pairwise(words):  # "query set" may be `QuerySet`
         if STOP_WORDS.isdisjoint((first.lower(), second.lower())):
             yield stem(first + second)
@@ -142,18 +157,22 @@ def _names(line: str, kind: str) -> Iterator[tuple[str, float]]:
         is_marked_as_code = line.count("`", 0, start) % 2 or line[start - 1 : start] == "."
         if len(name) < 2 or (name.lower() in STOP_WORDS and not is_spelled_as_code):
             continue
-        if kind != "prose":
+        if _EXCEPTION.search(name):  # the fault is where it is raised, not where it is defined
+            yield name, 0.15
+        elif kind != "prose":
             yield name, 0.6 if kind == "code" else 0.15
         elif is_spelled_as_code or is_marked_as_code:
             yield name, 1.0
         else:
             yield name, 0.6 if name[0].isupper() and start else 0.3
+    if kind != "trace":  # `--dry-run` is `dry_run` in the code
+        yield from ((name.replace("-", "_"), 1.0 if kind == "prose" else 0.6) for name in _HYPHENATED.findall(line))
 
 
 def _dotted_names(line: str) -> Iterator[str]:
     for module, names in _IMPORT.findall(line):
         yield from (f"{module}.{name}" for name in _IDENTIFIER.findall(names))
-    yield from _DOTTED.findall(line)
+    yield from (name for name in _DOTTED.findall(line) if not _EXCEPTION.search(name))
 
 
 def _frames(lines: list[str]) -> Iterator[Frame]:

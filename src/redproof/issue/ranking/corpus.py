@@ -10,6 +10,7 @@ from redproof.issue.ranking.clues import Clues
 from redproof.issue.ranking.words import terms_of
 
 _SPACES_BETWEEN_WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
+_FEWEST_FUNCTIONS = 5
 _DEFINITION = re.compile(
     rb"\n([ \t]*)(?:(?:async|export|default|pub|public|private|abstract|static|final|cdef) )*"
     rb"(?:def|class|function|fn|func(?: \([^)\n]*\))?|struct|enum|trait|interface) (\w+)"
@@ -40,16 +41,25 @@ class Field:
                 for term in terms[word]:
                     self.counts[term][path] += counts[word]
 
+    def include(self, other: "Field") -> None:
+        for path, length in other.lengths.items():
+            self.lengths[path] += length
+        for term, counts in other.counts.items():
+            self.counts[term].update(counts)
+
 
 class Corpus:
     def __init__(self, paths: Collection[str], contents: Mapping[str, bytes], clues: Clues) -> None:
         self.paths, self.contents = paths, contents
-        self._words = {path: Counter(text.translate(_SPACES_BETWEEN_WORDS).split()) for path, text in contents.items()}
+        parts = {path: code_and_docstrings(text) for path, text in contents.items()}
+        self._code = {path: code for path, (code, _) in parts.items()}
+        self._docstrings = {path: docstrings for path, (_, docstrings) in parts.items()}
         # name -> the files that define it -> whether they do so at the top level
         self.definers: dict[str, dict[str, bool]] = defaultdict(dict)
         defined = {path: Counter(self._note_definitions(path, text)) for path, text in contents.items()}
         self._terms = _Terms(clues.terms)
-        self.text = Field(self._words, self._terms)
+        self.code, self.text = self.field(self._code), self.field(self._docstrings)
+        self.text.include(self.code)
         self.definitions = Field(defined, self._terms)
         self.file_names = Field({path: _path_words([module_parts(path)[-1]]) for path in paths}, self._terms)
         self.folders = Field({path: _path_words(module_parts(path)[:-1]) for path in paths}, self._terms)
@@ -57,8 +67,11 @@ class Corpus:
         for path in paths:
             self._by_name[module_parts(path)[-1]].append(path)
 
+    def field(self, words: Mapping[str, Mapping[bytes, int]]) -> Field:
+        return Field(words, self._terms)
+
     def _note_definitions(self, path: str, text: bytes) -> Iterable[bytes]:
-        for indent, name, variable in _DEFINITION.findall(b"\n" + text):
+        for indent, name, variable in definitions_in(text):
             places = self.definers[(name or variable).decode()]
             places[path] = places.get(path, False) or not indent
             yield name or variable
@@ -70,8 +83,27 @@ class Corpus:
     def rarity(self, name: str) -> float:
         """Near 1 for a name that one file uses, near 0 for one that all do."""
         word = name.encode(errors="ignore")
-        users = sum(word in words for words in self._words.values())
-        return log((len(self._words) + 2) / (users + 0.5)) / log((len(self._words) + 2) / 1.5)
+        users = sum(word in code or word in self._docstrings[path] for path, code in self._code.items())
+        return log((len(self._code) + 2) / (users + 0.5)) / log((len(self._code) + 2) / 1.5)
+
+    def only_exports(self, path: str) -> bool:
+        """Whether it is an `__init__.py` that passes names on, and has next to no code of its own."""
+        return path.endswith("__init__.py") and self.contents.get(path, b"").count(b"def ") < _FEWEST_FUNCTIONS
+
+
+def words_in(text: bytes) -> Counter[bytes]:
+    return Counter(text.translate(_SPACES_BETWEEN_WORDS).split())
+
+
+def code_and_docstrings(text: bytes) -> tuple[Counter[bytes], Counter[bytes]]:
+    """The words of each. Examples in docstrings look like an issue's example, whichever file is at fault."""
+    parts = text.split(b'"""')
+    return words_in(b" ".join(parts[::2])), words_in(b" ".join(parts[1::2]))
+
+
+def definitions_in(text: bytes) -> list[tuple[bytes, bytes, bytes]]:
+    """Each definition's indentation, and its name as a function or class, or else as a variable."""
+    return _DEFINITION.findall(b"\n" + text)
 
 
 def module_parts(path: str) -> list[str]:

@@ -9,33 +9,36 @@ from typing import NamedTuple
 from redproof.issue.ranking import signals
 from redproof.issue.ranking.clues import Clues
 from redproof.issue.ranking.corpus import Corpus
+from redproof.issue.ranking.history import History
 from redproof.issue.ranking.signals import Hit
-from redproof.model.scan import Role
+from redproof.model.scan import PastChange, Role
 
 _WORDS, _DEFINES = "shares the words {}", "defines {}"
-_MODULE = "the issue names the module {}"
+_MODULE, _PATH = "the issue names the module {}", "its path matches {}"
 # signal -> (its weight, how it is put into words). benchmarks/ranking.py measures any change to these.
 SIGNALS = {
     "path": (4.0, "the issue names this file"),
-    "module": (0.6, _MODULE),
-    "module_in_prose": (2.0, _MODULE),
-    "frame": (2.6, "in the traceback ({})"),
+    "module": (0.5, _MODULE),
+    "module_in_prose": (1.5, _MODULE),
+    "frame": (2.5, "in the traceback ({})"),
     "member": (0.5, _DEFINES),
     "title_name": (2.0, _DEFINES),
-    "name": (2.1, _DEFINES),
-    "message": (1.6, "holds the message {}"),
-    "code": (0.8, "holds the quoted line {}"),
-    "text": (3.4, _WORDS),
-    "title_text": (1.3, _WORDS),
+    "name": (2.0, _DEFINES),
+    "message": (1.5, "holds the message {}"),
+    "quoted_code": (0.5, "holds the quoted line {}"),
+    "code": (2.0, _WORDS),
+    "prose": (1.0, _WORDS),
+    "title": (1.5, _WORDS),
     "definitions": (1.0, _WORDS),
-    "title_definitions": (0.4, _WORDS),
-    "file_name": (0.4, "its path matches {}"),
-    "title_file_name": (0.7, "its path matches {}"),
-    "folder": (0.8, "its path matches {}"),
+    "namesake": (0.5, _PATH),
+    "file_name": (0.25, _PATH),
+    "title_file_name": (0.5, _PATH),
+    "folder": (1.0, _PATH),
+    "history": (1.0, "changed by commits about {}"),
 }
 _NOTABLE_NAME = 0.6
-_SIZE_WEIGHT = 0.4
-_PACKAGE_PENALTY = 2.0  # a small `__init__.py` only passes names on
+_SIZE_WEIGHT, _ACTIVITY_WEIGHT = 0.25, 1.0
+_PACKAGE_PENALTY = 2.0
 _ASIDE_PENALTY = 2.0
 _OTHER_LANGUAGE_PENALTY = 1.0
 
@@ -47,10 +50,12 @@ class Ranked(NamedTuple):
     names: tuple[str, ...] = ()  # what it defines, of the names in the issue
 
 
-def hits_by_signal(clues: Clues, corpus: Corpus) -> dict[str, Iterable[Hit]]:
+def hits_by_signal(
+    clues: Clues, corpus: Corpus, roles: Mapping[str, Role], history: History
+) -> dict[str, Iterable[Hit]]:
     words = clues.spellings
     return {
-        "path": signals.named_paths(clues, corpus),
+        "path": signals.named_paths(clues, corpus, {path for path, role in roles.items() if role == "code"}),
         "module": signals.named_modules(clues.dotted, corpus),
         "module_in_prose": signals.named_modules(clues.dotted_in_prose, corpus),
         "frame": signals.traceback_frames(clues, corpus),
@@ -58,35 +63,46 @@ def hits_by_signal(clues: Clues, corpus: Corpus) -> dict[str, Iterable[Hit]]:
         "title_name": signals.defined_names(clues.title_names, corpus),
         "name": signals.defined_names(clues.names, corpus),
         "message": signals.quoted(clues.phrases, corpus),
-        "code": signals.quoted(clues.code_lines, corpus),
-        "text": signals.shared_terms(clues.terms, corpus.text, words, 2),
-        "title_text": signals.shared_terms(clues.title_terms, corpus.text, words, 2),
+        "quoted_code": signals.quoted(clues.code_lines, corpus),
+        "code": signals.shared_terms(clues.terms, corpus.code, words, 2),
+        "prose": signals.shared_terms(clues.prose_terms, corpus.text, words, 2),
+        "title": signals.shared_terms(clues.title_terms, corpus.text, words, 2),
         "definitions": signals.shared_terms(clues.terms, corpus.definitions, words, 1),
-        "title_definitions": signals.shared_terms(clues.title_terms, corpus.definitions, words, 1),
+        "namesake": signals.namesakes(clues, corpus),
         "file_name": signals.shared_terms(clues.terms, corpus.file_names, words, 1),
         "title_file_name": signals.shared_terms(clues.title_terms, corpus.file_names, words, 1),
         "folder": signals.shared_terms(clues.terms, corpus.folders, words, 1),
+        "history": history.like_changes(clues),
     }
 
 
-def rank(clues: Clues, roles: Mapping[str, Role], contents: Mapping[str, bytes], limit: int) -> list[Ranked]:
+def rank(
+    clues: Clues,
+    roles: Mapping[str, Role],
+    contents: Mapping[str, bytes],
+    limit: int,
+    changes: Iterable[PastChange] = (),
+) -> list[Ranked]:
     """The likeliest of the files in `roles`. One without content is judged by its path."""
     corpus = Corpus(roles.keys(), contents, clues)
+    history = History(changes, corpus)
     tally = _Tally()
-    tally.add(hits_by_signal(clues, corpus))
-    for path, prior in _priors(roles, contents).items():
+    tally.add(hits_by_signal(clues, corpus, roles, history))
+    for path, prior in _priors(roles, corpus, history.activity()).items():
         if path in tally.scores:
             tally.scores[path] += prior
     return [Ranked(path, tally.scores[path], tally.explain(path), tally.names(path)) for path in tally.best(limit)]
 
 
-def _priors(roles: Mapping[str, Role], contents: Mapping[str, bytes]) -> dict[str, float]:
-    """Before any clue, a change is likeliest in a large file of the product, in its main language."""
+def _priors(roles: Mapping[str, Role], corpus: Corpus, activity: Mapping[str, float]) -> dict[str, float]:
+    """Before any clue, a change is likeliest in a large, busy file of the product, in its main language."""
     languages = Counter(splitext(path)[1] for path, role in roles.items() if role in ("code", "test"))
     commonest = max(languages.values(), default=1)
+    size_weight = _SIZE_WEIGHT if activity else 2 * _SIZE_WEIGHT  # with no history, size stands in for it
     return {
-        path: _SIZE_WEIGHT * log(1 + len(contents.get(path, b"")) / 2000)
-        - _PACKAGE_PENALTY * (path.endswith("__init__.py") and len(contents.get(path, b"")) < 2000)
+        path: size_weight * log(1 + len(corpus.contents.get(path, b"")) / 2000)
+        + _ACTIVITY_WEIGHT * activity.get(path, 0)
+        - _PACKAGE_PENALTY * corpus.only_exports(path)
         - _ASIDE_PENALTY * (role == "aside")
         - _OTHER_LANGUAGE_PENALTY * (1 - languages[splitext(path)[1]] / commonest)
         for path, role in roles.items()

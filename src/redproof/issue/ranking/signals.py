@@ -1,7 +1,7 @@
 """The separate reasons to think that an issue concerns a file. Each yields strengths of about 0 to 1."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from math import log
 from typing import NamedTuple
 
@@ -31,10 +31,17 @@ def _shared_ending(left: list[str], right: list[str]) -> int:
     return next((count for count, (one, other) in enumerate(pairs) if one != other), len(pairs))
 
 
-def named_paths(clues: Clues, corpus: Corpus) -> Iterator[Hit]:
-    meant = [paths for mention in clues.paths if (paths := files_meant(mention, corpus))]
-    for path, share in {path: 1 / len(paths) for paths in sorted(meant, key=len)[::-1] for path in paths}.items():
-        yield Hit(path, share / len(meant) ** 0.5, path)
+def named_paths(clues: Clues, corpus: Corpus, product: Container[str]) -> Iterator[Hit]:
+    """A `setup.cfg` or an `index.rst` named in passing is more often the reporter's own than the project's."""
+    shares: dict[str, float] = defaultdict(float)
+    for mention, kind in clues.paths.items():
+        paths = files_meant(mention, corpus)
+        for path in paths:
+            is_distinct = path in product or "/" in mention.strip("./")
+            weight = 1 if kind == "title" else (1 if kind == "prose" else 0.5) * (1 if is_distinct else 0.25)
+            shares[path] = max(shares[path], weight / len(paths))
+    crowd = max(1, sum(shares.values())) ** 0.5
+    return (Hit(path, share / crowd, path) for path, share in shares.items())
 
 
 def named_modules(names: list[str], corpus: Corpus) -> Iterator[Hit]:
@@ -44,7 +51,7 @@ def named_modules(names: list[str], corpus: Corpus) -> Iterator[Hit]:
         for end in range(len(parts), 1, -1):
             if paths := [path for path in corpus.named(parts[end - 1]) if module_parts(path)[-end:] == parts[:end]]:
                 for path in paths:
-                    share = (0.3 if path.endswith("__init__.py") else 1) / len(paths)
+                    share = (0.3 if corpus.only_exports(path) else 1) / len(paths)
                     found[path] = Hit(path, share, ".".join(parts[:end]))
                 break
     return (hit._replace(strength=hit.strength / len(found) ** 0.5) for hit in found.values())
@@ -75,6 +82,19 @@ def defined_names(names: Mapping[str, float], corpus: Corpus) -> Iterator[Hit]:
         strength = weight * (0.2 + 0.8 * corpus.rarity(name)) / max(1, sum(shares.values())) ** 0.7 if places else 0
         hits += [Hit(path, strength * share, name) for path, share in shares.items()]
     return _scaled(hits, floor=0.5)
+
+
+def namesakes(clues: Clues, corpus: Corpus) -> Iterator[Hit]:
+    """`BlockMatrix`, `block_matrix` and `block-matrix` all name `blockmatrix.py`."""
+    names = {_bare(name): name for name in sorted(clues.names, key=clues.names.__getitem__)}
+    for path in corpus.paths:
+        module = module_parts(path)[-1]
+        if name := names.get(_bare(module)):
+            yield Hit(path, clues.names[name] / len(corpus.named(module)) ** 0.5, name)
+
+
+def _bare(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")
 
 
 def quoted(phrases: list[str], corpus: Corpus) -> Iterator[Hit]:

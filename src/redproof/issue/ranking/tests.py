@@ -5,30 +5,41 @@ from collections.abc import Collection, Mapping, Sequence
 
 from redproof.issue.ranking.clues import Clues
 from redproof.issue.ranking.corpus import Corpus, module_parts
+from redproof.issue.ranking.history import companions
 from redproof.issue.ranking.rank import Ranked
 from redproof.issue.ranking.signals import files_meant
+from redproof.model.scan import PastChange
 
 _AFFIX = re.compile(r"^(?:unit)?tests?_|[._-](?:tests?|spec|cy)$|(?<=[a-z])(?:Tests?|Spec)$")
 _IMPORT = re.compile(rb"\n[ \t]*((?:from [\w.]+ import \([^)]*|(?:from|import|\} from|const .*require\()[^\n]*))")
 _GENERIC = frozenset({"src", "lib", "test", "tests", "testing", "unit", "__tests__", "spec"})
-_NAMED_BY_ISSUE, _NAMESAKE, _NEAR_NAMESAKE, _IMPORTER, _USES_NAME = 6.0, 4.0, 1.5, 1.5, 1.0
+_NAMED_BY_ISSUE, _NAMESAKE, _NEAR_NAMESAKE, _IMPORTER, _USES_NAME, _COMPANION = 6.0, 4.0, 1.5, 1.5, 1.0, 6.0
 
 
 def rank_tests(
-    clues: Clues, files: Sequence[Ranked], tests: Collection[str], contents: Mapping[str, bytes], limit: int
+    clues: Clues,
+    files: Sequence[Ranked],
+    tests: Collection[str],
+    contents: Mapping[str, bytes],
+    limit: int,
+    changes: Sequence[PastChange] = (),
 ) -> list[Ranked]:
     """A test counts for more the likelier its file is. One without content is judged by its path."""
     by_path = Corpus(tests, {}, Clues())
     named = {
         path for mention in [*clues.paths, *(f.path for f in clues.frames)] for path in files_meant(mention, by_path)
     }
+    changed_with = {file.path: companions(file.path, changes) for file in files}
     ranked = []
     for test in tests:
         reasons = [(_NAMED_BY_ISSUE, "the issue names this file")] if test in named else []
         content = contents.get(test, b"")
         imports = b"\n".join([*_IMPORT.findall(b"\n" + content), b""]).decode(errors="replace")
         for place, file in enumerate(files, 1):
-            reasons += [(score / place**1.5, why) for score, why in _ties(test, imports, file.path)]
+            ties = _ties(test, imports, file.path)
+            if share := changed_with[file.path].get(test):
+                ties.append((_COMPANION * share, f"changed together with `{file.path}`"))
+            reasons += [(score / place**1.5, why) for score, why in ties]
         reasons += _uses(content, files)
         if reasons:
             reasons.sort(key=lambda reason: -reason[0])
