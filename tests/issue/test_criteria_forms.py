@@ -173,6 +173,11 @@ def test_expected_output_keeps_its_code():
     assert texts("### Expected\nIt prints:\n```\nexpired\n```\n") == ["It prints: `expired`"]
 
 
+def test_what_only_resembles_filler():
+    assert texts("### Expected output\n```\n[]\n```\n") == ["`[]`"]
+    assert texts("## Definition of done\n- The lock is released on time-out\n") == ["The lock is released on time-out"]
+
+
 def test_details_belong_to_their_item():
     found = texts("## Acceptance criteria\n- These times are refused:\n  - negative ones\n  - `None`\n- " + A)
     assert found == ["These times are refused: negative ones; `None`", A]

@@ -16,7 +16,7 @@ _GLUE = frozenset(
     "s shall should that the their then there they this to was were when will with would".split()
 )
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|none|nothing|neither|nor|without)\b|n't\b")
-_AS_IT_IS = re.compile(r"\b(?:currently|right now|at the moment|at present)\b|^\W*today\b")
+_AS_IT_IS = re.compile(r"\b(?:currently(?! \w+(?:ed|ing)\b)|right now|at the moment|at present)\b|^\W*today\b")
 _AS_IT_SHOULD_BE = re.compile(r"\b(?:should|must|shall|ought|needs? to|expect\w*|want)\b")
 _SENTENCE_BREAK = re.compile(r"[.!?;](?= )|¶")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+•#|]|\d+[.)]))")

@@ -68,9 +68,9 @@ _PROCESS = re.compile(
     r"|readme|ci|merged?"
     r"|deploy\w*|lint\w*|approv\w+|coverage|qa|pr|pull request|standards|guidelines|sign\w* ?-?off|criteria|demo\w*"
     r"|performance|regressions?|bugs|conventions|accessibility|security|product owner|stakeholders?"
-    r"|translat\w+|locali[sz]\w+|i18n|version (is )?bump\w*|bump\w*|(issue|ticket|story) (is )?(closed|moved)"
-    r"|monitoring|type (hints|checks?)|compiles?|todos?|browsers|console (errors|warnings)|tech(nical)? debt"
-    r"|static analysis|best practices|released|committed|refactored|feature flags?)\b",
+    r"|translations|locali[sz]ation|i18n|version (is )?bumped|(issue|ticket|story) (is )?(closed|moved)"
+    r"|monitoring|type (hints|checks?)|code compiles|all todos|supported browsers|console (errors|warnings)|tech(nical)? debt"
+    r"|static analysis|best practices)\b",
     re.IGNORECASE,
 )
 _DEPENDENCY = re.compile(
@@ -93,7 +93,7 @@ def is_filler(text: str) -> bool:
     words = " ".join(_words(text))
     if not words or _REFERENCE.fullmatch(text):
         return not _CODE.search(text)
-    is_sample = text.lower().startswith(("e.g.", "(e.g."))
+    is_sample = text.lower().startswith(("e.g.", "(e.g.")) and not _CODE.search(text)
     return bool(_PLACEHOLDER.fullmatch(words) or is_sample or _is_unfilled(text) or _is_pledge(words))
 
 
@@ -114,7 +114,7 @@ def is_chore(text: str) -> bool:
 
 def is_vague(text: str) -> bool:
     """Whether it names a quality and no subject or measure, like "it should be faster"."""
-    return (_FRAME_WORDS | _VAGUE_WORDS).issuperset(_words(text))
+    return (_FRAME_WORDS | _VAGUE_WORDS).issuperset(_words(text)) and not _CODE.search(text)
 
 
 def is_about_process(text: str) -> bool:
