@@ -15,24 +15,24 @@ _ENCODINGS = (
 ).split()
 
 
-def read_text(name: str, what: str) -> str:
+def read_text(name: str, what: str, most: int = MOST_BYTES) -> str:
     """The text of the file `name`, or of standard input for `-`. `what` names it in errors: `--draft`, `the issue`."""
     label = f"{what} on standard input" if name == "-" else f"{what} {name}"
     try:
         if name == "-":
-            content = sys.stdin.buffer.read(MOST_BYTES + 1)
+            content = sys.stdin.buffer.read(most + 1)
         else:
             with Path(name).open("rb") as file:
-                content = file.read(MOST_BYTES + 1)
+                content = file.read(most + 1)
     except OSError as error:
         raise RedproofError("unreadable", f"cannot read {label}: {error.strerror}", "Name a text file.") from None
-    return text_of(content, label)
+    return text_of(content, label, most)
 
 
-def text_of(content: bytes, label: str) -> str:
+def text_of(content: bytes, label: str, most: int = MOST_BYTES) -> str:
     """Like `decode`, with an error for what is too large or is not text."""
-    if len(content) > MOST_BYTES:
-        raise RedproofError("too_large", f"{label} is larger than {MOST_BYTES >> 20} MiB", "Leave out long logs.")
+    if len(content) > most:
+        raise RedproofError("too_large", f"{label} is larger than {most >> 20} MiB", "Leave out long logs.")
     text = decode(content)
     if text is None or text.startswith(("%PDF-", "{\\rtf")):
         raise RedproofError("not_text", f"{label} is not plain text", "Save it as Markdown or text, in UTF-8.")

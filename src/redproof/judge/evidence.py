@@ -65,10 +65,15 @@ class Context:
     repeat: int = 3
     product_changed: bool = True
     hazards: tuple[tuple[str, str], ...] = ()
+    built: bool = False  # what a build makes of the changed files is not traced
 
     @cached_property
     def added_functions(self) -> frozenset[str]:
         return frozenset(c.id for c in self.difference.changes if c.kind == "function" and c.edit == "added")
+
+    @cached_property
+    def product_files(self) -> frozenset[str]:
+        return frozenset(change.path for change in (*self.difference.changes, *self.difference.rewired))
 
     @cached_property
     def data_files(self) -> frozenset[str]:

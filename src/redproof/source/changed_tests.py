@@ -9,6 +9,7 @@ from redproof.model.change import MODULE
 from redproof.model.observation import Selector
 from redproof.source.doctests import changed_examples
 from redproof.source.fingerprint import class_header, fingerprint
+from redproof.source.links import COSTS
 from redproof.source.module_difference import same_function
 from redproof.source.paths import ancestors, is_test_folder_name, routine_kind
 from redproof.source.pytest_config import DEDICATED_FILES
@@ -16,9 +17,9 @@ from redproof.source.resolver import Key, Resolver
 from redproof.source.search import Search
 from redproof.source.statements import affected_names, differing, import_sources, is_routine
 from redproof.source.suite import DOCTEST, Suite
-from redproof.source.syntax import Module, bound_names, qualify
+from redproof.source.syntax import Import, Module, bound_names, qualify
 from redproof.source.trees import Trees
-from redproof.source.users import COSTS, Users
+from redproof.source.users import Users
 from redproof.storage.cache import Cache
 
 _DEPENDENCIES = frozenset(COSTS) - {"string", "on import"}
@@ -127,7 +128,9 @@ class ChangedTests:
         files = self.suite.users.search.files_with(word for word, _ in patterns if word)
         for word, pattern in patterns:
             found = [
-                use.user for file in files.get(word, ()) for use in self.suite.users.mentions(file, re.compile(pattern))
+                use.user
+                for file in files.get(word, ())
+                for use in self.suite.users.links.mentions(file, re.compile(pattern))
             ]
             if found:
                 return found
@@ -145,6 +148,13 @@ class ChangedTests:
                 own = [test for test in self.suite.tests_in(module) if test.name.rpartition("::")[2] in words - {stem}]
                 yield from own or [Selector(module)]
 
+    def _may_hold_one(self, path: str, member: Key) -> bool:
+        """Whether a file's tests can get an object of the member's class: from the file, or from a shared module."""
+        heirs = self.suite.heirs(Key(member.path, member.name.rpartition(".")[0]))
+        users = {use.user.path for cls in heirs for use in self.suite.users.uses.get(cls, ())}
+        shared = (user for user in users if user != member.path or basename(user) == "conftest.py")
+        return path in users or path == member.path or any(not self.layout.is_test_module(user) for user in shared)
+
     def _dependents(self, seeds: list[Key]) -> list[Key]:
         found = dict.fromkeys(seeds)
         queue = list(found)
@@ -153,7 +163,8 @@ class ChangedTests:
                 is_test_class = (
                     method == "implicit" and key.name.rpartition(".")[0] == user.name and self.suite.tests_of(user)
                 )
-                if method in _DEPENDENCIES and user not in found and not is_test_class:
+                is_a_namesake = method == "name" and not self._may_hold_one(user.path, key)
+                if method in _DEPENDENCIES and user not in found and not is_test_class and not is_a_namesake:
                     found[user] = None
                     queue.append(user)
         # What a conftest.py does on import is configuration, not part of any one test.
@@ -161,19 +172,16 @@ class ChangedTests:
 
 
 def _same_behaviour(old: Module, new: Module, name: str) -> bool:
+    if name not in old.functions or name not in new.functions:
+        return False
     if same_function(old, new, name):
         return True
-    return fingerprint(old.functions.get(name, []), typed=False) == fingerprint(
-        new.functions.get(name, []), typed=False
-    )
+    return fingerprint(old.functions[name], typed=False) == fingerprint(new.functions[name], typed=False)
 
 
 def _has_unnamed_effect(statement: ast.stmt, module: Module) -> bool:
     if isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test):
         return False
     names = affected_names([statement])
-    return (
-        isinstance(statement, ast.For | ast.While)
-        or not names
-        or not names <= bound_names(module.own_statements("")) | bound_names([statement])
-    )
+    own = bound_names(part for part in (*module.tree.body, statement) if not isinstance(part, Import))
+    return isinstance(statement, ast.For | ast.While) or not names or not names <= own
