@@ -69,7 +69,8 @@ _PROCESS = re.compile(
     r"|deploy\w*|lint\w*|approv\w+|coverage|qa|pr|pull request|standards|guidelines|sign\w* ?-?off|criteria|demo\w*"
     r"|performance|regressions?|bugs|conventions|accessibility|security|product owner|stakeholders?"
     r"|translations|locali[sz]ation|i18n|version (is )?bumped|(issue|ticket|story) (is )?(closed|moved)"
-    r"|monitoring|type (hints|checks?)|code compiles|all todos|supported browsers|console (errors|warnings)|tech(nical)? debt"
+    r"|monitoring|type (hints|checks?)"
+    r"|code compiles|all todos|supported browsers|console (errors|warnings)|tech(nical)? debt"
     r"|static analysis|best practices)\b",
     re.IGNORECASE,
 )

@@ -19,7 +19,7 @@ OBLIGATION = re.compile(
 def criteria_in(section: Section, following: Section | None) -> list[Statement]:
     if section.topic in UNWANTED or _is_spelled_out_below(section, following):
         return []
-    statements = [found for found in _statements(section) if not filler.is_filler(notations.split_id(found.text)[1])]
+    statements = [found for found in _statements(section) if not _is_filler(found)]
     match section.topic:
         case Topic.CRITERIA if _is_inline(section) and all(s.kind != "item" for s in statements):
             return _expectation(statements)
@@ -32,6 +32,11 @@ def criteria_in(section: Section, following: Section | None) -> list[Statement]:
         case Topic.DONE:
             return [s for s in _acceptance(statements) if not filler.is_about_process(s.text)]
     return [statement for statement in statements if statement.declared]
+
+
+def _is_filler(statement: Statement) -> bool:
+    is_empty_value = statement.kind == "code" and statement.text in ("[]", "{}", "()", "''", '""')
+    return not is_empty_value and filler.is_filler(notations.split_id(statement.text)[1])
 
 
 def _is_spelled_out_below(section: Section, following: Section | None) -> bool:
