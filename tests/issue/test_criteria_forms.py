@@ -364,3 +364,10 @@ def test_keep_marks_and_test_ids():
 def test_open_questions(text, is_open):
     (criterion,) = parse_criteria(f"## Acceptance criteria\n- {text}\n")
     assert (criterion.open_question is not None) == is_open
+
+
+def test_a_gherkin_step_may_start_with_a_star():
+    [criterion] = parse_criteria(
+        "```gherkin\nScenario: late\n  Given a parcel\n  * it is late\n  Then it is free\n```\n"
+    )
+    assert criterion.text == "late: Given a parcel * it is late Then it is free"

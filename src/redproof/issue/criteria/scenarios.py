@@ -80,7 +80,8 @@ def _scenario_at(blocks: list[Block], position: int) -> tuple[Scenario | None, i
         text = (
             " ".join(block.text.split()) if block.in_code else " ".join(plain(b.text) for b in [block, *block.children])
         )
-        if notations.STEP.match(text) or notations.EXAMPLES.match(text) or block.kind == "row":
+        is_step = notations.STEP.match(text) or (block.in_code and text.startswith("* "))
+        if is_step or notations.EXAMPLES.match(text) or block.kind == "row":
             scenario.steps.append(text)
         elif scenario.steps and not block.in_code and block.kind == "line":
             scenario.steps[-1] += " " + text
