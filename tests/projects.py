@@ -138,7 +138,8 @@ class Project:
         return self.commit(base, "Begin", tag="old").commit(head, message, tag="new")
 
     def state(self):
-        """Every file of the repository, git's own included."""
+        """Every file of the repository, git's own included, but for the observations that a check stores."""
+        stored = self.root / ".git/redproof/observations"
         paths = (Path(folder, name) for folder, folders, files in os.walk(self.root) for name in (*folders, *files))
         return {
             str(path.relative_to(self.root)): (
@@ -146,6 +147,7 @@ class Project:
                 os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes(),
             )
             for path in paths
+            if stored not in (path, path.parent) and path != stored.parent
         }
 
     def start(self, *args, **options):

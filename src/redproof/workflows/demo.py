@@ -32,8 +32,7 @@ _SPEC = """# Deadlines and late fees
 _EXPIRY = 'def expired(now, deadline):\n    """Whether it is too late to pay."""\n    return now {} deadline\n'
 _TESTS = "from shop.expiry import expired\n\n\ndef test_after_deadline():\n    assert expired(11, 10)\n"
 _BEFORE = {
-    ".gitignore": "__pycache__/\n.pytest_cache/\n",
-    "pytest.ini": "[pytest]\n",
+    "pytest.ini": "[pytest]\naddopts = -p no:cacheprovider\n",
     "spec.md": _SPEC,
     "shop/__init__.py": "",
     "shop/expiry.py": _EXPIRY.format(">"),
@@ -72,6 +71,7 @@ def _record_run(folder: Path, python: str) -> None:
     """By the commands that a user would type."""
     environment = {name: value for name, value in environment_outside_hooks().items() if not name.startswith("PYTEST_")}
     environment |= {"REDPROOF_CACHE": str(folder.with_name("cache")), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
     def redproof(*arguments: str, exits: int = 0) -> None:
         command = [sys.executable, "-m", "redproof", *arguments]

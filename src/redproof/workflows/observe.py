@@ -10,6 +10,7 @@ from redproof.judge.evidence import Context, Seen
 from redproof.judge.old_tests import OldRun
 from redproof.judge.witness import Ruling
 from redproof.model.observation import Selector
+from redproof.model.settings import Settings
 from redproof.workflows.legacy import run_old_tests
 from redproof.workflows.pinning import Pinning
 from redproof.workflows.selection import Selection, is_among
@@ -30,12 +31,16 @@ class Observations:
     is_stored: bool = False
 
 
+def context_of(selection: Selection, settings: Settings, hazards: tuple[tuple[str, str], ...]) -> Context:
+    changed = bool(selection.trees.product_paths)
+    return Context(selection.difference, settings.repeat, changed, hazards, bool(settings.build))
+
+
 def observe(lab: Lab, selection: Selection, pin: bool, wanted: Sequence[Selector] = ()) -> Observations:
     """`wanted` are run too, even if they neither changed nor reach the change."""
     difference, settings, layout = selection.difference, lab.settings, lab.trees.layout
     trial = Trial(Sides(lab, difference))
-    hazards = tuple(trial.sides.stubs.hazards)
-    context = Context(difference, settings.repeat, bool(lab.trees.product_paths), hazards, bool(settings.build))
+    context = context_of(selection, settings, tuple(trial.sides.stubs.hazards))
     related = selection.related if settings.related == "all" else selection.related[: settings.related]
     unchanged = [test for test in related if layout.is_in_suite(test.path)]
     unchanged += [test for test in wanted if not is_among(test, selection.changed)]

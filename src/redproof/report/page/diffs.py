@@ -1,19 +1,18 @@
 """One change's lines, highlighted, with what the tests did to each."""
 
-import ast
 import functools
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Literal
 
 from pygments.lexers import TextLexer, get_lexer_for_filename
-from pygments.token import Token
+from pygments.token import Token, is_token_subtype
 from pygments.util import ClassNotFound
 
 from redproof.judge.changes import Support
 from redproof.model.change import MODULE, Change
 from redproof.model.page import Diff, DiffLine
-from redproof.source.syntax import Definition, first_line, flatten, last_line, parse, qualify
+from redproof.source.syntax import first_line, last_line, parse
 from redproof.workflows.page.view import View
 
 MOST_LINES, CONTEXT, SHOWN_WHOLE = 1500, 3, 60
@@ -37,15 +36,8 @@ class _File:
         self.tokens = _highlighted(path, text)
         self.spans: dict[str, list[range]] = {}
         if path.endswith(".py") and (module := parse(text)):
-            self._find_spans(module.tree.body, "")
-
-    def _find_spans(self, body: list[ast.stmt], scope: str) -> None:
-        for node in flatten(body):
-            if isinstance(node, Definition):
-                name = qualify(scope, node.name)
-                self.spans.setdefault(name, []).append(range(first_line(node), last_line(node) + 1))
-                if isinstance(node, ast.ClassDef):
-                    self._find_spans(node.body, name)
+            for name, nodes in (*module.functions.items(), *module.classes.items()):
+                self.spans.setdefault(name, []).extend(range(first_line(node), last_line(node) + 1) for node in nodes)
 
     def numbers_of(self, change: Change) -> list[int]:
         """A function's lines; a class's or module's without those of the definitions in it; or all."""
@@ -71,7 +63,7 @@ def _highlighted(path: str, text: str) -> list[Tokens]:
         lexer = TextLexer(stripnl=False)
     lines: list[Tokens] = [[]]
     for token, value in lexer.get_tokens(text):
-        kind = next((kind for family, kind in _KINDS if token in family), "")
+        kind = next((kind for family, kind in _KINDS if is_token_subtype(token, family)), "")
         for index, piece in enumerate(value.split("\n")):
             lines += [[]] if index else []
             if lines[-1] and lines[-1][-1][0] == kind:

@@ -34,7 +34,7 @@ class Pages:
             self.places.append(parts[0] if parts else None)
             for part in parts:
                 self.risks[part].append(risk)
-        self.marks = {part.id: sorted({risk.kind for risk in risks}) for part, risks in self.risks.items()}
+        self.marks = {part.id: sorted({str(risk.kind) for risk in risks}) for part, risks in self.risks.items()}
         self.all: dict[str, list[Any]] = {name: getattr(trace, name) for name in PAGED}
         self.risky = self.all | {name: [row for row in self.all[name] if row.id in self.marks] for name in PAGED[:3]}
         self.statuses = {
@@ -76,8 +76,9 @@ class Pages:
         rows = {name: own[cut] for name, own in lists.items()}
         context = self._context(rows)
         shown = (*rows["criteria"], *rows["tests"], *rows["changes"], *context.tests, *context.changes)
+        fields: dict[str, Any] = {**asdict(self.view.trace), **rows}
         return ProofPage(
-            **asdict(self.view.trace) | rows,
+            **fields,
             page=Paging(number, size, max(1, *(-(-len(own) // size) for own in lists.values()))),
             totals={name: len(own) for name, own in self.all.items()},
             listed={name: len(own) for name, own in lists.items()},

@@ -17,7 +17,7 @@ from redproof.model.observation import Selector
 from redproof.model.page import Depth, Observed, Pass
 from redproof.source.trees import Trees
 from redproof.storage.observations import Filed, Shelf
-from redproof.workflows.observe import Observations
+from redproof.workflows.observe import Observations, context_of
 from redproof.workflows.page.keeping import Kept, content_of
 from redproof.workflows.selection import Selection
 from redproof.workflows.supports import gather_supports
@@ -124,8 +124,7 @@ def judge_anew(recollection: Recollection, selection: Selection, overtaken: Coll
 
 
 def _context(kept: Kept, selection: Selection) -> Context:
-    repeat = cast(int, kept.options["repeat"])
-    return Context(selection.difference, repeat, bool(selection.trees.product_paths), kept.hazards)
+    return context_of(selection, msgspec.structs.replace(selection.trees.settings, **kept.options), kept.hazards)
 
 
 def _old_runs(passes: list[Kept], seen: Observations, selection: Selection) -> list[OldRun]:

@@ -7,15 +7,17 @@ from pathlib import Path
 from redproof.execute.lab import Lab
 from redproof.execute.sides import Sides
 from redproof.execute.workers import open_workers
-from redproof.judge.evidence import NEW, Context, Seen
+from redproof.judge.evidence import NEW, Seen
 from redproof.model.errors import RedproofError
 from redproof.model.events import RunFinished, TestOutcome, TestsRan
 from redproof.model.observation import Selector
 from redproof.model.progress import Progress
 from redproof.model.test_ids import function_of
 from redproof.model.trace import Trace
+from redproof.source.recorded.files import TestFiles
+from redproof.source.suite import DOCTEST
 from redproof.workflows.check import CheckRequest, check
-from redproof.workflows.observe import Observations
+from redproof.workflows.observe import Observations, context_of
 from redproof.workflows.page.keeping import content_of, keep
 from redproof.workflows.page.looking import Subject
 from redproof.workflows.page.query import Query
@@ -67,7 +69,8 @@ def _run_chosen(
 ) -> tuple[Selection, Observations]:
     subject = Subject(request, workspace, progress)
     selection, trees = subject.selection, subject.trees
-    chosen = list(dict.fromkeys(_selector(test, selection) for test in tests))
+    files = TestFiles(trees.layout, workspace.cache)
+    chosen = list(dict.fromkeys(_selector(test, files) for test in tests))
     unchanged = [test for test in chosen if not is_among(test, selection.changed)]
     selection.changed = dict.fromkeys(test for test in chosen if is_among(test, selection.changed))
     with contextlib.ExitStack() as cleanup:
@@ -75,7 +78,7 @@ def _run_chosen(
         workers = cleanup.enter_context(open_workers(root, trees.settings, workspace.cache, workspace.scratch))
         trial = Trial(Sides(Lab(trees, workers, workspace.cache, progress, cleanup), selection.difference))
         hazards = tuple(trial.sides.stubs.hazards)
-        context = Context(selection.difference, trees.settings.repeat, bool(trees.product_paths), hazards)
+        context = context_of(selection, trees.settings, hazards)
         rulings = find_witnesses(trial, selection, unchanged, context)
     if not rulings:
         raise RedproofError("not_found", f"pytest did not collect {tests[0]}", "Check the test's id.")
@@ -84,13 +87,13 @@ def _run_chosen(
     return selection, seen
 
 
-def _selector(test: str, selection: Selection) -> Selector:
+def _selector(test: str, files: TestFiles) -> Selector:
     """All cases of a function run together. A text file's doctest is the whole file."""
     path, _, name = function_of(test).partition("::")
     if not path.endswith(".py"):
         return Selector(path)
-    doctests = (own for own in selection.suite.tests_in(path) if own.name != name and name.endswith(own.name[1:]))
-    return Selector(path, name) if "." not in name else next(doctests, Selector(path))
+    inner = None if name in files.facts(path).functions else files.doctest_name(path, name)
+    return Selector(path, name if inner is None else DOCTEST + inner)
 
 
 def _outcome(desk: Desk, seen: Seen) -> TestOutcome:
