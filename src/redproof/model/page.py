@@ -101,6 +101,7 @@ class PartDetail(Struct, kw_only=True):
     test: TestRow | None = None
     change: ChangeRow | None = None
     logs: list[str] = []
+    raised: str | None = None  # the whole message of the test's `failure`, with the values that were compared
     diff: Diff | None = None
     criteria: list[str] = []
     changes: list[str] = []

@@ -12,7 +12,7 @@ from pygments.util import ClassNotFound
 from redproof.judge.changes import Support
 from redproof.model.change import MODULE, Change
 from redproof.model.page import Diff, DiffLine
-from redproof.source.syntax import first_line, last_line, parse
+from redproof.source.syntax import Definition, first_line, last_line, parse
 from redproof.workflows.page.view import View
 
 MOST_LINES, CONTEXT, SHOWN_WHOLE = 1500, 3, 60
@@ -36,8 +36,9 @@ class _File:
         self.tokens = _highlighted(path, text)
         self.spans: dict[str, list[range]] = {}
         if path.endswith(".py") and (module := parse(text)):
-            for name, nodes in (*module.functions.items(), *module.classes.items()):
-                self.spans.setdefault(name, []).extend(range(first_line(node), last_line(node) + 1) for node in nodes)
+            for name in {*module.functions, *module.classes}:
+                nodes: list[Definition] = [*module.functions.get(name, ()), *module.classes.get(name, ())]
+                self.spans[name] = [range(first_line(node), last_line(node) + 1) for node in nodes]
 
     def numbers_of(self, change: Change) -> list[int]:
         """A function's lines; a class's or module's without those of the definitions in it; or all."""

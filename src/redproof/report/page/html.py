@@ -37,6 +37,7 @@ class HtmlReport:
         document = {
             "proof": pages.page(1, max(1, *(len(getattr(view.trace, name)) for name in PAGED))),
             "logs": {test: pages.logs(test) for test in view.tests if self.with_logs},
+            "raised": {test: pages.raised(test) for test in view.tests if self.with_logs},
             "diffs": {change: diff_of(view, change) for change in pages.changes},
         }
         # With no "<" left in it, no text of the project's can end the element or start a comment.

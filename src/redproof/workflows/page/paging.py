@@ -109,6 +109,12 @@ class Pages:
         seen = self.view.tests.get(test)
         return [log_of(test, attempt) for attempt in seen.attempts] if seen else []
 
+    def raised(self, test: str) -> str | None:
+        row, seen = self.tests.get(test), self.view.tests.get(test)
+        failures = (failure for attempt in seen.attempts for failure in attempt.failures) if seen else ()
+        meant = (own for own in failures if row and row.failure and own.summary == row.failure.message)
+        return next((f"{own.type}: {own.message}".strip() for own in meant), None)
+
     def detail(self, part: Part) -> PartDetail:
         """A change's diff is added by whoever shows it."""
         risks = self.risks.get(part, [])
@@ -122,6 +128,7 @@ class Pages:
             return PartDetail(
                 test=self.tests.get(part.id) or TestRow(id=part.id, edit="unchanged", result="not_run"),
                 logs=self.logs(part.id),
+                raised=self.raised(part.id),
                 criteria=[row.id for row in self.criteria.values() if part.id in row.tests],
                 changes=changes,
                 risks=risks,

@@ -7,6 +7,7 @@ import { state, targetQuery } from "./state.js";
 import { count, number, split } from "./words.js";
 
 const MILLISECONDS_BETWEEN_LOOKS = 300;
+const MILLISECONDS_FINISHED = 4000;
 const ENDINGS = { done: ["good", "Finished"], failed: ["bad", "Failed"], cancelled: ["idle", "Cancelled"] };
 const watched = new Map(); // by id: the job as last seen, and its card
 let timer = null;
@@ -20,6 +21,7 @@ export function onJobDone(listener) {
 export function rerunButton(label, tests, name = "button.small") {
   const onclick = async () => {
     try {
+      dismiss("refused");
       show(await call("jobs", "POST", { query: targetQuery(), tests }));
       watch();
     } catch (error) {
@@ -32,7 +34,8 @@ export function rerunButton(label, tests, name = "button.small") {
 export function watch() {
   if (embedded || timer) return;
   timer = setTimeout(async () => {
-    const { jobs } = await call("jobs").catch(() => ({ jobs: [] }));
+    const lost = (error) => ({ jobs: [...watched.values()].map(({ job }) => ({ ...job, state: "failed", error })) });
+    const { jobs } = await call("jobs").catch(lost);
     timer = null;
     for (const job of jobs) {
       if (job.state === "running" || watched.get(job.id)?.job.state === "running") show(job);
@@ -54,7 +57,7 @@ function titleOf(job) {
 
 function show(job) {
   const known = watched.get(job.id);
-  if (known && known.job.state !== "running" && job.id !== "refused") return;
+  if (known && known.job.state !== "running") return;
   const own = known ?? newCard(job);
   watched.set(job.id, Object.assign(own, { job }));
   fill(own.body, progressOf(job));
@@ -64,7 +67,7 @@ function show(job) {
   if (job.kind === "read") dismiss(job.id);
   else if (job.state === "done") {
     whenDone();
-    setTimeout(() => dismiss(job.id), 4000);
+    setTimeout(() => dismiss(job.id), MILLISECONDS_FINISHED);
   }
 }
 

@@ -6,7 +6,7 @@ import { spaced, when } from "./words.js";
 const SIDES = { old: "old code", new: "new code", base: "base", legacy: "old test, new code", "new-in-file": "new code, whole file" };
 const outcomeOf = (outcome) => ({ passed: ["good", "green"], failed: ["bad", "red"] })[outcome] ?? ["warn", spaced(outcome)];
 
-export function testDetail({ test, logs }) {
+export function testDetail({ test, logs, raised }) {
   const failure = test.failure ?? test.history.findLast((row) => row.failure)?.failure;
   const isNew = (attempt) => attempt.side.startsWith("new");
   const attempts = test.attempts.map((attempt, index) => ({ ...attempt, log: logs[index] }))
@@ -16,8 +16,8 @@ export function testDetail({ test, logs }) {
     test.against === "stubs" && h("p.muted", "It needs a new API, so it ran against the new names with the change undone."),
     test.hint && h("p.muted", prose(test.hint)),
     test.recorded_as && h("p.muted", `Recorded as ${test.recorded_as}.`),
-    block("Failing assertion", failure && h("div.assertion",
-      h("div.path", `${failure.path}:${failure.line}`), h("pre", failure.source), h("pre.values", failure.message))),
+    block(`Failing assertion${!test.failure ? ", as recorded" : test.result === "witness" ? ", without the change" : ""}`, failure && h("div.assertion",
+      h("div.path", `${failure.path}:${failure.line}`), h("pre", failure.source), h("pre.values", raised ?? failure.message))),
     block("History", test.history.length > 0 && h("ol.history", test.history.map(historyItem))),
     block("Attempts", attempts.length ? attempts.map(attemptItem) : h("p.muted", "No check has run it on these files.")),
   ];

@@ -16,16 +16,16 @@ export function h(name, ...children) {
   return element;
 }
 
-/** Replaces a region's content. Focus stays on the control with the same data-key. */
+/** Replaces a region's content. Focus stays on the control with the same data-key, the same one of several. */
 export function fill(region, ...children) {
   const key = region.contains(document.activeElement) && document.activeElement.dataset.key;
+  const index = key && allByKey(key).indexOf(document.activeElement);
   region.replaceChildren(...present(children));
-  if (key) byKey(key)?.focus({ preventScroll: true });
+  if (key) allByKey(key)[index]?.focus({ preventScroll: true });
 }
 
-export function byKey(key) {
-  return document.querySelector(`[data-key="${CSS.escape(key)}"]`);
-}
+const allByKey = (key) => [...document.querySelectorAll(`[data-key="${CSS.escape(key)}"]`)];
+export const byKey = (key) => allByKey(key)[0];
 
 export function announce(text) {
   document.getElementById("announcer").textContent = text;

@@ -29,6 +29,7 @@ export function embeddedPart(kind, id) {
   return {
     [kind]: { history: [], attempts: [], ...row },
     logs: embedded.logs[id] ?? [],
+    raised: embedded.raised[id],
     diff: embedded.diffs[id],
     criteria: holding(whole.criteria),
     changes: holding(whole.changes),

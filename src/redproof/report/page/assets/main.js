@@ -20,7 +20,16 @@ import { VERDICTS } from "./words.js";
 const main = document.getElementById("main");
 let asked = null; // the arguments of the latest request for a page
 
+/** Opening the panel reflows the page. What was just used stays where it was on the screen. */
 function draw() {
+  const used = document.activeElement;
+  const before = main.contains(used) && used.dataset.key && used.getBoundingClientRect().top;
+  drawViews();
+  const again = main.querySelector(":focus");
+  if (before && again) scrollBy(0, again.getBoundingClientRect().top - before);
+}
+
+function drawViews() {
   const { proof, error } = state;
   const view = currentView();
   drawHeader();

@@ -12,7 +12,7 @@ export function riskItem(risk, place) {
   return h(`li.risk.${tone}`,
     h("div.what", sign(tone), h("strong", RISKS[risk.kind] ?? spaced(risk.kind)), risk.blocking && h("span.tag.bad", "blocks")),
     h("div.where", place ? linkTo(place.kind, place.id, split(subject).name) : subject && h("span.mono", subject)),
-    h("div.why", risk.message, " ", h("span.muted", prose(risk.hint ?? ADVICE[risk.kind] ?? "Check that this is intended.")),
+    h("div.why", risk.message, " ", h("span.muted", "→\u00a0", prose(risk.hint ?? ADVICE[risk.kind] ?? "Check that this is intended.")),
       risk.waiver && h("span.muted", ` Waived by ${risk.waiver.by}: ${risk.waiver.reason}`),
       risk.before && h("pre.removed", risk.before), risk.after && h("pre.added", risk.after)));
 }

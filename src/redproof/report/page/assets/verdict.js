@@ -47,5 +47,5 @@ function tally(name, proof, words) {
   return h("div.tally",
     h("div", h("strong", number(proof.totals[name])), h("span.muted", ` ${name}`)),
     h("div.bar", { "aria-hidden": "true" }, counts.map(share)),
-    h("div.muted", counts.map((key) => `${number(proof.statuses[name][key])} ${label(key)}`).join(" · ")));
+    h("div.shares", counts.map((key) => h("span", h("b", number(proof.statuses[name][key])), ` ${label(key)}`))));
 }
