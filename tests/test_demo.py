@@ -9,9 +9,13 @@ def test_the_demo_really_checks_its_sample(project):
     code, document = project.json("demo", cwd=project.marks)
     validator("trace").validate(document)
     trace = Trace(document)
-    assert (code, trace["verdict"]) == (0, "proven")
+    assert (code, trace["verdict"]) == (0, "unproven")
     assert trace.outcome("test_at_deadline") == "witness assertion base"
-    assert trace.outcome("test_early") == "passes_on_both"
+    assert [row["outcome"] for row in trace.test("test_at_deadline")["history"]] == ["failed", "passed"]
+    assert [criterion["status"] for criterion in trace["criteria"]] == ["proven", "never_red", "untested"]
+    assert trace.change("late_fee")["status"] == "unreached"
+    assert [gate["status"] for gate in trace["gates"]] == ["failed", "skipped"]
+    assert [approval["stale"] for approval in trace["approvals"]] == [False]
     assert not project.cache.exists()
     assert list(project.marks.iterdir()) == []
 

@@ -16,4 +16,5 @@ def test_the_installed_wheel_runs_the_demo(project, tmp_path):
     python = make_environment(tmp_path / "env", "pytest", "pip")
     subprocess.run([python, *pip[1:], "install", "--no-compile", wheel], check=True)
     assert (site_packages(python) / "redproof/py.typed").exists()
-    assert "PROVEN  1 of 2" in project.call(python.with_name("redproof"), "demo")
+    assert (site_packages(python) / "redproof/report/page/assets/index.html").exists()
+    assert "UNPROVEN  2 of 3 criteria" in project.call(python.with_name("redproof"), "demo")

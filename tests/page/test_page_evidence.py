@@ -1,0 +1,99 @@
+"""When stored observations apply, and what jobs add to them."""
+
+from projects import make_environment
+from serving import BASE, ENDLESS, FIX, HEAVY, LIGHT, eventually, running_tests, serving
+
+from redproof.storage import observations
+
+
+def test_observations_go_with_the_content(project):
+    project.commit(BASE, tag="old").write(FIX).check("--quick", revisions=None)
+    with serving(project) as server:
+        proof = server.proof("live=1")
+        assert (proof["verdict"], proof["observed"]["depth"]) == ("proven", "quick")
+        project.write({"post.py": FIX["post.py"].replace("20", "99")})
+        proof = server.proof("live=1")
+        assert (proof["verdict"], proof["observed"]["state"]) == ("unchecked", "outdated")
+        assert proof.outcome(HEAVY) == "not_run"
+        project.commit(FIX, tag="new")
+        assert server.proof()["verdict"] == "proven"
+        for stored in (project.root / ".git/redproof/observations").iterdir():
+            stored.write_bytes(stored.read_bytes()[:50])
+        assert server.proof("base=old")["verdict"] == "unchecked"
+
+
+def test_another_interpreter_s_observations_do_not_apply(project, tmp_path):
+    project.change(BASE, FIX).check("--quick")
+    with serving(project, "--python", make_environment(tmp_path / "other", "pytest")) as server:
+        proof = server.proof()
+    assert proof["verdict"] == "unchecked"
+    assert "another interpreter" in proof["observed"]["why"]
+
+
+def test_a_check_answers_where_it_cannot_store(project):
+    project.change(BASE, FIX).write({".git/redproof": "in the way"})
+    assert project.check("--quick")["verdict"] == "proven"
+
+
+def test_one_witness_is_no_verdict_while_a_changed_test_has_not_run(project):
+    failing = FIX | {"tests/test_post.py": FIX["tests/test_post.py"].replace("stamps(1) == 1", "stamps(1) == 0")}
+    with serving(project.change(BASE, failing)) as server:
+        proof = server.finish(tests=[HEAVY])
+        assert (proof["verdict"], proof.test(HEAVY)["result"], proof.outcome(LIGHT)) == (
+            "unchecked",
+            "witness",
+            "not_run",
+        )
+        proof = server.finish(tests=[LIGHT])
+        assert (proof["verdict"], proof.test(HEAVY)["result"], proof.risks("test_fails")) == (
+            "unproven",
+            "witness",
+            [LIGHT],
+        )
+        assert server.ended(server.start(tests=[HEAVY + "_not"]))["state"] == "failed"
+
+
+def test_a_re_run_overrules_a_report_and_enters_the_history(project):
+    project.commit(BASE).run("run", "start", "post", "--spec", "spec.md")
+    project.write({"tests/test_post.py": FIX["tests/test_post.py"]}).run("record", "--failed", "--test", HEAVY)
+    project.write({"post.py": "def stamps(grams):\n    return 0 + 1\n"}).run("record", "--passed", "--test", HEAVY)
+    with serving(project) as server:
+        before = project.state()
+        proof = server.proof("run=post")
+        assert (proof["verdict"], proof["evidence"]) == ("proven", "reported")
+        proof = server.finish("run=post", tests=[HEAVY])
+    assert (proof["verdict"], proof["criteria"][0]["status"]) == ("unproven", "failing")
+    assert [(row["outcome"], row["evidence"]) for row in proof.test(HEAVY)["history"]][2:] == [("failed", "observed")]
+    assert all(path.startswith(".git/redproof") for path, own in project.state().items() if before.get(path) != own)
+
+
+def test_a_later_observed_red_outweighs_a_stored_green(project):
+    moody = (
+        "import os\nfrom post import stamps\n\ndef test_heavy():\n    assert stamps(50) == 2 - ('SOUR' in os.environ)\n"
+    )
+    project.commit(BASE).run("run", "start", "post", "--spec", "spec.md")
+    project.write(FIX | {"tests/test_post.py": moody})
+    with serving(project) as server:
+        assert server.finish("run=post")["verdict"] == "proven"
+        project.env["SOUR"] = "1"
+        assert project.run("test", "--python", project.python).returncode == 1
+        assert server.proof("run=post")["verdict"] == "unproven"
+
+
+def test_looking_runs_nothing_and_a_killed_server_leaves_no_test_running(project):
+    with serving(project.change(BASE, ENDLESS)) as server:
+        assert server.proof()["verdict"] == "unchecked"
+        assert not any(project.marks.iterdir())
+        server.start()
+        eventually(lambda: running_tests(project))
+        server.process.kill()
+        eventually(lambda: not running_tests(project))
+
+
+def test_the_oldest_observations_make_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(observations, "MOST_BYTES", 25)
+    shelf = observations.Shelf(tmp_path)
+    for head in "abc":
+        shelf.put("base", head, b"0123456789")
+    shelf.put("base", "d", bytes(26))
+    assert [(filed.head, len(shelf.read(filed))) for filed in shelf.newest_first()] == [("d", 0), ("c", 10), ("b", 10)]
