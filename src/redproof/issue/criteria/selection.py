@@ -19,7 +19,7 @@ OBLIGATION = re.compile(
 def criteria_in(section: Section, following: Section | None) -> list[Statement]:
     if section.topic in UNWANTED or _is_spelled_out_below(section, following):
         return []
-    statements = [found for found in _statements(section) if not filler.is_filler(notations.split_id(found.text)[1])]
+    statements = [found for found in _statements(section) if not _is_filler(found)]
     match section.topic:
         case Topic.CRITERIA if _is_inline(section) and all(s.kind != "item" for s in statements):
             return _expectation(statements)
@@ -32,6 +32,11 @@ def criteria_in(section: Section, following: Section | None) -> list[Statement]:
         case Topic.DONE:
             return [s for s in _acceptance(statements) if not filler.is_about_process(s.text)]
     return [statement for statement in statements if statement.declared]
+
+
+def _is_filler(statement: Statement) -> bool:
+    is_empty_value = statement.kind == "code" and statement.text in ("[]", "{}", "()", "''", '""')
+    return not is_empty_value and filler.is_filler(notations.split_id(statement.text)[1])
 
 
 def _is_spelled_out_below(section: Section, following: Section | None) -> bool:
@@ -76,7 +81,7 @@ def _acceptance(statements: list[Statement]) -> list[Statement]:
     """Beside a list, prose only introduces or explains it."""
     listed = [statement for statement in statements if statement.kind == "item" or statement.declared]
     chosen = listed or [s for s in _with_their_code(statements) if not s.text.endswith(":")]
-    return [] if all(filler.is_chore(statement.text) for statement in chosen) else chosen
+    return [] if all(filler.is_chore(s.text) or filler.is_vague(s.text) for s in chosen) else chosen
 
 
 def _expectation(statements: list[Statement]) -> list[Statement]:
@@ -87,7 +92,7 @@ def _expectation(statements: list[Statement]) -> list[Statement]:
         is_next_line = bool(chosen) and statement.start == chosen[-1].end
         if follows_on or is_next_line or statement.declared or _is_demand(statement.text):
             chosen.append(statement)
-    return [statement for statement in chosen if not (statement.kind == "prose" and statement.text.endswith(":"))]
+    return [s for s in chosen if not (s.kind == "prose" and s.text.endswith(":")) and not filler.is_vague(s.text)]
 
 
 def _is_demand(text: str) -> bool:
