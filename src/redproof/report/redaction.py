@@ -58,7 +58,7 @@ class Redactor:
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, dict):
-            return {self.value(key, "id"): self.value(item, key) for key, item in value.items()}
+            return {self.value(key, "id"): self.value(item, str(key)) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return type(value)(self.value(item, field) for item in value)
         return self.record(value) if isinstance(value, msgspec.Struct) else value

@@ -43,12 +43,11 @@ class HtmlReport:
         view = replace(self.view, sources=sources)
         pages = Pages(view, headline_of(view))
         document = {
-            "proof": redactor.value(pages.page(1, max(1, *(len(getattr(view.trace, name)) for name in PAGED)))),
-            "logs": {
-                redactor.value(test, "id"): redactor.value(pages.logs(test)) for test in view.tests if self.with_logs
-            },
-            "diffs": {change: diff_of(view, change) for change in pages.changes},
+            "proof": pages.page(1, max(1, *(len(getattr(view.trace, name)) for name in PAGED))),
+            "logs": {test: pages.logs(test) for test in view.tests if self.with_logs},
+            "raised": {test: pages.raised(test) for test in view.tests if self.with_logs},
         }
+        document = redactor.value(document) | {"diffs": {change: diff_of(view, change) for change in pages.changes}}
         # With no "<" left in it, no text of the project's can end the element or start a comment.
         data = as_bytes(document).decode().replace("<", "\\u003c")
         files = assets()

@@ -34,7 +34,7 @@ class Pages:
             self.places.append(parts[0] if parts else None)
             for part in parts:
                 self.risks[part].append(risk)
-        self.marks = {part.id: sorted({risk.kind for risk in risks}) for part, risks in self.risks.items()}
+        self.marks = {part.id: sorted({str(risk.kind) for risk in risks}) for part, risks in self.risks.items()}
         self.all: dict[str, list[Any]] = {name: getattr(trace, name) for name in PAGED}
         self.risky = self.all | {name: [row for row in self.all[name] if row.id in self.marks] for name in PAGED[:3]}
         self.statuses = {
@@ -76,8 +76,9 @@ class Pages:
         rows = {name: own[cut] for name, own in lists.items()}
         context = self._context(rows)
         shown = (*rows["criteria"], *rows["tests"], *rows["changes"], *context.tests, *context.changes)
+        fields: dict[str, Any] = {**asdict(self.view.trace), **rows}
         return ProofPage(
-            **asdict(self.view.trace) | rows,
+            **fields,
             page=Paging(number, size, max(1, *(-(-len(own) // size) for own in lists.values()))),
             totals={name: len(own) for name, own in self.all.items()},
             listed={name: len(own) for name, own in lists.items()},
@@ -108,6 +109,12 @@ class Pages:
         seen = self.view.tests.get(test)
         return [log_of(test, attempt) for attempt in seen.attempts] if seen else []
 
+    def raised(self, test: str) -> str | None:
+        row, seen = self.tests.get(test), self.view.tests.get(test)
+        failures = (failure for attempt in seen.attempts for failure in attempt.failures) if seen else ()
+        meant = (own for own in failures if row and row.failure and own.summary == row.failure.message)
+        return next((f"{own.type}: {own.message}".strip() for own in meant), None)
+
     def detail(self, part: Part) -> PartDetail:
         """A change's diff is added by whoever shows it."""
         risks = self.risks.get(part, [])
@@ -121,6 +128,7 @@ class Pages:
             return PartDetail(
                 test=self.tests.get(part.id) or TestRow(id=part.id, edit="unchanged", result="not_run"),
                 logs=self.logs(part.id),
+                raised=self.raised(part.id),
                 criteria=[row.id for row in self.criteria.values() if part.id in row.tests],
                 changes=changes,
                 risks=risks,
