@@ -51,7 +51,7 @@ runs:
         TOOL_PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         folder=$(mktemp -d "$RUNNER_TEMP/redproof.XXXXXX")
-        "$TOOL_PYTHON" -I -m venv "$folder/venv"
+        "${TOOL_PYTHON:-python3}" -I -m venv "$folder/venv"
         "$folder/venv/bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
         echo "folder=$folder" >> "$GITHUB_OUTPUT"
 
