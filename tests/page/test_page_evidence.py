@@ -97,3 +97,11 @@ def test_the_oldest_observations_make_room(tmp_path, monkeypatch):
         shelf.put("base", head, b"0123456789")
     shelf.put("base", "d", bytes(26))
     assert [(filed.head, len(shelf.read(filed))) for filed in shelf.newest_first()] == [("d", 0), ("c", 10), ("b", 10)]
+
+
+def test_a_page_links_its_own_tests_to_a_change_that_lists_only_the_nearest(project):
+    many = "from post import stamps\n" + "".join(f"def test_{n}():\n    assert stamps({n})\n" for n in range(150))
+    with serving(project.change(BASE, FIX | {"tests/test_many.py": many})) as server:
+        proof = server.proof("base=old&head=new&size=200")
+    links = [*proof.change("stamps")["links"], *proof["context"]["links"]["post.py::stamps"]]
+    assert {test["id"] for test in proof["tests"]} <= {link["test"] for link in links}

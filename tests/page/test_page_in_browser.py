@@ -168,7 +168,9 @@ def test_markup_stays_text_served_and_offline(page, project):
         """
     project.commit(BASE | {"spec.md": f"## Acceptance criteria\n- AC-1: Prints `{MARKUP}`.\n"})
     project.run("run", "start", "<b>run", "--spec", "spec.md")
-    project.write({"post.py": f"def stamps(grams):\n    return {MARKUP!r} if grams > 20 else 1\n", "tests/test_marked.py": test})
+    project.write(
+        {"post.py": f"def stamps(grams):\n    return {MARKUP!r} if grams > 20 else 1\n", "tests/test_marked.py": test}
+    )
     report, requests = report_of(project, "--run", "<b>run"), []
     with serving(project) as server:
         for address in (server.address, report):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from redproof.model.trace import ChangeRow, CriterionTrace, Evidence, Location, Result, Risk, Tdd, TestRow, Trace
+from redproof.model.trace import ChangeRow, CriterionTrace, Evidence, Link, Location, Result, Risk, Tdd, TestRow, Trace
 
 PartKind = Literal["criterion", "test", "change", "gate", "approval"]
 Depth = Literal["some tests", "quick", "full"]
@@ -53,10 +53,14 @@ class TestBrief(Struct):
 
 
 class Context(Struct):
-    """Tests and changes that a page's rows link to, and that its own lists do not hold."""
+    """Tests and changes that a page's rows link to, and that its own lists do not hold.
+
+    A change lists only its nearest tests; `links` has, by change, its other links to the tests that are shown.
+    """
 
     tests: list[TestBrief]
     changes: list[ChangeRow]
+    links: dict[str, list[Link]]
 
 
 class ProofPage(Trace, kw_only=True):

@@ -6,14 +6,27 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from redproof.judge.changes import Support
 from redproof.model.errors import RedproofError
 from redproof.model.page import Context, Paging, Part, PartDetail, ProofPage, TestBrief
 from redproof.model.test_ids import function_of
-from redproof.model.trace import Risk, TestRow
+from redproof.model.trace import ChangeRow, Link, Risk, TestRow
 from redproof.workflows.page.view import View
 from redproof.workflows.rows import log_of
 
 PAGED = ("criteria", "tests", "changes", "not_judged", "risks", "gates", "approvals", "claims")
+
+
+def _links_beyond_the_listed(change: ChangeRow, support: Support) -> list[Link]:
+    listed = len(change.links)
+    if change.status == "reached" and support.reach:
+        return [Link(test.id, method, distance) for test, method, distance in support.reach.tests[listed:]]
+    return [Link(seen.case.id, "observed", 0) for seen in support.runners[listed:]]
+
+
+def _standing(test: TestRow) -> str:
+    """What its record says counts where no check ran it."""
+    return f"recorded_{test.tdd}" if test.result == "not_run" and test.tdd else test.result
 
 
 class Pages:
@@ -27,6 +40,10 @@ class Pages:
         for test in self.tests:
             for key in {function_of(test), test.partition("::")[0]}:
                 self.cases[key].append(test)
+        self.far_links: dict[str, list[tuple[str, Link]]] = defaultdict(list)  # by test
+        for change in trace.changes:
+            for link in _links_beyond_the_listed(change, view.supports[change.id]):
+                self.far_links[link.test].append((change.id, link))
         self.risks: dict[Part, list[Risk]] = defaultdict(list)
         self.places: list[Part | None] = []
         for risk in trace.risks:
@@ -39,7 +56,7 @@ class Pages:
         self.risky = self.all | {name: [row for row in self.all[name] if row.id in self.marks] for name in PAGED[:3]}
         self.statuses = {
             "criteria": dict[str, int](Counter(row.status for row in trace.criteria)),
-            "tests": dict[str, int](Counter(row.result for row in trace.tests)),
+            "tests": dict(Counter(map(_standing, trace.tests))),
             "changes": dict[str, int](Counter(row.status for row in trace.changes)),
             "gates": dict[str, int](Counter(row.status for row in trace.gates)),
             "risks": dict(Counter("blocking" if risk.blocking else "advisory" for risk in trace.risks)),
@@ -96,9 +113,15 @@ class Pages:
         tests = dict.fromkeys(test for row in (*rows["criteria"], *rows["changes"]) for test in row.tests)
         changes = dict.fromkeys(change for row in rows["criteria"] for change in row.changes)
         own = {row.id for row in (*rows["tests"], *rows["changes"])}
+        links = defaultdict(list)
+        for test in tests | dict.fromkeys(row.id for row in rows["tests"]):
+            for change, link in self.far_links.get(test, ()):
+                if change in own or change in changes:
+                    links[change].append(link)
         return Context(
             [self._brief(test) for test in tests if test not in own],
             [self.changes[change] for change in changes if change not in own and change in self.changes],
+            dict(links),
         )
 
     def _brief(self, test: str) -> TestBrief:
@@ -124,6 +147,7 @@ class Pages:
             criteria = [row.id for row in self.criteria.values() if part.id in row.changes]
             return PartDetail(change=self.changes[part.id], criteria=criteria, risks=risks)
         changes = [row.id for row in self.changes.values() if part.id in row.tests]
+        changes += [change for change, _ in self.far_links.get(part.id, ())]
         if part.kind == "test" and (part.id in self.tests or changes):
             return PartDetail(
                 test=self.tests.get(part.id) or TestRow(id=part.id, edit="unchanged", result="not_run"),

@@ -20,7 +20,7 @@ export function changeDetail({ change, diff }) {
       diff.lines.length > 0 && h("div.scroller.diff", { tabindex: 0 }, h("table", h("tbody", diff.lines.map(diffLine)))),
       diff.note && h("p.muted", diff.note),
       h("p.legend", Object.entries(MARKS).map(([mark, [tone, text]]) => marks.has(mark) && h("span", sign(tone), text)))),
-    block("Tests", change.links.length ? h("ul.plain", change.links.map(linkItem)) : h("p.muted", "None runs it."),
+    block("Tests", change.links.length ? h("ul.plain", change.links.map(linkItem)) : h("p.muted", change.status === "unreached" ? "None runs it." : "None is known to run it."),
       unlisted > 0 && h("p.muted", `And ${count(unlisted, "other")}.`)),
     block("Callers", change.callers.length ? h("ul.plain", change.callers.map((id) => h("li.mono", id))) : h("p.muted", "None found in the source.")),
   ];

@@ -16,7 +16,7 @@ export function embeddedPage(number, size, risksOnly) {
     page.listed[name] = rows.length;
   }
   page.page = { number, size, pages: Math.max(1, Math.ceil(Math.max(...Object.values(page.listed)) / size)) };
-  page.context = { tests: [...whole.tests, ...whole.context.tests], changes: whole.changes };
+  page.context = { links: whole.context.links, tests: [...whole.tests, ...whole.context.tests], changes: whole.changes };
   return page;
 }
 

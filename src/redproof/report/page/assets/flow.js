@@ -5,7 +5,7 @@ import { approvalChip, evidence, gateChip, link, prose, sign } from "./parts.js"
 import { choose, chosen, keyOf, selection } from "./state.js";
 import { pageTables } from "./tables.js";
 import { wire } from "./wires.js";
-import { RISKS, number, split, statusOf } from "./words.js";
+import { RISKS, count, number, split, statusOf } from "./words.js";
 
 const TITLES = { criterion: "Criteria", test: "Tests", change: "Code" };
 const SHOWN_AS_CHIPS = ["gate_red", "gate_skipped", "approval_stale"];
@@ -55,7 +55,7 @@ function node(kind, row, lit, marks) {
     sign(tone),
     h("span.body",
       kind === "criterion" ? h("span.text", h("b", row.id), " ", row.text) : h("span.mono.clipped", name),
-      h("span.under", h("span.word", word), row.evidence === "reported" && evidence("reported"), kind !== "criterion" && h("span.clipped", path)),
+      h("span.under", h("span.word", word), row.evidence === "reported" && evidence("reported"), h("span.clipped", kind === "criterion" ? row.tests.length > 1 && count(row.tests.length, "test") : path)),
       h("span.chips",
         marks.filter((mark) => !SHOWN_AS_CHIPS.includes(mark)).map((mark) => h("span.mark", `⚑ ${RISKS[mark] ?? mark}`)),
         row.gates?.map(gateChip), row.approvals?.map(approvalChip))));
@@ -81,7 +81,7 @@ function signoffs(kind, proof) {
 }
 
 function legend(proof) {
-  const methods = new Set(proof.changes.flatMap((row) => row.links.map((own) => own.method)));
+  const methods = new Set([...proof.changes, ...proof.context.changes].flatMap((row) => row.links.map((own) => own.method)));
   methods.delete("observed");
   const entry = (style, text) => h("span", h(`span.stroke.${style}`), text);
   return h("p.legend",

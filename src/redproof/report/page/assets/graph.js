@@ -1,16 +1,21 @@
 // Which of a page's rows the picture draws, and how they are linked.
 import { keyOf } from "./state.js";
 
-const MOST = { criterion: 8, test: 14, change: 12 };
+const MOST = { criterion: 8, test: 16, change: 12 };
+const FEWEST_CRITERIA = 4;
 const TELLING_FIRST = ["fails_on_new", "witness", "inconclusive"];
 
 const byId = (rows) => new Map(rows.map((row) => [row.id, row]));
 
 export function rowsOf(proof) {
+  const withAllLinks = (row) => {
+    const links = [...row.links, ...(Object.hasOwn(proof.context.links, row.id) ? proof.context.links[row.id] : [])];
+    return { ...row, links, tests: links.map((link) => link.test) };
+  };
   return {
     criterion: byId(proof.criteria),
     test: byId([...proof.context.tests, ...proof.tests]),
-    change: byId([...proof.context.changes, ...proof.changes]),
+    change: byId([...proof.context.changes, ...proof.changes].map(withAllLinks)),
   };
 }
 
@@ -28,26 +33,35 @@ function interest(test) {
   return rank >= 0 ? rank : TELLING_FIRST.length + (test.edit === "unchanged");
 }
 
+/** A criterion that is drawn without its tests would look as if it had none. */
+function criteriaThatFit(criteria) {
+  const fits = (size) => new Set(criteria.slice(0, size).flatMap((row) => row.tests)).size <= MOST.test;
+  let size = MOST.criterion;
+  while (size > FEWEST_CRITERIA && !fits(size)) size -= 1;
+  return size;
+}
+
 /** `held` counts what the page has of each kind, linked rows included. A selected part is always among the nodes. */
 export function graphOf(proof, selected, risksOnly) {
   const rows = rowsOf(proof);
   const chain = selected && chainOf(proof, selected);
   const held = {};
-  const pick = (kind, ids) => {
+  const pick = (kind, ids, most = MOST[kind]) => {
     const all = [...new Set(ids)].filter((id) => rows[kind].has(id) && (!risksOnly || Object.hasOwn(proof.marks, id)));
     held[kind] = all.length;
-    const first = all.slice(0, MOST[kind]);
+    const first = all.slice(0, most);
     const wanted = new Set(chain?.[kind]);
-    const missing = all.slice(MOST[kind]).filter((id) => wanted.has(id));
+    const missing = all.slice(most).filter((id) => wanted.has(id));
     // The picture moves only if it would otherwise show nothing of the chain in this column.
-    const added = first.some((id) => wanted.has(id)) ? [] : missing.slice(0, MOST[kind] / 2);
-    return [...first.slice(0, MOST[kind] - added.length), ...added].map((id) => rows[kind].get(id));
+    const added = first.some((id) => wanted.has(id)) ? [] : missing.slice(0, Math.ceil(most / 2));
+    return [...first.slice(0, most - added.length), ...added].map((id) => rows[kind].get(id));
   };
   const linked = (list, name) => list.flatMap((row) => row[name]);
   const ids = (list) => list.map((row) => row.id);
 
-  const criterion = pick("criterion", ids(proof.criteria));
-  const telling = ids(proof.tests.toSorted((a, b) => interest(a) - interest(b)));
+  const criterion = pick("criterion", ids(proof.criteria), criteriaThatFit(proof.criteria));
+  const touching = new Set(linked(proof.changes, "tests"));
+  const telling = ids(proof.tests.toSorted((a, b) => interest(a) - interest(b) || touching.has(b.id) - touching.has(a.id)));
   const test = pick("test", [...linked(criterion, "tests"), ...telling, ...linked([...proof.criteria, ...proof.changes], "tests")]);
   const position = new Map(test.map((row, index) => [row.id, index]));
   const height = (row) => Math.min(MOST.test, ...row.tests.map((id) => position.get(id) ?? MOST.test));

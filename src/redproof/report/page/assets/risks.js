@@ -19,7 +19,7 @@ export function riskItem(risk, place) {
 
 export function riskList(proof) {
   const { risks, places, totals, statuses, page } = proof;
-  if (!totals.risks) return h("section.risks", h("h2", "Risks", h("span.muted", "none found")));
+  if (!totals.risks) return h("section.risks", h("h2", "Risks", h("span.muted", proof.depth === "static" ? "none found before running the check" : "none found")));
   const items = risks.map((risk, index) => riskItem(risk, places[index]));
   const rest = items.splice(SHOWN_AT_FIRST);
   const blocking = statuses.risks.blocking ?? 0;

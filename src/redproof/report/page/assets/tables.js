@@ -33,7 +33,7 @@ export function pager({ page, listed }, name) {
     ? link({ page: to }, { class: "button small", "data-key": `${name}:${label}` }, label)
     : h("span.button.small.muted", { "aria-disabled": "true" }, label));
   const first = (page.number - 1) * page.size;
-  const ranges = ["criteria", "tests", "changes", "risks"].filter((list) => listed[list] > first).map((list) =>
+  const ranges = ["criteria", "tests", "changes", "risks"].filter((list) => listed[list] > Math.max(first, page.size)).map((list) =>
     `${list} ${number(first + 1)}–${number(Math.min(first + page.size, listed[list]))} of ${number(listed[list])}`);
   const onchange = ({ target }) => target.value && target.reportValidity() && choose({ page: target.valueAsNumber });
   return h("nav.pager", { "aria-label": `Pages, ${name}` },

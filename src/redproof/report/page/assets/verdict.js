@@ -2,9 +2,11 @@
 import { rerunButton } from "./activity.js";
 import { h } from "./dom.js";
 import { evidence, prose, sign } from "./parts.js";
-import { CHANGES, CRITERIA, DEPTHS, GATES, RESULTS, VERDICTS, number, when } from "./words.js";
+import { CHANGES, CRITERIA, DEPTHS, GATES, RECORDS, RESULTS, VERDICTS, number, when } from "./words.js";
 
-const TALLIES = [["criteria", CRITERIA], ["tests", RESULTS], ["changes", CHANGES], ["gates", GATES]];
+const RECORDED = Object.fromEntries(Object.entries(RECORDS).map(([tdd, words]) => [`recorded_${tdd}`, words]));
+const TALLIES = [["criteria", CRITERIA], ["tests", { ...RECORDED, ...RESULTS }], ["changes", CHANGES], ["gates", GATES]];
+const SINGULAR = { criteria: "criterion", tests: "test", changes: "change", gates: "gate" };
 
 export function verdictCard(proof) {
   const [tone, word] = VERDICTS[proof.verdict];
@@ -43,9 +45,8 @@ function tally(name, proof, words) {
     segment.style.flexGrow = proof.statuses[name][key];
     return segment;
   };
-  const label = (key) => (name === "tests" && key === "not_run" && proof.run ? "not run by a check" : words[key][1]);
   return h("div.tally",
-    h("div", h("strong", number(proof.totals[name])), h("span.muted", ` ${name}`)),
+    h("div", h("strong", number(proof.totals[name])), h("span.muted", ` ${proof.totals[name] === 1 ? SINGULAR[name] : name}`)),
     h("div.bar", { "aria-hidden": "true" }, counts.map(share)),
-    h("div.shares", counts.map((key) => h("span", h("b", number(proof.statuses[name][key])), ` ${label(key)}`))));
+    h("div.shares", counts.map((key) => h("span", h("b", number(proof.statuses[name][key])), ` ${words[key][1]}`))));
 }

@@ -23,7 +23,7 @@ export const RESULTS = {
   passes_on_both: ["idle", "green on both"],
   not_run: ["open", "not run"],
 };
-const RECORDS = {
+export const RECORDS = {
   proven: ["good", "red → green on record"],
   never_red: ["warn", "never red"],
   red: ["bad", "red on record"],
