@@ -105,3 +105,11 @@ def test_a_page_links_its_own_tests_to_a_change_that_lists_only_the_nearest(proj
         proof = server.proof("base=old&head=new&size=200")
     links = [*proof.change("stamps")["links"], *proof["context"]["links"]["post.py::stamps"]]
     assert {test["id"] for test in proof["tests"]} <= {link["test"] for link in links}
+
+
+def test_a_refactor_is_not_proven_by_a_check_that_left_the_related_tests_out(project):
+    strict = "from post import stamps\n\ndef test_parcel():\n    assert stamps(999) == 1\n"
+    project.commit(BASE | {"tests/test_parcel.py": strict}, tag="old").write({"post.py": FIX["post.py"]})
+    project.check("--quick", revisions=None)
+    with serving(project.commit(message="refactor: tidy up", tag="new")) as server:
+        assert server.finish(tests=["tests/test_post.py::test_letter"])["verdict"] == "unchecked"

@@ -75,7 +75,7 @@ def check(
         if workers:
             lab = Lab(trees, workers, cache, progress, cleanup)
             seen = observe(lab, selection, pin=request.depth == "full" and not claim, wanted=wanted)
-            seen.is_stored = keep(selection, seen, workers.python, request.depth, request.refactor, wanted)
+            seen.is_stored = keep(selection, seen, workers.python, request.depth, claim, wanted)
         else:
             seen = Observations(gather_supports(selection, {}, {}))
         waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]

@@ -33,7 +33,7 @@ class Kept(msgspec.Struct, kw_only=True):
     written_by: str = __version__
     python: str
     depth: str
-    refactor: bool
+    refactor: str | None  # where the claim came from, if it ran under one
     options: dict[str, str | int | float | bool | None]
     wanted: list[Selector]
     tests: list[Seen]
@@ -50,7 +50,7 @@ def content_of(tree: Tree) -> str:
 
 
 def keep(
-    selection: Selection, seen: Observations, python: Path, depth: str, refactor: bool, wanted: Sequence[Selector]
+    selection: Selection, seen: Observations, python: Path, depth: str, refactor: str | None, wanted: Sequence[Selector]
 ) -> bool:
     """Whether it could be stored. A check's answer stands either way."""
     trees = selection.trees

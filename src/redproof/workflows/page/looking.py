@@ -83,18 +83,27 @@ def _red_since(dossier: Dossier, recollection: Recollection) -> Iterator[str]:
             yield test_id
 
 
+def _adds_up_to_a_check(recollection: Recollection, selection: Selection, claims_refactor: bool) -> bool:
+    if claims_refactor:  # that takes the related tests, which only these have run
+        return any(kept.depth == "full" or kept.refactor for kept in recollection.passes)
+    if recollection.whole:
+        return True
+    # Chosen tests make a quick check if they are all the changed ones, and no old test awaits its turn.
+    changed, asked = selection.spelled_out(selection.changed), recollection.asked_for
+    return bool(changed) and all(is_among(test, asked) for test in changed) and not selection.old_tests
+
+
 def _judged(subject: Subject, recollection: Recollection, seen: Observations, is_overtaken: bool) -> Trace:
     selection, trees, whole, asked = subject.selection, subject.trees, recollection.whole, recollection.asked_for
-    ran_all = all(is_among(test, asked) for test in selection.spelled_out(selection.changed))
-    # Chosen tests add up to a quick check only if they are all the changed ones, and no old test awaits its turn.
-    is_whole = not is_overtaken and bool(whole or (seen.tests and ran_all and not selection.old_tests))
+    commits = commits_between(trees.head.repository, trees.base.commit, trees.head.commit)
+    claim: Literal["flag", "commits"] | None = "flag" if whole and whole.refactor == "flag" else None
+    if claim is None and commits_claim_refactor(trees, commits):
+        claim = "commits"
+    is_whole = not is_overtaken and _adds_up_to_a_check(recollection, selection, bool(claim))
     depth: Literal["static", "quick", "full"] = "static"
     if is_whole:
         depth = "full" if recollection.observed.depth == "full" else "quick"
-    commits = commits_between(trees.head.repository, trees.base.commit, trees.head.commit)
-    claim: Literal["flag", "commits"] | None = "flag" if whole and whole.refactor else None
-    if claim is None and commits_claim_refactor(trees, commits):
-        claim = "commits"
+    selection.searches = depth != "quick" or bool(claim)  # a quick check says nothing of the related tests
     waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
     trace = assemble_trace(subject.comparison, selection, seen, Rows(keep_logs=False), depth, claim, waivers)
     if not is_whole:

@@ -83,7 +83,7 @@ def _run_chosen(
     if not rulings:
         raise RedproofError("not_found", f"pytest did not collect {tests[0]}", "Check the test's id.")
     seen = Observations([], trial.tests, rulings, hazards=hazards)
-    seen.is_stored = keep(selection, seen, workers.python, SOME_TESTS, False, chosen)
+    seen.is_stored = keep(selection, seen, workers.python, SOME_TESTS, None, chosen)
     return selection, seen
 
 

@@ -24,7 +24,7 @@ export const RESULTS = {
   not_run: ["open", "not run"],
 };
 export const RECORDS = {
-  proven: ["good", "red → green on record"],
+  proven: ["good", "recorded red → green"],
   never_red: ["warn", "never red"],
   red: ["bad", "red on record"],
   stale: ["warn", "edited since green"],
