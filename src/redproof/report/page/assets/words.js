@@ -23,8 +23,8 @@ export const RESULTS = {
   passes_on_both: ["idle", "green on both"],
   not_run: ["open", "not run"],
 };
-const RECORDS = {
-  proven: ["good", "red → green on record"],
+export const RECORDS = {
+  proven: ["good", "recorded red → green"],
   never_red: ["warn", "never red"],
   red: ["bad", "red on record"],
   stale: ["warn", "edited since green"],
