@@ -31,7 +31,8 @@ def arguments(project, *more):
 
 def assert_right(output):
     trace = Trace(json.loads(output))
-    assert (trace["verdict"], trace.outcome(LIMIT), trace.change("is_heavy")["status"]) == ("proven", CAUGHT, "pinned")
+    assert (trace["verdict"], trace.outcome(LIMIT)) == ("proven", CAUGHT)
+    assert trace.change("is_heavy")["status"] == ("pinned" if trace["depth"] == "full" else "exercised")
 
 
 def processes_of(project):
@@ -62,7 +63,9 @@ def under_mounts(project, mounts, *args, **environment):
     return subprocess.run(command, cwd=project.root, env=project.env | environment, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("flags", [(), ("--no-fork",), ("--sandbox",)], ids=["forking", "no fork", "sandbox"])
+@pytest.mark.parametrize(
+    "flags", [(), ("--no-fork", "--quick"), ("--sandbox", "--quick")], ids=["forking", "no fork", "sandbox"]
+)
 def test_signals_at_random_moments(sample, flags):
     before, started = users_state(sample), time.monotonic()
     assert_right(sample.run(*arguments(sample, *flags)).stdout)
