@@ -7,6 +7,7 @@ from typing import Literal
 
 from redproof.execute.interpreter import find_python
 from redproof.git.history import commits_between
+from redproof.judge.advice import LIMITS, LIMITS_IN_A_SANDBOX
 from redproof.judge.commits import waivers_in
 from redproof.judge.evidence import Pending
 from redproof.model.page import Observed
@@ -17,6 +18,7 @@ from redproof.source.difference import find_difference
 from redproof.source.trees import Trees
 from redproof.workflows.check import NO_CRITERIA, CheckRequest
 from redproof.workflows.intent import commits_claim_refactor
+from redproof.workflows.locating import locate_risks
 from redproof.workflows.observe import Observations
 from redproof.workflows.page.query import Query
 from redproof.workflows.page.recalling import Recollection, judge_anew, recall
@@ -64,6 +66,7 @@ def look(repo: Path, query: Query, python: str | None, progress: Progress) -> Vi
             seen = judge_anew(recollection, subject.selection)
         progress.stage("judging", None)
         trace = _judged(subject, recollection, seen, is_overtaken=bool(overtaken - seen.tests.keys()))
+        locate_risks(trace, subject.trees, subject.criteria.dossier.spec if subject.has_records else None)
         trace.run, trace.session, trace.seconds = query.run, query.session, round(time.monotonic() - started, 2)
         trace.notes[:0] = [*filter(None, [recollection.observed.why]), *subject.notes]
         trace.notes += [] if query.run else [NO_CRITERIA]
@@ -106,6 +109,9 @@ def _judged(subject: Subject, recollection: Recollection, seen: Observations, is
     selection.searches = depth != "quick" or bool(claim)  # a quick check says nothing of the related tests
     waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
     trace = assemble_trace(subject.comparison, selection, seen, Rows(keep_logs=False), depth, claim, waivers)
+    # How the stored tests ran is a fact of theirs, whatever the settings say now.
+    trace.sandbox = bool(seen.tests) and all(kept.options.get("sandbox") for kept in recollection.passes)
+    trace.limits = (LIMITS_IN_A_SANDBOX if trace.sandbox else LIMITS) if seen.tests else []
     if not is_whole:
         ran = {test.case.function for test in seen.tests.values()} | {
             test.case.selector.id for test in seen.tests.values()
