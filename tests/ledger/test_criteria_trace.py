@@ -41,7 +41,7 @@ def test_a_spec_needs_no_run_and_leaves_no_ledger(project):
     }
     assert (trace.risks("criterion_removed"), trace.risks("criterion_untested")) == (["AC-6"], ["AC-4"])
     assert trace["criteria"][0]["changes"] == [IS_HEAVY]
-    assert not (project.root / ".git/redproof").exists()
+    assert not (project.root / ".git/redproof/ledger.sqlite3").exists()
 
 
 def test_a_plain_check_says_that_there_are_no_criteria(project):

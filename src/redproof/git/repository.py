@@ -35,6 +35,8 @@ _QUIET_AND_OFFLINE = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
+# For a file that it checks out, git does not say why it could not write.
+_FULL_DISK = ("No space left", "Out of diskspace", "quota exceeded", "unable to write file")
 _SETTINGS = (
     "color.ui=never",
     "core.fsmonitor=false",
@@ -103,7 +105,7 @@ class Repository:
 
     def _failure(self, complaint: str) -> RedproofError:
         cause = _last_line(complaint)
-        if any(sign in complaint for sign in ("No space left", "Out of diskspace", "quota exceeded")):
+        if any(sign in complaint for sign in _FULL_DISK):
             return disk_full(f"git failed: {cause}")
         if any((self.common_dir / "objects/pack").glob("*.promisor")):
             return RedproofError(
