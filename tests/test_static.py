@@ -222,3 +222,12 @@ def test_files_that_have_nothing_to_do_with_the_change_are_not_parsed(project):
     strangers = {f"post/other_{n}.py": f"def other_{n}():\n    return {n}\n" for n in range(200)}
     read(project.change(BASE | strangers, UNTESTED_FIX))
     assert 0 < len(list(project.cache.glob("parses/[!.]*"))) < 10
+
+
+def test_a_repr_is_not_unreached_because_the_tests_that_ask_for_one_miss_it(project):
+    box = "class Box:\n    def __repr__(self):\n        return {!r}\ndef label():\n    return f'{{Box()!r}}'\n"
+    tests = "from post.box import Box, label\ndef test_repr():\n    assert repr(1) and Box\n"
+    tests += "def test_label():\n    assert label()\n"
+    base = {"post/__init__.py": "", "post/box.py": box.format("a"), "tests/test_box.py": tests}
+    trace = project.change(base, {"post/box.py": box.format("b")}).check()
+    assert trace.change("Box.__repr__")["tests"] == ["tests/test_box.py::test_label"]

@@ -91,11 +91,12 @@ class Reacher:
         nearest = self._tests_on(paths)
         hosts = self.liveness.hosts(Key(change.path, change.name)) if change.kind == "function" else None
         to_class = self._distance_to(tuple(hosts)) if hosts else None
-        if to_class is not None and change.name.endswith(".__repr__"):
-            # Nearly any object is within reach of some `!r`, so that says nothing; a test that asks for it does.
-            nearest = {test: path for test, path in nearest.items() if self._shows_an_object(test, to_class.get(test))}
-            paths = {key: path for key, path in paths.items() if path.cost <= COSTS["implicit"]}
         ranked = self.ranking.order(change, {test: path.cost for test, path in nearest.items()}, to_class)
+        if to_class is not None and change.name.endswith(".__repr__"):
+            # Nearly any object is within reach of some `!r`, so that alone says nothing; a test that asks for it does.
+            showing = [test for test in ranked if self._shows_an_object(test, to_class.get(test))]
+            ranked = list(dict.fromkeys([*showing, *ranked])) if showing else []
+            paths = {key: path for key, path in paths.items() if path.cost <= COSTS["implicit"]}
         complete = self.users.partial.isdisjoint(paths)
         links = [(test, nearest[test].weakest or "call", nearest[test].steps) for test in ranked]
         return Reach(links, self._callers(change), self._doubt(change, paths, complete), complete)
