@@ -23,15 +23,6 @@ from redproof.source.trees import Trees
 Source = tuple[Module, Function]
 
 
-def _functions(suite: Suite, selectors: list[Selector]) -> list[Selector]:
-    """The selectors with each whole file spelled out, where it can be."""
-    return [
-        test
-        for selector in selectors
-        for test in (not selector.name and list(suite.tests_in(selector.path))) or [selector]
-    ]
-
-
 def _source(trees: Trees, suite: Suite, test: Selector) -> Source | None:
     key = suite.tests_in(test.path).get(test)
     module = key and trees.module(suite.layout.tree, key.path)
@@ -67,14 +58,14 @@ def _no_longer_named(trees: Trees, base_suite: Suite, head_suite: Suite) -> Iter
 
 
 def find_old_tests(trees: Trees, base_suite: Suite, head_suite: Suite, changed: list[Selector]) -> list[OldTest]:
-    edited = _functions(base_suite, ChangedTests(trees, base_suite, reverse=True).find())
+    edited = base_suite.spelled_out(ChangedTests(trees, base_suite, reverse=True).find())
     # What only the head has, such as a new mark on the module, edits the base's tests too.
-    edited += [test for test in _functions(head_suite, changed) if test in base_suite.tests_in(test.path)]
+    edited += [test for test in head_suite.spelled_out(changed) if test in base_suite.tests_in(test.path)]
     edited = sorted({*edited, *_no_longer_named(trees, base_suite, head_suite)})
     lost = [test for test in edited if not _exists(trees, head_suite, test)]
     newcomers = {
         test: source
-        for test in (_functions(head_suite, changed) if lost else ())
+        for test in (head_suite.spelled_out(changed) if lost else ())
         if test not in base_suite.tests_in(test.path) and (source := _source(trees, head_suite, test))
     }
     successors = _Successors(newcomers, compare=len(lost) * len(newcomers) <= MOST_COMPARISONS)

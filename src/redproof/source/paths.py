@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from posixpath import basename, splitext
+from posixpath import splitext
 
 TEST_FOLDERS = frozenset(
     {"test", "tests", "testing", "__tests__", "__snapshots__", "testdata", "test_data", "testsuite"}
@@ -63,11 +63,6 @@ def matches_any(path: str, patterns: Iterable[str]) -> bool:
 
 def is_test_folder_name(name: str) -> bool:
     return name in TEST_FOLDERS or name.endswith(("_tests", "-tests")) or name.startswith("tests_")
-
-
-def looks_like_a_test_module(path: str) -> bool:
-    """By pytest's default naming, for when no configuration is at hand."""
-    return any(fnmatchcase(basename(path), pattern) for pattern in DEFAULT_TEST_FILES)
 
 
 def routine_kind(path: str, in_package: bool) -> str | None:

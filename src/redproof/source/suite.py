@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from posixpath import basename, dirname
 
 from redproof.model.change import MODULE
@@ -33,6 +33,10 @@ class Suite:
         if path not in self._in_file:
             self._in_file[path] = dict(self._find_tests(path)) if self.layout.is_test_module(path) else {}
         return self._in_file[path]
+
+    def spelled_out(self, selectors: Iterable[Selector]) -> list[Selector]:
+        """The selectors with each whole file replaced by its tests, where they can be told."""
+        return [test for own in selectors for test in (not own.name and list(self.tests_in(own.path))) or [own]]
 
     def _find_tests(self, path: str) -> Iterator[tuple[Selector, Key]]:
         config = self.layout.config_for(path)

@@ -1,6 +1,6 @@
 """Which tests a check runs: the changed ones, and the unchanged ones nearest to the change."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
@@ -84,9 +84,6 @@ class Selection:
         rankings = (reach.tests for reach in self.reach.values() if self.searches)
         nearest_first = dict.fromkeys(link[0] for links in zip_longest(*rankings) for link in links if link)
         return [test for test in nearest_first if not is_among(test, self.changed)]
-
-    def spelled_out(self, selectors: Iterable[Selector]) -> list[Selector]:
-        return [test for own in selectors for test in (not own.name and list(self.suite.tests_in(own.path))) or [own]]
 
     def edit_of(self, test: Selector) -> Edit:
         """For a test that is known to have changed."""

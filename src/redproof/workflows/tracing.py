@@ -72,7 +72,7 @@ def assemble_trace(
 
 
 def _unrun_rows(selection: Selection) -> Iterator[TestRow]:
-    for test in selection.spelled_out(selection.changed):
+    for test in selection.suite.spelled_out(selection.changed):
         yield TestRow(id=test.id, edit=selection.edit_of(test), result="not_run")
 
 

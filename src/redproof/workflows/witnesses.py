@@ -36,7 +36,7 @@ def find_witnesses(trial: Trial, selection: Selection, related: list[Selector], 
 def _uncollected(selection: Selection, observed: Observed) -> Iterator[Case]:
     """Changed test functions that pytest passed over, as it does in a class with `__init__`."""
     collected = {case.name.rpartition("::")[2] for case in observed.cases.values()}
-    for test in selection.spelled_out(selection.changed):
+    for test in selection.suite.spelled_out(selection.changed):
         name, origin = test.name.rpartition("::")[2], selection.suite.tests_in(test.path).get(test)
         if name in collected or not origin or observed.why_uncollected(test.path):
             continue

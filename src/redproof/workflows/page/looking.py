@@ -92,7 +92,7 @@ def _adds_up_to_a_check(recollection: Recollection, selection: Selection, claims
     if recollection.whole:
         return True
     # Chosen tests make a quick check if they are all the changed ones, and no old test awaits its turn.
-    changed, asked = selection.spelled_out(selection.changed), recollection.asked_for
+    changed, asked = selection.suite.spelled_out(selection.changed), recollection.asked_for
     return bool(changed) and all(is_among(test, asked) for test in changed) and not selection.old_tests
 
 
