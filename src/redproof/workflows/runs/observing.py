@@ -17,6 +17,7 @@ from redproof.execute.own_session import (
     read_session,
     require_pytest,
 )
+from redproof.execute.stale_bytecode import without_stale_bytecode
 from redproof.model.events import Linked, TestOutcome, TestsRan, Uncollected
 from redproof.model.runs import Receipt
 from redproof.model.test_ids import function_of
@@ -44,6 +45,7 @@ def run_pytest(
             configured = str(root / configured)
         interpreter = find_python(root, python or configured)
         command, environment = pytest_command(interpreter, root, events)
+        environment = without_stale_bytecode(environment, root, desk.head.entries, desk.scratch / "bytecode")
         code = run_in_foreground(
             [*command, *arguments], root / desk.folder, environment, keep_stdout_free, _reading_ahead(desk, events)
         )
