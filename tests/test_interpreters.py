@@ -4,7 +4,8 @@ import os
 import sys
 
 import pytest
-from parcels import BASE, CAUGHT, RIGHT, module
+from parcels import BASE, CAUGHT, NEW_TESTS, RIGHT, module
+from projects import make_environment, site_packages, text
 
 PYTHONS = (os.environ.get("REDPROOF_TEST_PYTHONS") or sys.executable).split(os.pathsep)
 TESTS = module("""
@@ -108,6 +109,77 @@ def test_outcome(trace, name):
 def test_tracing(trace):
     assert (trace.change("grams")["status"], trace.change("grams")["unrun_lines"]) == ("pinned", [5])
     assert "tests/test_kinds.py::test_child" in trace.change("is_heavy")["tests"]
+
+
+SHAPES = """\
+    import functools
+
+    @functools.lru_cache
+    def shapes(items):
+        'The docstring.'
+        def inner():
+            yield 1
+            yield "unrun"
+        next(inner())
+        for item in items:
+            if item == 1:
+                continue
+            elif item == 2:
+                break
+            else:
+                return "unrun"
+        else:
+            return "unrun"
+        try:
+            with open(__file__) as file:
+                file.missing
+                return "unrun"
+        except AttributeError:
+            pass
+        except OSError:
+            return "unrun"
+        finally:
+            while items:
+                items = items[1:]
+        return "done"
+
+    def later():
+        return lambda: "late"
+
+    LATE = later()
+"""
+LOADERS = {
+    "imported": ("", "from post.imported import shapes, LATE"),
+    "by_path": ("", "import runpy; shapes, LATE = map(runpy.run_path('post/by_path.py').get, ['shapes', 'LATE'])"),
+    "reads_itself": ("assert 'unrun' not in later.__code__.co_names\n", "from post.reads_itself import shapes, LATE"),
+}
+SHAPES_TEST = (
+    "def test_it():\n    assert (shapes((1, 2)), shapes.__doc__, LATE()) == ('done', 'The docstring.', 'late')\n"
+)
+
+
+@pytest.mark.parametrize("python", PYTHONS)
+def test_every_way_of_tracing_finds_the_same_unrun_lines(project, python):
+    head = {f"post/{name}.py": text(SHAPES) + extra for name, (extra, _) in LOADERS.items()}
+    base = BASE | dict.fromkeys(head, "def shapes(items): ...\ndef later(): ...\nLATE = later\n")
+    head |= {f"tests/{name}/test_{name}.py": f"{load}\n{SHAPES_TEST}" for name, (_, load) in LOADERS.items()}
+    project.python = python
+    trace = project.change(base, head).check("--quick", "--repeat", "2", "--jobs", "6", "--plugins", "none")
+    unrun = [number for number, line in enumerate(text(SHAPES).splitlines(), 1) if "unrun" in line]
+    for name in LOADERS:
+        assert trace.outcome(f"tests/{name}/test_{name}.py::test_it") == CAUGHT
+        assert trace.change(f"post/{name}.py::shapes")["unrun_lines"] == unrun
+
+
+def test_a_compiler_of_bytecode_gets_the_function_as_written(project):
+    """numba is stood in for by a library that, like it, refuses a function with a global that it does not know."""
+    project.python = make_environment(project.home / "venv", "pytest")
+    (site_packages(project.python) / "numba.py").write_text(
+        "def njit(f):\n    assert not f.__code__.co_names\n    return f\n"
+    )
+    jitted = "import numba\n@numba.njit\ndef is_heavy(kilos):\n    return kilos {} 20\n"
+    head = {"post/weight.py": jitted.format(">="), "tests/test_weight.py": NEW_TESTS}
+    assert project.change(BASE | {"post/weight.py": jitted.format(">")}, head).check("--quick")["verdict"] == "proven"
 
 
 def test_prove(sample, tmp_path):

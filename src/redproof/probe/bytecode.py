@@ -29,7 +29,9 @@ FOLDER = os.environ.get("REDPROOF_BYTECODE", "")
 _INTERPRETER = MAGIC_NUMBER + repr((sys.version, sys.flags.optimize, sys._xoptions)).encode()
 
 
-def _cached(flavour: str, source: bytes, path: str, compile_it: Callable[[], CodeType]) -> CodeType:
+def cached(flavour: str, source: bytes, path: str, compile_it: Callable[[], CodeType]) -> CodeType:
+    if not FOLDER:
+        return compile_it()
     entry = f"{FOLDER}/{blake2b(_INTERPRETER + flavour.encode() + source, digest_size=16).hexdigest()}"
     try:
         with FileIO(entry) as stored:
@@ -61,7 +63,7 @@ def cache_imports() -> None:
         compile_it = partial(original, loader, data, path, *args, **options)
         if options or type(data) is not bytes or type(path) is not str:
             return compile_it()
-        return _cached("import", data, path, compile_it)
+        return cached("import", data, path, compile_it)
 
     if FOLDER:
         SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]
@@ -80,6 +82,6 @@ def cache_rewritten_tests() -> None:
             return original(path, config)
         flavour = f"pytest {pytest.__version__} {config.getini('enable_assertion_pass_hook')}"
         # The first value only serves to write a .pyc.
-        return None, _cached(flavour, path.read_bytes(), str(path), lambda: original(path, config)[1])
+        return None, cached(flavour, path.read_bytes(), str(path), lambda: original(path, config)[1])
 
     rewrite._rewrite_test = rewrite_test  # type: ignore[assignment]

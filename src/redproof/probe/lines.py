@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
+from importlib.machinery import PathFinder, SourceFileLoader
 from types import CodeType, FrameType
 from typing import Any
 
+from .bytecode import cached
+
 IS_FUNCTION = 0x1  # CO_OPTIMIZED: module and class bodies lack it
 LINE_EVENTS_PER_TEST = 500_000  # past this, a hot loop would time out under `sys.settrace`
+_COMPILERS = ("numba", "taichi", "torch")  # they translate a function's bytecode, and would stumble over a marker
+_UNMARKABLE = (b"__code__", b"__del__")  # code that reads itself, or that may run once the builtins are gone
 
 
 class Tracer:
@@ -36,8 +43,8 @@ class Tracer:
     def restart(self) -> None:
         """Start, or start over, so that lines already seen are reported again."""
 
-    def watch_module(self) -> None:
-        """A module of the project is about to run."""
+    def on_load(self, path: str, code: CodeType | None) -> None:
+        """A changed file is about to run as `code`, or has run already."""
 
     def is_intact(self) -> bool:
         """Whether every line since the last start was seen."""
@@ -77,7 +84,7 @@ class _Monitoring(Tracer):
 
 
 class _SetTrace(Tracer):
-    """This slows all code severalfold. So until the first start, it is on only while a module of the project runs."""
+    """This slows all code severalfold, so it is off until a watched file is loaded."""
 
     def __init__(
         self, spans: dict[str, list[list[int]]], locate: Callable[[str], str], saw: Callable[[str, int], None]
@@ -103,31 +110,57 @@ class _SetTrace(Tracer):
             return on_line if path and self.budget > 0 else None
 
         self.on_call = on_call
-        threading.settrace(on_call)
+
+    def on_load(self, path: str, code: CodeType | None) -> None:
+        if path in self.lines and not self.started:
+            self.started = True
+            self._switch_on()
 
     def restart(self) -> None:
-        self.budget, self.started = LINE_EVENTS_PER_TEST, True
+        self.budget = LINE_EVENTS_PER_TEST
+        if self.started:
+            self._switch_on()
+
+    def _switch_on(self) -> None:
         threading.settrace(self.on_call)
         sys.settrace(self.on_call)
 
-    def watch_module(self) -> None:
-        def until_it_ends(_frame: FrameType, event: str, _argument: object) -> Any:
-            if event == "return" and not self.started:
-                sys.settrace(None)
-            return until_it_ends
-
-        def on_module(frame: FrameType, _event: str, _argument: object) -> Any:
-            if frame.f_code.co_name != "<module>":
-                return None
-            sys.settrace(self.on_call)
-            frame.f_trace_lines = False
-            return until_it_ends
-
-        if not self.started and sys.gettrace() is not self.on_call:
-            sys.settrace(on_module)
-
     def is_intact(self) -> bool:
         return self.budget > 0 and (not self.started or sys.gettrace() is self.on_call)
+
+
+class _Marking(_SetTrace):
+    """Marks the watched functions as their files are imported, and traces only if one is loaded in another way."""
+
+    def attach(self) -> bool:
+        if any(map(PathFinder.find_spec, _COMPILERS)):
+            return False
+        from .markers import Markers, compile_marked
+
+        self.markers = Markers(self.saw)
+        self.marked: list[CodeType] = []
+        plain: Callable[..., CodeType] = SourceFileLoader.source_to_code
+
+        def source_to_code(loader: SourceFileLoader, data: Any, filename: Any, *args: Any, **options: Any) -> CodeType:
+            is_import = not options and type(data) is bytes and type(filename) is str and sys.dont_write_bytecode
+            path = self.locate(filename) if is_import else ""
+            if path in self.lines and not any(word in data for word in _UNMARKABLE):
+                compile_it = partial(compile_marked, data, filename, path, self.lines[path])
+                with contextlib.suppress(SyntaxError, ValueError, RecursionError):  # the plain way words the error
+                    self.marked.append(cached(f"marked {path} {sorted(self.lines[path])}", data, filename, compile_it))
+                    return self.marked[-1]
+            return plain(loader, data, filename, *args, **options)
+
+        SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]
+        return True
+
+    def on_load(self, path: str, code: CodeType | None) -> None:
+        if not any(code is marked for marked in self.marked):
+            super().on_load(path, code)
+
+    def restart(self) -> None:
+        self.markers.clear()
+        super().restart()
 
 
 def start_tracer(
@@ -135,5 +168,5 @@ def start_tracer(
 ) -> Tracer:
     if not spans:
         return Tracer(spans, locate, saw)
-    monitoring = _Monitoring(spans, locate, saw)
-    return monitoring if hasattr(sys, "monitoring") and monitoring.attach() else _SetTrace(spans, locate, saw)
+    fastest = _Monitoring(spans, locate, saw) if hasattr(sys, "monitoring") else _Marking(spans, locate, saw)
+    return fastest if fastest.attach() else _SetTrace(spans, locate, saw)

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import fcntl
 import gc
-import inspect
 import os
 import random
-import sys
 import threading
 import warnings
 from collections.abc import Generator
@@ -55,14 +53,6 @@ class Running:
         self.root = job["side"]["root"]
         self.reports: list[dict[str, Any]] = []
         self.output = ""
-
-    def pytest_plugin_registered(self, plugin: object) -> None:
-        """The project's own hooks can run its code at any time."""
-        is_own = str(
-            getattr(plugin if inspect.ismodule(plugin) else sys.modules.get(type(plugin).__module__), "__file__", "")
-        ).startswith(self.root + "/")
-        if is_own and any(name.startswith("pytest_") and name != "pytest_plugins" for name in dir(plugin)):
-            self.watcher.tracer.restart()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:

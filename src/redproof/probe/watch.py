@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from os import fsdecode, getpid
 from os.path import basename, realpath
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from .events import Events
@@ -37,8 +37,6 @@ class Watcher:
                     return
 
         sys.addaudithook(audit)
-        if owner is None:
-            self.tracer.restart()
         if "pytest" not in sys.modules:  # a new interpreter, whose .pth files may have imported the project
             for module in list(sys.modules.values()):
                 filename = getattr(module, "__file__", None)
@@ -74,17 +72,17 @@ class Watcher:
     def _on_exec(self, code: Any, _unused: object = None) -> None:
         filename = getattr(code, "co_filename", "<")
         if not filename.startswith("<"):
-            self._on_load(filename)
-            if filename.startswith(self.prefix):
-                self.tracer.watch_module()
+            self._on_load(filename, code)
 
     def _on_import(self, _module: str, filename: Any = None) -> None:
         if filename:  # only compiled modules come with one
             self._on_load(filename)
 
-    def _on_load(self, filename: str) -> None:
-        if self.locate(filename):
-            self.note("loaded", self.locate(filename))
+    def _on_load(self, filename: str, code: CodeType | None = None) -> None:
+        path = self.locate(filename)
+        if path:
+            self.note("loaded", path)
+            self.tracer.on_load(path, code)
         elif self.redirect.counterpart(filename):
             self.note("borrowed" if self.redirect.is_borrowed(filename) else "stray", filename)
 
