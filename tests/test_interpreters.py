@@ -133,7 +133,7 @@ SHAPES = """\
         try:
             with open(__file__) as file:
                 file.missing
-                return "unrun"
+            return "unrun"
         except AttributeError:
             pass
         except OSError:

@@ -1,6 +1,6 @@
 """Runs jobs side by side, and sees that every test in them gets an outcome, whatever becomes of a session."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -8,7 +8,7 @@ from posixpath import dirname
 
 from redproof.execute.job import Job, Observed, ids_by_function
 from redproof.execute.sessions import Sessions
-from redproof.model.observation import Attempt
+from redproof.model.observation import Attempt, Case, Selector
 from redproof.source.pytest_config import PytestConfig
 
 _CONTENTION = ("Address already in use", "address already in use", "database is locked")
@@ -24,6 +24,20 @@ def _paths(job: Job) -> list[str]:
     return sorted({selector.path for selector in job.wanted})
 
 
+def _weight(job: Job) -> int:
+    return len(job.selectors if job.cases is None else job.cases)
+
+
+def _dealt_out(job: Job, shares: int) -> dict[str, int]:
+    """Each file's share, such that the shares hold about as many tests."""
+    tests: Sequence[Selector | Case] = job.selectors if job.cases is None else job.cases
+    loads, share_of = [0] * shares, {}
+    for path, count in Counter(test.path for test in tests).most_common():
+        share_of[path] = loads.index(min(loads))
+        loads[share_of[path]] += count
+    return share_of
+
+
 def _split(job: Job, by: Callable[[str], object]) -> list[Job]:
     groups = defaultdict(list)
     for path in _paths(job):
@@ -37,22 +51,24 @@ class Runner:
         self._pool = ThreadPoolExecutor(width)
 
     def run(self, jobs: Sequence[Job]) -> list[Observed]:
-        shares = max(1, self.width // max(1, sum(bool(job.wanted) for job in jobs)))
-        futures = [[self._pool.submit(self._run, part) for part in self._parts(job, shares)] for job in jobs]
+        fair_share = sum(map(_weight, jobs)) / self.width
+        parts = [(index, part) for index, job in enumerate(jobs) for part in self._parts(job, fair_share)]
+        # The longest first, so that no worker is left with one while the others are idle.
+        order = sorted(range(len(parts)), key=lambda number: -_weight(parts[number][1]))
+        futures = {number: self._pool.submit(self._run, parts[number][1]) for number in order}
         results = [Observed() for _ in jobs]
-        for result, own in zip(results, futures, strict=True):
-            for future in own:
-                result.add(future.result())
+        for number, (index, _) in enumerate(parts):
+            results[index].add(futures[number].result())
         return results
 
     def close(self) -> None:
         self.sessions.workers.cancelled.set()
         self._pool.shutdown(cancel_futures=True)
 
-    def _parts(self, job: Job, shares: int) -> list[Job]:
+    def _parts(self, job: Job, fair_share: float) -> list[Job]:
         """One session for each configuration and sub-project, and more where workers would be idle."""
         layout = job.side.layout
-        share_of = {path: index % shares for index, path in enumerate(_paths(job))}
+        share_of = _dealt_out(job, max(1, round(_weight(job) / (fair_share or 1))))
         return _split(
             job,
             lambda path: (

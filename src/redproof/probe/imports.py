@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
-from os.path import basename, dirname, isdir, isfile, join, normpath, realpath
+from os.path import basename, dirname, isdir, isfile, islink, join, normpath, realpath
 from typing import Any
+
+_LIBRARIES = (join(sys.prefix, "lib"), join(sys.base_prefix, "lib"))
+_real_folder = cache(realpath)
 
 
 def _within(path: str, folder: str) -> bool:
@@ -26,13 +30,20 @@ class Redirect:
 
     def counterpart(self, path: str) -> str | None:
         """Where the snapshot has, or would have, this file of another copy. None if it is in no such copy."""
-        real = folder = realpath(path)
+        real = folder = self._real(path)
         while folder not in self.copies:
             if folder == dirname(folder):
                 return None
             folder = dirname(folder)
         place = self.copies[folder]
         return None if place is None else normpath(join(self.root, place) + real[len(folder) :])
+
+    def _real(self, path: str) -> str:
+        """Every import asks, and most are of libraries, whose folders stay as they are."""
+        folder, _, name = path.rpartition("/")
+        if not folder.startswith(_LIBRARIES) or name in ("", ".", "..") or islink(path):
+            return realpath(path)
+        return join(_real_folder(folder), name)
 
     def is_borrowed(self, path: str) -> bool:
         """Whether it is a build product that only another copy has."""

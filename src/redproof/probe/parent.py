@@ -12,6 +12,7 @@ import shutil
 import signal
 import socket
 import sys
+from types import ModuleType
 from typing import NoReturn
 
 from . import keeper, session
@@ -28,6 +29,13 @@ def _facts() -> dict[str, object]:
     }
 
 
+def _list_only_hooks_and_fixtures(plugin: ModuleType) -> None:
+    """Every session examines each name that `dir` gives for each of pytest's own plugins, which takes a fifth of it."""
+    is_fixture = getattr(sys.modules["_pytest.fixtures"], "getfixturemarker", lambda _value: True)
+    names = [name for name, value in vars(plugin).items() if name.startswith("pytest_") or is_fixture(value)]
+    vars(plugin)["__dir__"] = names.copy
+
+
 def _preload() -> dict[str, object]:
     """Failing is no error: pytest may import the user's checkout, which plays no part."""
     version, ready = "", False
@@ -37,7 +45,7 @@ def _preload() -> dict[str, object]:
 
         version = pytest.__version__
         for name in default_plugins:
-            importlib.import_module(f"_pytest.{name}")
+            _list_only_hooks_and_fixtures(importlib.import_module(f"_pytest.{name}"))
         for name in ("failures", "running", "selection"):
             importlib.import_module(f"{__package__}.{name}")
         for name in ("pdb", "faulthandler", "tomllib", "getpass", "unittest"):  # pytest imports them in each session
