@@ -12,6 +12,8 @@ BYSTANDERS = {
     "measures_the_file": f"import os; assert os.path.getsize('post/weight.py') == {len(RIGHT)}",
     "disassembles": "import dis; assert '>=' in [step.argrepr for step in dis.get_instructions(is_heavy)]",
     "calls_it_idly_first": "import inspect; is_heavy(1); assert '>=' in inspect.getsource(is_heavy)",
+    "keeps_the_source": "import inspect; is_heavy(1)\n    it = inspect.getsource(is_heavy)\n    assert '>=' in it",
+    "keeps_the_file": "is_heavy(1)\n    with open('post/weight.py') as f: it = f.read()\n    assert '>=' in it",
     "reads_the_changelog": "assert 'limit' in open('CHANGELOG.md').read()",
     "looks_for_a_new_document": "import os; assert os.path.exists('docs/limits.md')",
     "checks_the_version": "import post; assert post.__version__ == '2'",
@@ -78,6 +80,19 @@ USERS = {
     ),
     "source_beside_a_changed_constant": Scenario(
         "N = 1\n" + WRONG, "N = 2\n" + RIGHT, checking("'>=' in open(it.__file__).read()"), MISSES
+    ),
+    "source_as_the_input_of_changed_code": Scenario(
+        "def size(text):\n    return 0\n",
+        "def size(text):\n    return len(text)\n",
+        "import post.it as it\ndef test_it():\n    size = it.size(open(it.__file__).read())\n    assert size > 0\n",
+        CAUGHT,
+    ),
+    "output_of_code_that_reads_itself": Scenario(
+        "def save(to):\n    to.write_text(open(__file__).read()[:1])\n",
+        "def save(to):\n    to.write_text(open(__file__).read()[:3])\n",
+        "import post.it as it\ndef test_it(tmp_path):\n    it.save(out := tmp_path / 'a')\n"
+        "    assert out.read_text() == 'def'\n",
+        CAUGHT,
     ),
     "new_name_beside_a_changed_constant": Scenario(
         "N = 1\n", "N = 2\ndef fresh():\n    return 1\n", checking("'fresh' in dir(it)"), MISSES

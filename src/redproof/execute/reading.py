@@ -15,7 +15,7 @@ from redproof.execute.outcomes import Report, read_reports, with_lacks
 from redproof.execute.products import is_compiled
 from redproof.execute.side import Side
 from redproof.model.observation import Attempt, Case, Failure, Footprint, Outcome
-from redproof.source.checks import inspects_code
+from redproof.source.inspection import inspects_code
 
 LEAST_SECONDS_TO_COLLECT = 60
 Fact = tuple[str, str, int]

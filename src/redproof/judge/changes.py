@@ -59,7 +59,7 @@ def notices(undone: Attempt, new: Attempt, change: Change, context: Context) -> 
     """Whether a run with one change undone shows that the test holds that change."""
     if undone.outcome != "failed" or is_artefact(undone, new, context):
         return False
-    if reads_text(undone, context) and change.id not in new.footprint.ran:
+    if undone.checks_text or (reads_text(undone, context) and change.id not in new.footprint.ran):
         return False
     return change.edit == "modified" or checks_the_result(undone)
 

@@ -78,7 +78,7 @@ def _spells_a_new_name(attempt: Attempt, context: Context) -> bool:
 def contact(old: Attempt, new: Attempt, context: Context) -> Contact:
     """How a test that is red on the old side came to depend on the change."""
     loaded = old.footprint.loaded | new.footprint.loaded
-    if old.footprint.read_source and old.inspects:
+    if old.checks_text or (old.footprint.read_source and old.inspects):
         return "none"
     if old.footprint.ran or any(not path.endswith(".py") for path in loaded & context.data_files):
         return "direct"

@@ -142,7 +142,9 @@ def _judge_on_stubs(seen: Seen, context: Context, old: Attempt) -> Ruling:
             obstacle = obstacle or stubbed
         elif not checks_the_result(stubbed):
             unchecked = True
-        elif (reads_text(stubbed, context) or stubbed.inspects) and not seen.alone(NEW).footprint.ran:
+        elif stubbed.checks_text or (
+            (reads_text(stubbed, context) or stubbed.inspects) and not seen.alone(NEW).footprint.ran
+        ):
             return _misses_change(stubbed)
         elif seen.edit == "unchanged" and seen.first(BASE).outcome == "passed":
             return Ruling("passes_on_both")

@@ -104,6 +104,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     footprint: Footprint = Footprint(complete=False)
     at_import: Footprint = Footprint(complete=False)
     inspects: bool = False  # the check that failed asks what the code has, as `hasattr` does
+    checks_text: bool = False  # the check that failed rests only on the text of a changed file
     goes_on_to_check: bool = False  # the test has a check at or after the point where it failed
     seconds: float = 0.0
     output: str = ""

@@ -10,10 +10,6 @@ _CHECKING_CALL = re.compile(
     r"_*(assert|check|verify|expect|should|fail|raises|warns|deprecated_call|eq_$|ok_$)", re.IGNORECASE
 )
 _CATCH_ALL = frozenset({"Exception", "BaseException", "AssertionError"})
-_INSPECTION = re.compile(
-    r"\b(hasattr|callable|dir|vars|getsource\w*|signature|getfullargspec|getmembers|find_spec)\(|"
-    r"\b__(doc|all|annotations|dict|code|version)__\b|\bgetattr\([^()]*,[^()]*,"
-)
 
 
 def function_at(module: Module, line: int) -> Function | None:
@@ -80,11 +76,6 @@ def checks_from(module: Module, line: int) -> bool:
     loops = (node for node in ast.walk(function) if isinstance(node, ast.For | ast.While))
     start = min([line, *(loop.lineno for loop in loops if loop.lineno <= line <= last_line(loop))])
     return any(last_line(check) >= start for check in checks_in(module, function))
-
-
-def inspects_code(text: str) -> bool:
-    """Whether a failed check asks what the code looks like, not what it does."""
-    return bool(_INSPECTION.search(text))
 
 
 def marked_assertions(module: Module, function: Function, marker: str) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ from redproof.execute.sides import Sides
 from redproof.judge.evidence import NEW, NEW_IN_FILE, Need, Pending, Seen
 from redproof.model.observation import Attempt, Case, Selector
 from redproof.source.checks import checks_from
+from redproof.source.inspection import checks_only_text
 from redproof.source.suite import DOCTEST
 
 # Running alone repeats a test's fixtures. Beyond this many changed tests, they first run together.
@@ -50,15 +51,17 @@ class Trial:
             return attempt
         trees = self.lab.trees
         frames = (frame for failure in attempt.failures for frame in failure.frames if frame.path in trees.head)
-        modules = (
-            (trees.module(trees.head, frame.path), frame.line)
+        places = [
+            (module, frame.line)
             for frame in frames
-            if trees.layout.is_test_side(frame.path)
-        )
+            if trees.layout.is_test_side(frame.path) and (module := trees.module(trees.head, frame.path))
+        ]
         is_doctest = case.name.startswith(DOCTEST) or not case.path.endswith(".py")
         crashed = not any(failure.is_assertion for failure in attempt.failures)
-        checks = is_doctest or (crashed and any(module and checks_from(module, line) for module, line in modules))
-        return replace(attempt, goes_on_to_check=checks)
+        checks = is_doctest or (crashed and any(checks_from(*place) for place in places))
+        read_source = attempt.footprint.read_source or attempt.at_import.read_source
+        checks_text = read_source and any(checks_only_text(*place, trees.product_paths) for place in places[:1])
+        return replace(attempt, goes_on_to_check=checks, checks_text=checks_text)
 
     def settle(self, label: str, rule: Callable[[Seen], Answer]) -> dict[str, Answer]:
         answers: dict[str, Answer] = {}
