@@ -39,7 +39,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.13"
         update-environment: false # the project's interpreter stays first on PATH
@@ -71,7 +71,7 @@ runs:
           --args="$INPUT_ARGS" --refactor-label="$INPUT_REFACTOR_LABEL" --claims="$INPUT_CLAIMS" --logs="$INPUT_LOGS"
 
     - if: ${{ !cancelled() && inputs.artifact-name != '' && steps.check.outputs.report != '' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact-name }}
         path: ${{ steps.check.outputs.report }}

@@ -9,7 +9,7 @@
         run: |
           "$RUNNER_TEMP/redproof/bin/redproof" github --output "$RUNNER_TEMP/report"
       - if: ${{ !cancelled() && steps.check.outputs.report != '' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: redproof
           path: ${{ steps.check.outputs.report }}
