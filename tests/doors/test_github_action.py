@@ -41,6 +41,10 @@ def origin(new_project):
         project.commit(files).commit({"notes.md": name})
     project.git("checkout", "-q", "main")
     project.sh("for n in $(seq 70); do git commit -q --allow-empty -m $n; done")
+    # A branch with an untested change takes in a proven one from its target.
+    project.git("checkout", "-qb", "behind", "old")
+    project.commit({"post/fees.py": "def fee():\n    return 1\n"})
+    project.sh("git checkout -qb caught-up && git merge -q --no-edit fix && git checkout -q main")
     return project
 
 
@@ -132,6 +136,22 @@ def test_the_range_of_other_events(origin, tmp_path, name, before, base):
     assert job.target["base"] == origin.git("rev-parse", base)
 
 
+@pytest.mark.parametrize("name", ["pull_request", "push"])
+def test_work_merged_in_from_the_target_proves_nothing(origin, tmp_path, name):
+    job = Job(origin, tmp_path, "caught-up")
+    ends = {"base": {"sha": origin.git("rev-parse", "old"), "ref": "fix"}, "head": {"sha": job.head}}
+    pushed = {"before": origin.git("rev-parse", "behind"), "after": job.head, "repository": {"default_branch": "fix"}}
+    assert job.run(name, pushed if name == "push" else {"pull_request": ends}, args="--quick") == (1, "unproven")
+    assert job.target["base"] == origin.git("rev-parse", "fix")
+
+
+@pytest.mark.parametrize(("ref", "base"), [("refs/heads/main", "main~2"), ("refs/tags/v1", "main~")])
+def test_a_commit_that_the_default_branch_has_left_behind(origin, tmp_path, ref, base):
+    job = Job(origin, tmp_path, origin.git("rev-parse", "main~"))
+    job.run("workflow_dispatch", {"ref": ref}, args="--quick")
+    assert job.target["base"] == origin.git("rev-parse", base)
+
+
 def test_refusals(origin, tmp_path):
     job = Job(origin, tmp_path, "untested")
     assert job.pull_request(args="--quick --static") == (2, "error") and "--static" in job.summary
@@ -167,19 +187,22 @@ def test_actionlint_accepts_the_action_and_its_steps(project):
     assert_actionlint_accepts(project.root)
 
 
-def test_the_gitlab_recipe(origin, project):
+@pytest.mark.parametrize("merged_results", [False, True])
+def test_the_gitlab_recipe(origin, project, merged_results):
     recipe = re.search(r"## GitLab.*?```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1]
     (project.home / "recipe.yml").write_text(recipe)
     assert_fits_schema("gitlab-ci", project.home / "recipe.yml")
 
-    project.sh(f"git fetch -q '{origin.root}' tidy && git checkout -q --detach FETCH_HEAD")
+    project.sh(f"git fetch -q '{origin.root}' tidy fix && git checkout -q --detach FETCH_HEAD")
+    head = origin.git("rev-parse", "tidy")
     project.env |= {
         "VIRTUAL_ENV": str(origin.python.parent.parent),
         "REDPROOF_HOME": sys.prefix,
         "CI_MERGE_REQUEST_DIFF_BASE_SHA": origin.git("rev-parse", "old"),
-        "CI_MERGE_REQUEST_TITLE": "refactor: $(touch ran)",
-        "CI_COMMIT_SHA": origin.git("rev-parse", "tidy"),
+        "CI_MERGE_REQUEST_TITLE": "perf(post): $(touch ran)",
+        "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": head * merged_results,
+        "CI_COMMIT_SHA": origin.git("rev-parse", "fix") if merged_results else head,
     }
     job = yaml.safe_load(recipe)["redproof"]
-    assert project.sh("\n".join(job["script"])).startswith("PROVEN")
+    assert project.sh("\n".join(job["script"])).startswith("PROVEN  a refactor")
     assert (project.root / job["artifacts"]["paths"][0] / "report.md").exists() and not (project.root / "ran").exists()

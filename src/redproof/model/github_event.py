@@ -9,6 +9,7 @@ Sha = Annotated[str, Meta(pattern=r"\A[0-9a-f]{40,64}\Z")]
 
 class End(Struct):
     sha: Sha
+    ref: str | None = None
 
 
 class Label(Struct):
@@ -35,6 +36,7 @@ class Origin(Struct):
 class GitHubEvent(Struct):
     pull_request: PullRequest | None = None
     merge_group: MergeGroup | None = None
+    ref: str | None = None
     before: Sha | None = None
     after: Sha | None = None
     repository: Origin | None = None
