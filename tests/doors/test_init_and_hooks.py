@@ -115,6 +115,7 @@ def test_a_stop_is_refused_until_the_sessions_change_is_proven(project, claude):
     refusal = claude("Stop", stop_hook_active=False)
     assert refusal["decision"] == "block"
     assert "post/weight.py:1" in refusal["reason"] and "Add a test" in refusal["reason"]
+    assert "cannot see --refactor" in refusal["reason"]
 
     project.write(FIX)
     assert claude("Stop", stop_hook_active=True) == {}
@@ -135,3 +136,29 @@ def test_a_hook_that_cannot_check_says_so_and_does_not_loop(project, claude):
     project.write({"redproof.toml": "repaet = 2\n"})
     assert "repaet" in claude("Stop", stop_hook_active=False)["reason"]
     assert claude("Stop", stop_hook_active=True).keys() == {"systemMessage"}
+
+
+def test_the_hooks_follow_the_agent_into_a_worktree(project, claude):
+    linked = project.commit().home / "linked"
+    project.write({"post/earlier.py": "def untested():\n    return 1\n", "post/weight.py": RIGHT})
+    claude("SessionStart", source="startup")
+    project.git("worktree", "add", "-q", "-b", "side", linked)
+    assert claude("Stop", cwd=str(linked)) == {}
+
+    (linked / "post/weight.py").write_text(RIGHT)
+    claude("SessionStart", source="compact", cwd=str(linked))
+    assert "post/weight.py:1" in claude("Stop", cwd=str(linked / "post"))["reason"]
+
+
+def test_the_user_hears_of_a_waiver(project, claude):
+    claude("SessionStart", source="startup")
+    project.commit(UNTESTED_FIX, "Fix it\n\nRedproof-Allow: no_witness it is obvious")
+    answer = claude("Stop")
+    assert "decision" not in answer and "unchecked" in answer["systemMessage"]
+
+
+def test_a_wrong_option_is_no_refusal(project):
+    assert project.run("hook", "stop", "--static").returncode == 2
+    project.env["CLAUDE_PROJECT_DIR"] = str(project.root)
+    done = project.run("hook", "stop", "--static")
+    assert done.returncode == 1 and "--static" in done.stderr

@@ -19,7 +19,21 @@ class Event(NamedTuple):
     was_refused: bool
 
 
-@click.command(short_help="Answer a Claude Code hook; `redproof init` sets them up.")
+class _Hook(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """To Claude Code, exit 2 is a refusal. A mistyped option would repeat it at every stop, without end."""
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            if "CLAUDE_PROJECT_DIR" not in os.environ:
+                raise
+            from redproof.cli import errors
+
+            errors.show(error, ())
+            ctx.exit(1)
+
+
+@click.command(cls=_Hook, short_help="Answer a Claude Code hook; `redproof init` sets them up.")
 @click.argument("moment", type=click.Choice(["session-start", "stop"]))
 @click.option("--quick", is_flag=True, help="Run only the changed tests.")
 @options.python
@@ -28,7 +42,7 @@ def hook(moment: str, quick: bool, **flags: Any) -> int:
     """Read a hook's JSON on standard input, and answer on standard output.
 
     session-start remembers the working tree. stop checks what has changed since, and refuses the stop while that is
-    unproven or inconclusive. It exits 0 whatever happens, as Claude Code reads exit 2 as another refusal.
+    unproven or inconclusive. It exits 0 even if it cannot check, as Claude Code reads exit 2 as another refusal.
     """
     import json
 
@@ -38,7 +52,7 @@ def hook(moment: str, quick: bool, **flags: Any) -> int:
     try:
         event = _read_event()
         answer = _session_start(event) if moment == "session-start" else _stop(event, quick, flags)
-    except Exception as error:
+    except (Exception, KeyboardInterrupt) as error:
         problem = errors.explain(error)
         text = f"redproof could not check this session: {problem.message.rstrip('.')}. {problem.hint}"
         answer = {"systemMessage": text}
@@ -54,15 +68,26 @@ def _read_event() -> Event:
     import re
 
     from redproof.issue.reading import read_text
+    from redproof.workflows.agent_session import checkout_of
 
     try:
         fields = json.loads(read_text("-", "the hook's event"))
-        folder = os.environ.get("CLAUDE_PROJECT_DIR") or fields.get("cwd") or "."
+        current = Path(fields.get("cwd") or ".")  # only this follows the agent into a worktree
+        folder = checkout_of(Path(os.environ.get("CLAUDE_PROJECT_DIR") or current), current)
         session = re.sub(r"[^\w-]", "_", fields.get("session_id") or "session", flags=re.ASCII)[:100]
-        return Event(Path(folder), f"claude-{session}", bool(fields.get("stop_hook_active")))
+        return Event(folder, f"claude-{session}", bool(fields.get("stop_hook_active")))
     except (ValueError, TypeError, AttributeError, RecursionError):
         hint = "This command is for Claude Code to call; see `redproof init`."
         raise RedproofError("bad_event", "standard input is not a hook's JSON", hint) from None
+
+
+def _scope(event: Event) -> tuple[str | None, str]:
+    """The session to check, and the command that does. Where its start was not seen, the whole branch is checked."""
+    from redproof.workflows.agent_session import began_here
+
+    if began_here(event.repo, event.session):
+        return event.session, f"redproof check --session {event.session}"
+    return None, "redproof check"
 
 
 def _session_start(event: Event) -> Answer:
@@ -71,27 +96,23 @@ def _session_start(event: Event) -> Answer:
     begin(event.repo, event.session)
     context = (
         "redproof checks this session's changes when you stop: a change of behaviour needs a test that fails "
-        f"without it. To see the verdict sooner: redproof check --session {event.session}"
+        f"without it. To see the verdict sooner: {_scope(event)[1]}"
     )
     return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}}
 
 
 def _stop(event: Event, quick: bool, flags: dict[str, Any]) -> Answer:
     from redproof.model.progress import Progress
-    from redproof.model.trace import EXIT_CODES
-    from redproof.report.brief import refusal
+    from redproof.report.brief import parting_note, refusal
     from redproof.report.redaction import redacted
-    from redproof.report.summary import headline
-    from redproof.workflows.agent_session import has_begun, may_refuse
+    from redproof.workflows.agent_session import may_refuse
     from redproof.workflows.check import CheckRequest, check
 
-    # Hooks that were added during a session never saw it start; then the whole branch is checked.
-    session = event.session if has_begun(event.repo, event.session) else None
+    session, command = _scope(event)
     request = CheckRequest(event.repo, depth="quick" if quick else "full", flags=flags, session=session)
     trace = redacted(check(request, Progress())[0])
-    command = "redproof check" + f" --session {session}" * bool(session)
-    if EXIT_CODES[trace.verdict] == 0:
+    if trace.verdict in ("proven", "nothing_to_prove"):
         return {}
-    if may_refuse(event.repo, event.session, event.was_refused):
+    if trace.verdict != "unchecked" and may_refuse(event.repo, event.session, event.was_refused):
         return {"decision": "block", "reason": refusal(trace, command)}
-    return {"systemMessage": f"redproof: the change is still {trace.verdict}: {headline(trace)}. See `{command}`."}
+    return {"systemMessage": parting_note(trace, command)}

@@ -110,4 +110,17 @@ def refusal(trace: Trace, command: str) -> str:
     lines = [f"redproof: this session's change is {VERDICTS[trace.verdict][0]}: {printable(headline(trace))}."]
     lines += [f"- {risk}" for risk in _some(risks)]
     lines += [_AFTER_A_CHECK[trace.verdict], f"To check: {command}"]
+    if _may_be_a_refactor(trace):
+        lines.append("This hook cannot see --refactor. If behaviour is meant to be the same, tell the user, and stop.")
     return "\n".join([*lines, "If it cannot be proven within your task, tell the user what is missing, and stop."])
+
+
+def parting_note(trace: Trace, command: str) -> str:
+    """For the user, when an agent stops without proof."""
+    note = f"redproof: the change is still {trace.verdict}: {printable(headline(trace))}."
+    return note + " As a refactor it would hold." * _may_be_a_refactor(trace) + f" See `{command}`."
+
+
+def _may_be_a_refactor(trace: Trace) -> bool:
+    blocking = {risk.kind for risk in trace.risks if risk.blocking}
+    return trace.verdict == "unproven" and blocking == {"no_witness"} and bool(trace.refactor and trace.refactor.holds)

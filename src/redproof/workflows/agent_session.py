@@ -1,9 +1,11 @@
-"""A coding agent's session: remembering where it began, and deciding whether it may stop."""
+"""A coding agent's session: where it works, where it began, and whether it may stop."""
 
+import contextlib
 from pathlib import Path
 
 from redproof.git.history import resolve
 from redproof.git.tree import working_tree
+from redproof.model.errors import RedproofError
 from redproof.model.events import SessionStarted
 from redproof.storage.cache import digest
 from redproof.workflows.runs.desk import open_ledger
@@ -13,15 +15,33 @@ from redproof.workflows.workspace import working_in
 MOST_REFUSALS = 3
 
 
-def has_begun(repo: Path, name: str) -> bool:
+def checkout_of(project: Path, current: Path) -> Path:
+    """The worktree of the project that the agent is in; the project itself, if it has wandered elsewhere."""
+    if current != project:
+        with contextlib.suppress(RedproofError), working_in(project) as home, working_in(current) as here:
+            if here.repository.common_dir == home.repository.common_dir:
+                return current
+    return project
+
+
+def _starts(repo: Path, name: str) -> list[bool]:
+    """For each start of the session, whether it was in this worktree."""
     with working_in(repo) as (repository, _, _, cleanup):
-        events = (entry.event for entry in open_ledger(repository, cleanup).of_kind(SessionStarted))
-        return any(isinstance(event, SessionStarted) and event.name == name for event in events)
+        ledger = open_ledger(repository, cleanup)
+        return [
+            entry.worktree == ledger.worktree
+            for entry in ledger.of_kind(SessionStarted)
+            if isinstance(entry.event, SessionStarted) and entry.event.name == name
+        ]
+
+
+def began_here(repo: Path, name: str) -> bool:
+    return any(_starts(repo, name))
 
 
 def begin(repo: Path, name: str) -> None:
     """A session that is resumed or compacted keeps its start, or its earlier edits would go unchecked."""
-    if not has_begun(repo, name):
+    if not _starts(repo, name):
         start_session(repo, name)
 
 
