@@ -43,6 +43,14 @@ def test_what_exists_is_kept(project):
     assert len(merged["hooks"]["Stop"]) == 2
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_files_from_windows_keep_their_settings_and_line_endings(project, encoding):
+    files = {"pyproject.toml": "[tool.redproof]\r\nrepeat = 2\r\n", CLAUDE: '{\r\n\t"model": "x"\r\n}\r\n'}
+    project.write({name: text.encode(encoding) for name, text in files.items()}).run("init", "--write")
+    assert not (project.root / "redproof.toml").exists()
+    assert (project.root / CLAUDE).read_bytes().startswith(b'{\r\n\t"model": "x",\r\n\t"hooks"')
+
+
 @pytest.mark.parametrize("content", ["{// a comment\n}", "[]", '{"hooks": {"Stop": {}}}', '{"a": 1, "a": 2}'])
 def test_settings_that_cannot_be_extended_are_left_alone(project, content):
     _, plan = project.write({CLAUDE: content}).json("init", "--write", "--only", "hooks")
@@ -64,10 +72,10 @@ def test_nothing_is_written_through_a_link_out_of_the_repository(project):
     ],
 )
 def test_the_workflow(project, source, expected):
-    project.write({"pyproject.toml": "[project]\noptional-dependencies.test = []\n"})
+    project.write({"pyproject.toml": "[project]\noptional-dependencies.test = []\n", "requirements/tests.txt": ""})
     project.run("init", "--write", "--only", "workflow", *(["--source", source] if source else []))
     text = (project.root / WORKFLOW).read_text()
-    assert expected in text and "-e '.[test]'" in text
+    assert expected in text and "-r requirements/tests.txt -e '.[test]'" in text
     assert yaml.safe_load(text)["permissions"] == {"contents": "read"}
     assert_actionlint_accepts(project.root)
 

@@ -29,12 +29,14 @@ def hooks_step(root: Path) -> Step:
     if not added:
         return _kept("it has the hooks already")
     indent = re.search(r"^[ \t]+", text, re.MULTILINE)
+    content = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+    has_crlf = exists and b"\r" in (root / SETTINGS_FILE).read_bytes()
     return Step(
         part="hooks",
         path=SETTINGS_FILE,
         action="extend" if exists else "create",
         why="Claude Code hooks that refuse a stop while the session's change is unproven",
-        content=json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n",
+        content=content.replace("\n", "\r\n") if has_crlf else content,
         shown=json.dumps({"hooks": added}, indent=2),
     )
 

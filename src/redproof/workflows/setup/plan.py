@@ -43,8 +43,10 @@ def set_up(repo: Path, parts: Collection[str], source: str | None, write: bool) 
 
 def _settings_step(root: Path) -> Step:
     shared = root / SHARED_FILE
-    # A file of its own would take the place of that table.
-    if shared.is_file() and "redproof" in table(read_toml(shared.read_bytes()), "tool"):
+    content = shared.read_bytes() if shared.is_file() else b""
+    manifest = read_toml(content)
+    # A file of its own would take the place of that table, also where the file is UTF-16 or is broken for now.
+    if "redproof" in table(manifest, "tool") or (not manifest and b"tool.redproof" in content.replace(b"\0", b"")):
         return Step(part="settings", path=SHARED_FILE, action="keep", why="it has [tool.redproof] already")
     return _new_file(root, "settings", OWN_FILE, template("settings.toml"), "the settings, each at its default")
 

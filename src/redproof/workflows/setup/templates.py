@@ -12,7 +12,7 @@ from redproof.source.pytest_config import read_toml, table
 _GIT_URL = re.compile(r"(?:git\+)?((?:https|ssh)://(?:git@)?[\w.:-]+/[\w./~+-]+?)(?:@([\w./+-]+))?")
 _ON_GITHUB = re.compile(r"\w+://(?:git@)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
 _TEST_GROUPS = ("test", "tests", "testing", "dev")
-_REQUIREMENTS = ("requirements.txt", "requirements-dev.txt", "requirements-test.txt", "test-requirements.txt")
+_TEST_REQUIREMENTS = ("requirements-{}", "requirements_{}", "requirements/{}", "{}-requirements", "{}/requirements")
 
 
 def template(name: str) -> str:
@@ -43,7 +43,9 @@ def workflow_text(root: Path, source: str | None) -> str:
 
 def _install_commands(root: Path) -> list[str]:
     manifest = read_toml((root / "pyproject.toml").read_bytes()) if (root / "pyproject.toml").is_file() else {}
-    targets = [f"-r {name}" for name in _REQUIREMENTS if (root / name).is_file()]
+    for_tests = (f"{form.format(group)}.txt" for group in _TEST_GROUPS for form in _TEST_REQUIREMENTS)
+    targets = ["-r requirements.txt"] * (root / "requirements.txt").is_file()
+    targets += [f"-r {name}" for name in for_tests if (root / name).is_file()][:1]
     if manifest.keys() & {"project", "build-system"} or (root / "setup.py").is_file():
         extras = [name for name in _TEST_GROUPS if name in table(manifest, "project", "optional-dependencies")]
         targets.append(f"-e '.[{extras[0]}]'" if extras else "-e .")
