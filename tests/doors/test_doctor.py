@@ -43,6 +43,13 @@ def test_one_problem_does_not_hide_another(project):
     assert found["interpreter"]["why"] == "named by --python" and found["test_side"]
 
 
+def test_only_the_settings_that_are_read_are_shown_as_such(project):
+    project.commit(LAYOUT | {"redproof.toml": "timeout = 5\n"})
+    _, found = project.json("doctor", "--python", project.python)
+    assert (found["settings"]["value"], found["changed_settings"]) == ("redproof.toml", {"timeout": 5})
+    assert any("pyproject.toml is not read" in note for note in found["notes"])
+
+
 def test_completion_in_bash(project):
     project.commit(BASE, tag="release")
     project.env["PATH"] = f"{Path(sys.executable).parent}:{project.env['PATH']}"

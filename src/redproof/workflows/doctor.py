@@ -18,7 +18,8 @@ from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
 from redproof.source import explaining
 from redproof.source.layout import Layout
-from redproof.source.settings import settings_file
+from redproof.source.pytest_config import read_toml, table
+from redproof.source.settings import OWN_FILE, SHARED_FILE, settings_file
 from redproof.workflows.target import find_comparison, settings_for
 from redproof.workflows.workspace import Workspace, working_in
 
@@ -39,7 +40,7 @@ def diagnose(repo: Path, typed: str | None, flags: Mapping[str, Any]) -> Diagnos
         settings = Settings(python=flags.get("python"), sandbox=bool(flags.get("sandbox")))
         with _noting_problems(found):
             settings, found.notes = settings_for(base, head, flags)
-            _describe_settings(found, base, settings)
+            _describe_settings(found, base, settings_for(base, head, {})[0])
         layout = Layout(head, settings.test_paths)
         found.pytest_configuration = list(explaining.pytest_configurations(layout))
         found.test_side = list(explaining.test_side_files(layout))
@@ -64,6 +65,8 @@ def _describe_settings(found: Diagnosis, base: Tree, settings: Settings) -> None
     file = settings_file(base)
     why = "as it is at the base" if file else "the base has no redproof.toml and no [tool.redproof]"
     found.settings = Choice(file or "the defaults", why)
+    if file == OWN_FILE and "redproof" in table(read_toml(base.read(SHARED_FILE)), "tool"):
+        found.notes.append(f"[tool.redproof] in {SHARED_FILE} is not read, as {OWN_FILE} exists. Keep one of them.")
     defaults = msgspec.to_builtins(Settings())
     found.changed_settings = {
         name: value for name, value in msgspec.to_builtins(settings).items() if value != defaults[name]
