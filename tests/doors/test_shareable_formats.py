@@ -2,6 +2,7 @@
 
 import json
 import re
+from urllib.parse import quote, quote_plus
 
 import msgspec
 import pytest
@@ -10,7 +11,7 @@ from parcels import BASE, FIX, OLD_TESTS, UNTESTED_FIX, module
 from sarif_pydantic import Sarif
 
 from redproof.model.secrets import secrets_in
-from redproof.model.trace import RISK_KINDS, Risk, Target, Trace
+from redproof.model.trace import RISK_KINDS, Risk, Target, Trace, Waiver
 from redproof.report.formats import shareable
 from redproof.report.redaction import Redactor
 from redproof.report.trace_sarif import RULES
@@ -125,3 +126,26 @@ def test_what_counts_as_secret():
 
 def test_only_the_home_itself_is_shortened():
     assert Redactor([], ["/root"]).text("/root/a /rooted src/root file:///root/b") == "~/a /rooted src/root file://~/b"
+
+
+@pytest.mark.parametrize("before", ["gcc -I", "'first\\n", "\x1b[1m", "\\x1b[m", "PATH=/bin:"])
+def test_the_home_is_found_after_a_letter_that_is_no_folder(before):
+    assert Redactor([], ["/home/ada"]).text(f"{before}/home/ada/x") == f"{before}~/x"
+
+
+@pytest.mark.parametrize("show", [json.dumps, quote, quote_plus, str.encode, lambda text: [f'"{text}"']])
+@pytest.mark.parametrize("secret", ["k3Zq 9/é'vB7", 'k3Zq"9\\vB7'])
+def test_a_secret_is_found_as_programs_print_it(secret, show):
+    assert "vB7" not in Redactor([secret], []).text(str(show(secret)))
+
+
+def test_a_secret_that_a_cut_goes_through():
+    redactor = Redactor([TOKEN], [])
+    assert redactor.text(f"a {TOKEN[:30]}\n[... cut ...]\n{TOKEN[-30:]} b") == "a ***\n[... cut ...]\n*** b"
+    assert redactor.text(f"{TOKEN[-30:]} and {TOKEN[:30]}") == "*** and ***"
+
+
+def test_sarif_says_of_every_result_whether_it_is_waived():
+    waived = Risk(kind="no_witness", message="None.", waiver=Waiver("no_witness", "obvious", "a" * 40, "Ada"))
+    (run,) = json.loads(shareable(trace_with([waived, Risk(kind="gate_red", message="Red.")]), "sarif"))["runs"]
+    assert [len(result["suppressions"]) for result in run["results"]] == [1, 0]

@@ -2,12 +2,13 @@
 
 import contextlib
 import functools
+import json
 import os
 import pwd
 import re
 from collections.abc import Iterable
 from typing import Any, TypeVar, get_args
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 import msgspec
 
@@ -16,17 +17,18 @@ from redproof.model.secrets import secrets_in
 Record = TypeVar("Record", bound=msgspec.Struct)
 MASK = "***"
 _SHORTEST_PIECE = 6
-_CUT_MARKS = ("...", "…")
+_CUT = re.compile(r"(\n[\[\]])?\.\.\.|…|\Z")  # what follows a cut, reading in either direction
+# Not within another path; but a letter stands before it in `-I/home`, in a repr's `\n/home`, and after a colour code.
+_START_OF_A_PATH = r"(?:(?<![\w~])|(?<=-[A-Za-z])|(?<=\\[nrt])|(?<=[\d\[]m))"
 # These spell what stands in the repository, and must go on matching it. Only a test's parameters can hold more.
 _NAMING_FIELDS = frozenset({"id", "subject", "path", "test", "tests", "pinned_by", "callers", "changes", "log"})
 
 
 class Redactor:
     def __init__(self, secrets: Iterable[str], homes: Iterable[str]) -> None:
-        spellings = {own for value in secrets for own in (value, ascii(value)[1:-1], repr(value)[1:-1], _quoted(value))}
-        self._secrets = sorted(spellings, key=len, reverse=True)
+        self._secrets = sorted({own for value in secrets for own in _spellings(value)}, key=len, reverse=True)
         folders = sorted({home.rstrip("/") for home in homes if home.strip("/")}, key=len, reverse=True)
-        self._home = re.compile(rf"(?<![\w~])(?:{'|'.join(map(re.escape, folders)) or '(?!)'})(?![\w-])")
+        self._home = re.compile(rf"{_START_OF_A_PATH}(?:{'|'.join(map(re.escape, folders)) or '(?!)'})(?![\w-])")
 
     @classmethod
     def of_this_process(cls) -> "Redactor":
@@ -38,8 +40,8 @@ class Redactor:
     def text(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
-        if any(mark in text for mark in _CUT_MARKS):
-            for secret in self._secrets:  # pytest shortens a long value to its two ends
+        for secret in self._secrets:  # pytest shortens a long value to its two ends, and long texts are cut
+            if secret[:_SHORTEST_PIECE] in text or secret[-_SHORTEST_PIECE:] in text:
                 text = _without_start(_without_start(text, secret)[::-1], secret[::-1])[::-1]
         return self._home.sub("~", text)
 
@@ -68,8 +70,11 @@ def redacted(record: Record) -> Record:
     return Redactor.of_this_process().record(record)
 
 
-def _quoted(value: str) -> str:
-    return quote(value, safe="", errors="surrogateescape")
+def _spellings(value: str) -> set[str]:
+    """As it is, and as a repr, JSON or a URL shows it."""
+    raw = os.fsencode(value)
+    literals = (repr(value), ascii(value), repr(raw)[1:], repr(f'"{value}')[1:], json.dumps(value))
+    return {value, quote(raw), quote(raw, safe=""), quote_plus(raw), *(literal[1:-1] for literal in literals)}
 
 
 def _without_start(text: str, secret: str) -> str:
@@ -77,7 +82,7 @@ def _without_start(text: str, secret: str) -> str:
     start = text.find(secret[:_SHORTEST_PIECE])
     while start >= 0:
         end = start + next((n for n, own in enumerate(secret) if not text.startswith(own, start + n)), len(secret))
-        if text.startswith(_CUT_MARKS, end) or text.startswith("...", end - 1):
+        if _CUT.match(text, end) or text.startswith("...", end - 1):
             text = text[:start] + MASK + text[end:]
         start = text.find(secret[:_SHORTEST_PIECE], start + 1)
     return text

@@ -77,7 +77,10 @@ def _result(risk: Risk, rule: int) -> dict[str, object]:
     }
     if risk.path:
         file = {"uri": quote(os.fsencode(risk.path)), "uriBaseId": "%SRCROOT%"}
-        result["locations"] = [{"physicalLocation": {"artifactLocation": file, "region": {"startLine": risk.line}}}]
-    if risk.waiver:
-        result["suppressions"] = [{"kind": "external", "justification": printable(risk.waiver.reason)}]
+        result["locations"] = [
+            {"physicalLocation": {"artifactLocation": file, "region": {"startLine": risk.line or 1}}}
+        ]
+    # SARIF wants this on every result of a run, or on none.
+    waivers = [risk.waiver] if risk.waiver else []
+    result["suppressions"] = [{"kind": "external", "justification": printable(own.reason)} for own in waivers]
     return result
