@@ -6,10 +6,10 @@ import random
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 from parcels import BASE, CAUGHT, FIX, LIMIT
+from processes import assert_none_left
 from projects import COMMAND, Trace
 
 FAST = ("--repeat", "2", "--jobs", "1")
@@ -33,28 +33,6 @@ def assert_right(output):
     trace = Trace(json.loads(output))
     assert (trace["verdict"], trace.outcome(LIMIT)) == ("proven", CAUGHT)
     assert trace.change("is_heavy")["status"] == ("pinned" if trace["depth"] == "full" else "exercised")
-
-
-def processes_of(project):
-    """Those that have its cache in their environment or, in a sandbox, its folder on their command line."""
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            if (
-                os.fsencode(project.home) + b"/"
-                in (process / "environ").read_bytes() + (process / "cmdline").read_bytes()
-            ):
-                found.append(process.name)
-        except OSError:
-            continue
-    return found
-
-
-def assert_none_left(project):
-    deadline = time.monotonic() + 30
-    while processes_of(project) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert processes_of(project) == []
 
 
 def under_mounts(project, mounts, *args, **environment):

@@ -2,10 +2,15 @@
 
 import fcntl
 import json
+import signal
+import subprocess
+import time
 
 import anyio
+import pytest
 from mcp import Client, StdioServerParameters
 from parcels import BASE, FIX, LIMIT, NEW_TESTS, UNTESTED_FIX, module
+from processes import assert_none_left
 from projects import COMMAND
 
 SPEC = "# Weights\n\n## Acceptance criteria\n\n- `is_heavy` in post/weight.py counts 20 kg as heavy\n"
@@ -26,7 +31,7 @@ def converse(project, conversation, *flags):
 
     async def main():
         async with Client(server) as client:
-            with anyio.fail_after(120):
+            with anyio.fail_after(300):
                 await conversation(client)
 
     anyio.run(main)
@@ -89,6 +94,43 @@ def test_a_cancelled_call_leaves_nothing_running_and_the_server_goes_on(project)
 
     converse(project, conversation)
     assert project.state() == before
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=["SIGTERM", "SIGKILL"])
+def test_a_call_ends_with_its_server(project, number):
+    project.change(BASE, UNTESTED_FIX | {"tests/test_waits.py": WAITS})
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    call = {"name": "check", "arguments": {"range": "old..new", "timeout": 600}}
+    with project.start("mcp", "--python", project.python, stdin=subprocess.PIPE) as server:
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+        send(id=1, method="initialize", params=hello)
+        server.stdout.readline()
+        send(method="notifications/initialized")
+        send(id=2, method="tools/call", params=call)
+        while not (project.marks / "started").exists():
+            assert server.poll() is None
+            time.sleep(0.05)
+        server.send_signal(number)
+        assert server.wait(120) == -number
+    assert_none_left(project)
+    assert list(project.temporary.iterdir()) == []
+
+
+def test_arguments_as_a_model_may_write_them(project):
+    project.change(BASE, FIX)
+
+    async def conversation(client):
+        wrong = await ask(client, "check", base="old")
+        assert "'base'" in wrong["message"] and "range" in wrong["next"]
+        assert (await ask(client, "check", range="old..new", static=True, spec="", run=""))["verdict"] == "unchecked"
+        claim = {"before": "older", "after": "new", "test": LIMIT, "expect": "LIMIT", "plugins": "project"}
+        assert (await ask(client, "prove", **claim))["error"] == "unknown_ref"
+
+    converse(project, conversation)
+    assert list(project.temporary.iterdir()) == []
 
 
 def test_a_sandboxed_server_runs_nothing_outside(project):

@@ -21,7 +21,7 @@ def mcp(repo: Path, python: str | None, sandbox: bool | None) -> int:
     try:
         from redproof.mcp.server import serve
     except ImportError as error:
-        hint = "Install redproof with its extra: `pip install '.[mcp]'` in its clone."
+        hint = "Install redproof again with its `mcp` extra: in its clone, `pipx install --force '.[demo,mcp]'`."
         raise RedproofError("no_mcp", f"the MCP SDK, version 2, is not installed ({error})", hint) from None
     serve(
         repo.absolute(),

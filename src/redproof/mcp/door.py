@@ -59,12 +59,20 @@ def as_tool(function: Callable[Arguments, Awaitable[Brief]]) -> Callable[Argumen
     @functools.wraps(function)
     async def tool(*args: Arguments.args, **options: Arguments.kwargs) -> CallToolResult:
         try:
-            brief, failed = await function(*args, **options), False
+            return _result(await function(*args, **options))
         except RedproofError as error:
-            brief, failed = {"error": error.code, "message": error.message, "next": error.hint}, True
+            return failure(error.code, error.message, error.hint)
         except OSError as error:
-            brief, failed = {"error": "system", "message": str(error), "next": "Remove the cause, and retry."}, True
-        text = json.dumps(brief, ensure_ascii=False).encode(errors="replace").decode()
-        return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text), is_error=failed)
+            return failure("system", str(error), "Remove the cause, and retry.")
 
     return tool
+
+
+def failure(code: str, message: str, hint: str) -> CallToolResult:
+    return _result({"error": code, "message": message, "next": hint})
+
+
+def _result(brief: Brief) -> CallToolResult:
+    text = json.dumps(brief, ensure_ascii=False).encode(errors="replace").decode()
+    failed = "error" in brief
+    return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text), is_error=failed)

@@ -1,8 +1,10 @@
 """The tools that judge: check, prove and issue."""
 
+import contextlib
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -16,7 +18,20 @@ from redproof.report.documents import from_json
 Python = Annotated[str | None, Field(description="The project's interpreter, if the one found is wrong.")]
 Links = Annotated[list[str] | None, Field(description="Links of the form AC-1=tests/test_x.py::test_y.")]
 Seconds = Annotated[float | None, Field(description="Seconds for one test.")]
+Sandbox = Annotated[bool, Field(description="No network, credentials or home folder: for code that is not trusted.")]
+Plugins = Annotated[Literal["project", "none"] | None, Field(description="Load the project's pytest plugins, or none.")]
 Attempts = Annotated[int | None, Field(description="Attempts a side, 2 to 5.")]
+
+
+@contextlib.contextmanager
+def _evidence_folder(named: str | None) -> Iterator[str]:
+    """Unless one is named, a private temporary folder, which stays only if it got evidence."""
+    parent = None if named else Path(tempfile.mkdtemp(prefix="evidence-"))
+    try:
+        yield named or f"{parent}/proof"
+    finally:
+        if parent and not any(parent.iterdir()):
+            parent.rmdir()
 
 
 class Judging(Door):
@@ -34,7 +49,8 @@ class Judging(Door):
         session: Annotated[str | None, Field(description="Judge only what changed in this session.")] = None,
         claims: Annotated[str | None, Field(description="A file with your summary, to verify what it names.")] = None,
         output: Annotated[str | None, Field(description="A new folder for the full reports and logs.")] = None,
-        sandbox: bool = False,
+        related: Annotated[int | Literal["all"] | None, Field(description="Unchanged test functions to run.")] = None,
+        sandbox: Sandbox = False,
         repeat: Attempts = None,
         timeout: Seconds = None,
         python: Python = None,
@@ -54,6 +70,7 @@ class Judging(Door):
             session=session,
             claims=claims,
             output=output,
+            related=related,
             sandbox=sandbox or self.sandbox,
             repeat=repeat,
             timeout=timeout,
@@ -69,16 +86,20 @@ class Judging(Door):
         test: Annotated[str, Field(description="The test's full pytest id.")],
         expect: Annotated[str, Field(description="Text in the message of the assertion that must fail.")],
         output: Annotated[str | None, Field(description="A new folder outside the repository.")] = None,
+        plugins: Plugins = None,
+        sandbox: Sandbox = False,
         repeat: Attempts = None,
         timeout: Seconds = None,
         python: Python = None,
     ) -> Brief:
         """Show that one marked assertion fails at one commit and passes at another, and keep the evidence."""
-        output = output or str(Path(tempfile.mkdtemp(prefix="evidence-"), "proof"))
-        claim = {"before": before, "after": after, "test": test, "expect": expect, "output": output}
-        how = {"repeat": repeat, "timeout": timeout, "python": self.interpreter(python), "sandbox": self.sandbox}
-        finished = await self.run(context, "prove", (), **claim, **how)
-        return proof_brief(from_json(finished.document, Proof), output)
+        claim = {"before": before, "after": after, "test": test, "expect": expect}
+        how = {"plugins": plugins, "repeat": repeat, "timeout": timeout, "python": self.interpreter(python)}
+        with _evidence_folder(output) as folder:
+            finished = await self.run(
+                context, "prove", (), output=folder, sandbox=sandbox or self.sandbox, **claim, **how
+            )
+        return proof_brief(from_json(finished.document, Proof), folder)
 
     async def issue(
         self,
