@@ -1,5 +1,6 @@
 """The manual against the product."""
 
+import contextlib
 import re
 import shlex
 import subprocess
@@ -7,11 +8,10 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-import click
 import pytest
+from issue.github_server import GitHub
 from projects import COMMAND
 
-from redproof.cli.main import redproof
 from redproof.model import proof, trace
 from redproof.model.settings import Settings
 from redproof.source.links import COSTS
@@ -24,9 +24,14 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL)
 
 
+def examples(page):
+    """The shell commands of a page, without their comments."""
+    lines = "\n".join(blocks(page, "sh")).replace("\\\n", " ").replace(" && ", "\n").splitlines()
+    return [command for line in lines if (command := re.sub(r"(^|\s)#.*", "", line).strip())]
+
+
 def commands(page):
-    lines = "\n".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("redproof ")]
+    return [shlex.split(line)[1:] for line in examples(page) if line.startswith("redproof ")]
 
 
 def test_the_command_reference_is_current():
@@ -65,16 +70,6 @@ def test_the_readme_lists_every_page():
     assert [page for page in PAGES if page != "README.md" and f"({page})" not in PAGES["README.md"]] == []
 
 
-@pytest.mark.parametrize("words", [words for page in sorted(PAGES) for words in commands(page)], ids=" ".join)
-def test_every_example_uses_real_commands_and_flags(words):
-    command = redproof
-    while isinstance(command, click.Group) and not words[0].startswith("-"):
-        command, words = command.commands[words[0]], words[1:] or ["--help"]
-    flags = {"--help", *(flag for parameter in command.params for flag in parameter.opts)}
-    own = words[: words.index("--")] if "--" in words else words
-    assert {word.partition("=")[0] for word in own if word.startswith("--")} <= flags
-
-
 @pytest.fixture
 def shop(project):
     """The project that the manual's examples speak of, with its bug, and `python` on the path."""
@@ -85,6 +80,49 @@ def shop(project):
 
 FIX = {"shop/expiry.py": "def expired(now, deadline):\n    return now >= deadline\n"}
 IMPORT = "from shop.expiry import expired\n\n"
+
+
+STORIES = ("docs/check.md", "docs/prove.md", "docs/runs.md")  # their commands are run in order, further down
+OTHERS = sorted({line for page in PAGES.keys() - STORIES for line in examples(page) if line.startswith("redproof ")})
+
+
+@pytest.fixture
+def reader(shop):
+    """The shop with its fix, and every file that an example names."""
+    issue = "# Late\n\n## Acceptance criteria\n- In shop/expiry.py, an order must expire at its deadline\n"
+    shop.commit(
+        {"issue.md": issue, "draft.json": blocks("docs/issue.md", "json")[0], "summary.md": "See shop/expiry.py."}
+    )
+    shop.write(FIX | {"tests/test_expiry.py": IMPORT + blocks("docs/prove.md", "python")[0]})
+    (shop.root / "eval").symlink_to(ROOT / "eval")
+    shop.write({".git/info/exclude": "eval\n"})
+    shop.env["PATH"] = f"{Path(COMMAND[0]).parent}:{shop.env['PATH']}"
+    return shop
+
+
+@pytest.mark.parametrize("line", OTHERS)
+def test_an_example_runs(reader, line):
+    words = shlex.split(line)
+    if words[1] == "ui":
+        with reader.start(*words[1:], "--no-open", "--port", "0") as server:
+            first_line = server.stdout.readline()
+            server.terminate()
+        assert "http://127.0.0.1:" in first_line
+    elif "OWNER/REPO" in line:
+        with contextlib.ExitStack() as cleanup:
+            github = GitHub()
+            cleanup.callback(github.stop)
+            reader.env["GITHUB_API_URL"] = github.url
+            assert "ACTIONABLE" in reader.sh(re.sub(r"OWNER/REPO#\d+", "acme/shop#7", line))
+    else:
+        assert reader.sh(line) or (reader.root / words[-1]).stat().st_size
+
+
+def test_the_other_examples_name_what_exists():
+    """They set this clone up, install it or measure it, which needs the network."""
+    lines = [line for page in PAGES for line in examples(page) if not line.startswith("redproof ")]
+    scripts = re.findall(r"\b(?:scripts|benchmarks)/\S+", "\n".join(lines))
+    assert scripts and [script for script in scripts if not (ROOT / script).exists()] == []
 
 
 def test_the_first_check_and_the_proof(shop):

@@ -17,4 +17,5 @@ def test_the_installed_wheel_runs_the_demo(project, tmp_path):
     subprocess.run([python, *pip[1:], "install", "--no-compile", wheel], check=True)
     assert (site_packages(python) / "redproof/py.typed").exists()
     assert (site_packages(python) / "redproof/report/page/assets/index.html").exists()
+    assert "would create" in project.call(python.with_name("redproof"), "init")  # it has the templates
     assert "UNPROVEN  2 of 3 criteria" in project.call(python.with_name("redproof"), "demo")
