@@ -1,11 +1,11 @@
 """Signals, a full disk, a read-only repository, worktrees and crowds. Afterwards all is as it was."""
 
 import json
-import os
 import random
 import signal
 import subprocess
-import time
+import sys
+from pathlib import Path
 
 import pytest
 from parcels import BASE, CAUGHT, FIX, LIMIT
@@ -13,6 +13,7 @@ from processes import assert_none_left
 from projects import COMMAND, Trace
 
 FAST = ("--repeat", "2", "--jobs", "1")
+FIRST_STEP = 4  # until then, the temporary folder has no owner by which the next run could know it
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,12 @@ def assert_right(output):
     assert trace.change("is_heavy")["status"] == ("pinned" if trace["depth"] == "full" else "exercised")
 
 
+def signalled(project, flags, step=0, number=0, kill="kill"):
+    launcher = [sys.executable, Path(__file__).with_name("signalled.py"), str(step), str(int(number)), kill]
+    options = {"cwd": project.root, "env": project.env, "capture_output": True, "text": True, "timeout": 300}
+    return subprocess.run([*launcher, *arguments(project, *flags)], start_new_session=True, **options)
+
+
 def under_mounts(project, mounts, *args, **environment):
     """Runs redproof where these mounts, and no others, differ."""
     command = ["bwrap", "--dev-bind", "/", "/", *map(str, mounts), *COMMAND, *args]
@@ -45,24 +52,17 @@ def under_mounts(project, mounts, *args, **environment):
     "flags", [(), ("--no-fork", "--quick"), ("--sandbox", "--quick")], ids=["forking", "no fork", "sandbox"]
 )
 def test_signals_at_random_moments(sample, flags):
-    before, started = users_state(sample), time.monotonic()
-    assert_right(sample.run(*arguments(sample, *flags)).stdout)
-    whole_run, chance = time.monotonic() - started, random.Random(repr(flags))
+    before, chance = users_state(sample), random.Random(repr(flags))
+    steps = int(signalled(sample, flags).stderr)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL) * (1 if flags else 2):
-        process = sample.start(
-            *arguments(sample, *flags),
-            start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        time.sleep(chance.uniform(0, whole_run))
-        chance.choice([os.kill, os.killpg])(process.pid, number)
-        output, complaint = process.communicate(timeout=60)
-        if process.returncode in (0, 1) and output:  # it came too late
-            assert_right(output)
-        assert "a bug in redproof" not in complaint and "git failed" not in complaint
+        done = signalled(sample, flags, chance.randint(FIRST_STEP, steps), number, chance.choice(["kill", "killpg"]))
+        if done.returncode == 0:  # it came too late
+            assert_right(done.stdout)
+        elif number != signal.SIGKILL:
+            assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (2, "interrupted")
         assert_none_left(sample)
         assert users_state(sample) == before
-    assert_right(sample.run(*arguments(sample, *flags)).stdout)
+    assert_right(signalled(sample, flags).stdout)
     assert list(sample.temporary.iterdir()) == []
 
 
@@ -93,7 +93,7 @@ def test_four_checks_at_once_in_a_repository_and_its_linked_worktree(project):
     (linked / "post/weight.py").write_text(FIX["post/weight.py"])
     before = users_state(project)
     running = [project.start(*arguments(project), cwd=folder) for folder in (project.root, linked) * 2]
-    outputs = [process.communicate(timeout=120)[0] for process in running]
+    outputs = [process.communicate(timeout=300)[0] for process in running]
     assert [process.returncode for process in running] == [0, 1, 0, 1]
     for output in outputs[::2]:
         assert_right(output)

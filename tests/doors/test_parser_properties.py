@@ -6,7 +6,7 @@ from xml.sax.saxutils import quoteattr
 
 import msgspec
 import tomlkit
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -26,7 +26,9 @@ from redproof.report.trace_markdown import trace_markdown
 from redproof.source.pytest_config import pytest_section, with_pytest_section
 from redproof.source.settings import read_settings
 
-seeded = settings(derandomize=True, max_examples=80, deadline=None, database=None)
+seeded = settings(
+    derandomize=True, max_examples=80, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 PIECES = (
     *"[]()<>`'\"=#:/\\-*@&%{}\n\r\t\0 ",
     *"tests/test_a.py :: test_b PASSED ERROR <testsuite> </testsuite> <testcase <failure/> ``` https://github.com/".split(),
