@@ -132,6 +132,7 @@ def test_the_range_of_other_events(origin, tmp_path, name, before, base):
     job, before = Job(origin, tmp_path, "untested"), origin.git("rev-parse", before)
     pushed = {"before": before, "after": job.head, "repository": {"default_branch": "main"}}
     queued = {"merge_group": {"base_sha": before, "head_sha": job.head}}
+    pushed["commits"] = [{"message": "x" * 5000}] * 1000  # larger than a spec may be
     job.run(name, pushed if name == "push" else queued, args="--quick")
     assert job.target["base"] == origin.git("rev-parse", base)
 
@@ -155,6 +156,8 @@ def test_a_commit_that_the_default_branch_has_left_behind(origin, tmp_path, ref,
 def test_refusals(origin, tmp_path):
     job = Job(origin, tmp_path, "untested")
     assert job.pull_request(args="--quick --static") == (2, "error") and "--static" in job.summary
+    assert job.pull_request(args="main") == (2, "error") and "cannot hold a range" in job.summary
+    assert job.pull_request(args="--help") == (2, "error") and "a bug" not in job.summary
     assert job.pull_request(name="pull_request_target") == (2, "error") and "::error " in job.log
     assert job.run("push", {"before": "--upload-pack=x"}) == (2, "error") and "before" in job.summary
 

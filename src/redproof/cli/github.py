@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # Through these files, a test could write the job's summary or steer its later steps.
 _RUNNER_FILES = ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE")
-_REFUSED = ("--static", "--staged", "--session", "--output", "--format")
+_REFUSED = ("static", "revisions", "staged", "session", "repo", "output", "output_format")  # parameters of `check`
 
 
 @click.command(short_help="Check a pull request or a push, in GitHub Actions.")
@@ -75,13 +75,18 @@ def _event_file() -> str:
 def _split(words: str) -> list[str]:
     import shlex
 
+    from redproof.cli.check import check
+
     try:
         arguments = shlex.split(words)
     except ValueError as error:
         raise RedproofError("usage", f"--args cannot be split: {error}", "Quote it as for a shell.") from None
-    for name in {word.partition("=")[0] for word in arguments}.intersection(_REFUSED):
-        why = "It would pass a change without running a test" if name == "--static" else "The Action decides that"
-        raise RedproofError("usage", f"--args cannot hold {name}", f"{why}; drop it.")
+    parsed = check.make_context("redproof check", list(arguments), help_option_names=[])
+    for own in check.params:
+        if own.name in _REFUSED and parsed.get_parameter_source(own.name) is click.core.ParameterSource.COMMANDLINE:
+            name = own.opts[0] if isinstance(own, click.Option) else "a range"
+            why = "It would pass a change without running a test" if name == "--static" else "The Action decides that"
+            raise RedproofError("usage", f"--args cannot hold {name}", f"{why}; drop it.")
     return arguments
 
 

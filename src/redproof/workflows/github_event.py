@@ -15,6 +15,8 @@ from redproof.model.errors import RedproofError
 from redproof.model.github_event import GitHubEvent, Origin, PullRequest
 from redproof.workflows.workspace import working_in
 
+_LARGEST_EVENT = 32 << 20  # a push lists its commits and their files
+
 
 class Assignment(NamedTuple):
     range: str
@@ -28,7 +30,7 @@ def assignment_for(repo: Path, name: str, file: str, refactor_label: str) -> Ass
         message = "pull_request_target would run a stranger's tests with this repository's secrets and write token"
         raise RedproofError("unsafe_event", message, "Trigger the workflow on pull_request.")
     try:
-        event = msgspec.json.decode(read_text(file, "the event"), type=GitHubEvent)
+        event = msgspec.json.decode(read_text(file, "the event", _LARGEST_EVENT), type=GitHubEvent)
     except msgspec.MsgspecError as error:
         hint = "Leave GITHUB_EVENT_PATH as the runner sets it."
         raise RedproofError("bad_event", f"{file} is not a GitHub event: {error}", hint) from None
