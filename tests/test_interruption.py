@@ -60,7 +60,7 @@ def test_asked_to_stop(project, number):
     os.killpg(process.pid, number)
     _, complaint = process.communicate(timeout=30)
     assert process.returncode == 2
-    assert len(complaint.strip().splitlines()) == 1 and "interrupted" in complaint
+    assert len(complaint.splitlines()) == 1 and "interrupted" in complaint
     assert eventually(lambda: all_ended(project))
     assert list(project.temporary.iterdir()) == []
     assert project.state() == before

@@ -78,3 +78,13 @@ def test_the_active_environment_comes_before_the_projects_own(tmp_path, python):
     assert ".venv" in project.error("check", "old..new")["message"]
     project.env["VIRTUAL_ENV"] = str(python.parent.parent)
     assert project.check("--quick", "--repo", project.root / "tests", cwd=tmp_path).outcome(LIMIT) == CAUGHT
+
+
+def test_an_unfinished_merge_is_judged_as_its_commit_will_be(project):
+    project.commit(BASE, tag="old").commit(FIX).git("checkout", "-qb", "topic", "old")
+    project.commit(adding("untested")).git("merge", "--no-commit", "--no-ff", "main")
+    for revisions, flags in ((None, ()), (None, ("--staged",)), ("main", ())):
+        trace = project.check("--static", *flags, revisions=revisions)
+        assert [change["id"] for change in trace["changes"]] == ["post/untested.py::f"]
+    project.sh("git merge --abort && git checkout -q main && git merge --no-commit --no-ff topic")
+    assert project.check("--static", revisions=None)["target"]["base"] == project.git("rev-parse", "main")

@@ -35,7 +35,15 @@ from redproof.model.errors import RedproofError
 NO_ANSWER = 2
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except KeyboardInterrupt:  # click would print an empty line for it
+            raise click.Abort from None
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="redproof %(version)s")
 @click.pass_context
 def redproof(context: click.Context) -> None:

@@ -50,7 +50,28 @@ def merge_base(repository: Repository, left: str, right: str, names: str) -> str
     raise RedproofError("no_merge_base", f"{names} share no history", "Name a ref that this branch started from.")
 
 
-def branch_point(repository: Repository, head: str) -> str:
+def _with_unfinished_merge(repository: Repository, head: str) -> str:
+    """A private commit with the parents that the next commit will have, or `head` where no merge is under way."""
+    try:
+        others = (repository.git_dir / "MERGE_HEAD").read_text().split()
+    except OSError:
+        return head
+    parents = (word for parent in (head, *others) for word in ("-p", parent))
+    identity = ("-c", "user.name=redproof", "-c", "user.email=redproof@invalid")
+    return repository.line(*identity, "commit-tree", "--no-gpg-sign", *parents, "-m", "merge", f"{head}^{{tree}}")
+
+
+def base_of_work(repository: Repository, head: str, start: str | None = None, name: str = "") -> str:
+    """The base of uncommitted work on `head`: where it left the commit `start`, or else the default branch.
+
+    What an unfinished merge brings in from there is no part of the change, and must not prove it.
+    """
+    joined = _with_unfinished_merge(repository, head)
+    base = merge_base(repository, start, joined, f"{name} and HEAD") if start else _branch_point(repository, joined)
+    return head if base == joined else base
+
+
+def _branch_point(repository: Repository, head: str) -> str:
     """Where the current branch left the default branch: `head` itself on that branch."""
     refs = _branches(repository)
     remote_head = next(filter(None, (refs.get(f"refs/remotes/{name}/HEAD") for name in ("upstream", "origin"))), "")

@@ -18,8 +18,7 @@ from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
 from redproof.source import explaining
 from redproof.source.layout import Layout
-from redproof.source.pytest_config import read_toml, table
-from redproof.source.settings import OWN_FILE, SHARED_FILE, settings_file
+from redproof.source.settings import settings_file
 from redproof.workflows.target import find_comparison, settings_for
 from redproof.workflows.workspace import Workspace, working_in
 
@@ -65,8 +64,6 @@ def _describe_settings(found: Diagnosis, base: Tree, settings: Settings) -> None
     file = settings_file(base)
     why = "as it is at the base" if file else "the base has no redproof.toml and no [tool.redproof]"
     found.settings = Choice(file or "the defaults", why)
-    if file == OWN_FILE and "redproof" in table(read_toml(base.read(SHARED_FILE)), "tool"):
-        found.notes.append(f"[tool.redproof] in {SHARED_FILE} is not read, as {OWN_FILE} exists. Keep one of them.")
     defaults = msgspec.to_builtins(Settings())
     found.changed_settings = {
         name: value for name, value in msgspec.to_builtins(settings).items() if value != defaults[name]

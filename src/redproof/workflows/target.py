@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from redproof.git.history import branch_point, merge_base, resolve
+from redproof.git.history import base_of_work, merge_base, resolve
 from redproof.git.repository import Repository
 from redproof.git.tree import Tree, staged_tree, working_tree
 from redproof.model.errors import RedproofError
@@ -33,9 +33,10 @@ def find_comparison(repository: Repository, typed: str | None, staged: bool) -> 
     right = rest[0] if rest and rest[0] else "HEAD"
     start = resolve(repository, left or "HEAD") if typed else None
     tip = resolve(repository, right)
-    sha = (
-        merge_base(repository, start, tip, f"{left or 'HEAD'} and {right}") if start else branch_point(repository, tip)
-    )
+    if start and rest:
+        sha = merge_base(repository, start, tip, f"{left or 'HEAD'} and {right}")
+    else:
+        sha = base_of_work(repository, tip, start, left)
     base = Tree.of_commit(repository, sha)
     if rest:
         return Comparison(Target("range", sha, tip), base, Tree.of_commit(repository, tip))
@@ -59,6 +60,8 @@ def settings_for(base: Tree, head: Tree, flags: Mapping[str, Any]) -> tuple[Sett
         notes.append(
             "This change edits redproof's settings. The base's were used; the new ones apply to later changes."
         )
+    if OWN_FILE in base and b"[tool.redproof]" in base.skim(SHARED_FILE):
+        notes.append(f"[tool.redproof] in {SHARED_FILE} is not read, as {OWN_FILE} exists. Keep one of them.")
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     if settings.python and "python" not in given and "/" in settings.python and not settings.python.startswith("~"):
         given["python"] = str(base.repository.root / settings.python)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
 
-from redproof.git.history import branch_point, resolve
+from redproof.git.history import base_of_work, resolve
 from redproof.git.keeping import holds
 from redproof.git.repository import Repository, split_records
 from redproof.git.tree import working_tree
@@ -59,7 +59,7 @@ def fingerprint(repo: Path, query: Query) -> str:
             tip = resolve(repository, "HEAD")
             tree, untracked = working_tree(repository, tip)
             parts += [tip, tree.oid, *sorted(untracked)]
-            parts += [branch_point(repository, tip)] if query == Query() else []
+            parts += [base_of_work(repository, tip)] if query == Query() else []
         if query.run or query.session:
             ledger = open_ledger(repository, cleanup)
             parts.append(ledger.last_hash())
@@ -85,7 +85,7 @@ def choices(repo: Path, sample: bool) -> Choices:
 
 def _working_tree(repository: Repository) -> Choice:
     try:
-        branch_point(repository, resolve(repository, "HEAD"))
+        base_of_work(repository, resolve(repository, "HEAD"))
     except RedproofError:  # with no default branch to go by, the work starts at HEAD
         return Choice("live", "Working tree", str(Query(base="HEAD")))
     return Choice("live", "Working tree", str(Query()))

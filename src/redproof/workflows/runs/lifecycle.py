@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from redproof.git.history import branch_point, merge_base, resolve
+from redproof.git.history import base_of_work, resolve
 from redproof.git.keeping import keep_tree
 from redproof.git.repository import Repository
 from redproof.git.tree import working_tree
@@ -48,9 +48,9 @@ def start_run(repo: Path, name: str, source: str, base: str | None) -> Receipt:
 
 def _base(repository: Repository, ref: str | None, tip: str) -> str:
     if ref is not None:
-        return merge_base(repository, resolve(repository, ref, "--base"), tip, f"{ref} and HEAD")
+        return base_of_work(repository, tip, resolve(repository, ref, "--base"), ref)
     try:
-        return branch_point(repository, tip)
+        return base_of_work(repository, tip)
     except RedproofError:  # with no default branch to go by, the work starts here
         return tip
 
