@@ -2,75 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 from xml.etree import ElementTree
 
+from redproof.execute.lacks import lacks_in
+from redproof.execute.runner_text import Reported, RunnerReport, read_printed
 from redproof.model.errors import RedproofError
 from redproof.model.observation import Outcome
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_OUTCOMES: dict[str, Outcome] = {
-    "PASSED": "passed",
-    "XPASS": "passed",
-    "FAILED": "failed",
-    "SUBFAILED": "failed",
-    "ERROR": "setup_error",
-    "SKIPPED": "skipped",
-    "XFAIL": "skipped",
-    "ok": "passed",
-    "FAIL": "failed",
-    "skipped": "skipped",
-    "expected failure": "skipped",
-}
-_WORD = r"(?P<word>PASSED|XPASS|FAILED|SUBFAILED|ERROR|SKIPPED|XFAIL)"
-_ID = r"(?P<id>[^\s:][^:]{0,400}?\.\w+::[^\s\[]+(?:\[.*?\])?)"
-_FORMS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?:\[gw\d+\] (?:\[ *\d+%\] )?)?{_WORD}(?:[\[(].*?[\])])? {_ID}(?: - (?P<message>.*))?",  # -rA, xdist
-        rf"{_ID}(?: <- \S+)? {_WORD}(?:[ (\[].*)?",  # -v
-        r"(?P<word>ERROR) (?P<id>[^:]+?\.py)(?: - (?P<message>.*))?",  # a file that could not be collected
-        r"(?P<id>\w+ \([\w.]+\)) \.\.\. (?P<word>ok|FAIL|ERROR|skipped|expected failure)\b.*",  # unittest -v
-        _ID,  # --collect-only -q
-    )
-]
-_CAPTURED = re.compile(r"-+ Captured .* -+")
-_MISSING_NAME = re.compile(
-    r"ImportError|ModuleNotFound|NameError|AttributeError: (module|type object) |TypeError: .* unexpected keyword"
-)
+_OF_A_FILE: dict[str | None, Outcome] = {"collection failure": "collection_error", "collection skipped": "skipped"}
 
 
-class Reported(NamedTuple):
-    """`outcome` is None for a test that is only listed."""
-
-    id: str
-    outcome: Outcome | None
-    message: str = ""
-
-
-def read_report(text: str, label: str) -> list[Reported]:
+def read_report(text: str, label: str) -> RunnerReport:
     is_xml = re.match(r"\s*<(\?xml|!|testsuite)", text)
-    return [
-        found._replace(outcome="missing_api")
-        if found.outcome == "failed" and _MISSING_NAME.match(found.message)
-        else found
-        for found in (_from_junit(text, label) if is_xml else _from_text(text))
-    ]
+    report = RunnerReport(list(_from_junit(text, label))) if is_xml else read_printed(text)
+    lines = [own._replace(outcome=_failure(own.message)) if own.outcome == "failed" else own for own in report.lines]
+    return report._replace(lines=lines)
 
 
-def _from_text(text: str) -> Iterator[Reported]:
-    is_printed_by_a_test = False
-    for raw in _COLOUR.sub("", text).split("\n"):
-        line = raw.strip()
-        if line.startswith(("===", "---")):
-            is_printed_by_a_test = bool(_CAPTURED.fullmatch(line))
-        elif not is_printed_by_a_test and ("::" in line or ".py" in line or " ... " in line):
-            if match := next(filter(None, (form.fullmatch(line) for form in _FORMS)), None):
-                parts = match.groupdict()
-                outcome: Outcome | None = (
-                    "collection_error" if line.startswith("ERROR") and "::" not in parts["id"] else None
-                )
-                yield Reported(parts["id"], outcome or _OUTCOMES.get(parts.get("word", "")), parts.get("message") or "")
+def _failure(message: str) -> Outcome:
+    """Not all that a runner calls a failure is a red."""
+    error, _, rest = message.partition(": ")
+    if message.startswith(("[XPASS(strict)]", "Failed: Unexpected success")):
+        return "skipped"
+    is_missing = error in ("ImportError", "ModuleNotFoundError", "NameError")
+    return "missing_api" if is_missing or (error != "UnboundLocalError" and any(lacks_in(error, rest))) else "failed"
 
 
 class _NoDeclarations(ElementTree.TreeBuilder):
@@ -91,8 +46,8 @@ def _from_junit(text: str, label: str) -> Iterator[Reported]:
     outcomes: dict[type, Outcome] = {Failure: "failed", Error: "setup_error", Skipped: "skipped"}
     for case in map(TestCase.fromelem, root.iter("testcase")):
         name = ".".join(filter(None, (case.classname, case.name)))
-        if not case.classname and any(result.message == "collection failure" for result in case.result):
-            yield Reported(name.replace(".", "/") + ".py", "collection_error")
+        if not case.classname and case.result and case.result[0].message in _OF_A_FILE:
+            yield Reported(name.replace(".", "/") + ".py", _OF_A_FILE[case.result[0].message])
         elif case.result:
             yield from (Reported(name, outcomes[type(result)], result.message or "") for result in case.result)
         else:

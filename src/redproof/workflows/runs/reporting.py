@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from redproof.execute.runner_reports import Reported, read_report
+from redproof.execute.runner_reports import read_report
+from redproof.execute.runner_text import Reported, RunnerReport
 from redproof.issue.reading import read_text
 from redproof.model.errors import RedproofError
 from redproof.model.events import TestOutcome, TestsRan
@@ -40,21 +41,18 @@ def record(
     if not all(test.strip() for test in tests):
         raise RedproofError("usage", "--test is empty", "Give a test's id, such as tests/test_x.py::test_y.")
     label = f"--runner-report {report_file}"
-    lines = read_report(read_text(report_file, "--runner-report", _LARGEST_REPORT), label) if report_file else []
+    text = None if report_file is None else read_text(report_file, "--runner-report", _LARGEST_REPORT)
+    read = None if text is None else read_report(text, label)
     with at_desk(repo, run) as desk:
-        report = _Report(desk, lines, label)
+        report = _Report(desk, read, label)
         claimed = [own for given in dict.fromkeys(map(str.strip, tests)) for own in report.weigh(given, claim)]
         claimed = list({(own.spelled.id, own.spelled.doubt): own for own in claimed}.values())
         named = {own.given: function_of(own.spelled.id) for own in claimed if not own.spelled.doubt}
         known = {given: test for given, test in named.items() if desk.spelling.of_report(given).doubt == "bare"}
         outcomes = tuple(_outcome(desk, own) for own in claimed)
         ran = TestsRan(evidence="reported", code=desk.code, outcomes=outcomes, command=command)
-        warnings = [*report.warnings, *_warnings(desk, claimed)] if not report_file or lines else [_empty(label)]
+        warnings = [*report.warnings, *_warnings(desk, claimed)]
         return desk.store([*links_from(links, desk.spec, desk.spelling, known), ran], warnings)
-
-
-def _empty(label: str) -> str:
-    return f"{label} names no test. Use pytest's -rA, -v or --junitxml."
 
 
 def _outcome(desk: Desk, claimed: Claimed) -> TestOutcome:
@@ -80,10 +78,12 @@ def _warnings(desk: Desk, claimed: Sequence[Claimed]) -> Iterator[str]:
 class _Report:
     """A runner's report, which can give a bare name its full id, and can gainsay a claim."""
 
-    def __init__(self, desk: Desk, lines: Sequence[Reported], label: str) -> None:
+    def __init__(self, desk: Desk, report: RunnerReport | None, label: str) -> None:
         self.spelling, self.label = desk.spelling, label
-        self.warnings: list[str] = []
-        self._broken = [line.id for line in lines if line.outcome == "collection_error"]
+        lines, self.totals = report or RunnerReport([])
+        is_empty = report is not None and not lines
+        self.warnings = [f"{label} names no test. Use pytest's -rA, -v or --junitxml."] * is_empty
+        self._files = [line for line in lines if line.id.endswith(".py") and "::" not in line.id]
         self._by_name: dict[str, list[Reported]] = defaultdict(list)
         for line in lines:
             self._by_name[words_of(line.id)[-1]].append(line)
@@ -91,9 +91,9 @@ class _Report:
     def weigh(self, given: str, claim: Claim) -> list[Claimed]:
         """What to record for one `--test`: itself or, where the report has cases of it, each with its own outcome."""
         spelled = self.spelling.of_report(given)
-        if any(self.spelling.of_report(path).id == spelled.id.partition("::")[0] for path in self._broken):
-            raise self._contradiction(given, claim, "could not be collected")
         functions = self._functions_meant(spelled)
+        if not functions and not spelled.doubt and (fact := self._against_unnamed(spelled.id, claim)):
+            raise self._contradiction(given, claim, fact)
         objections = [_objection(cases, claim) for cases in functions.values()]
         if objections and all(objections):
             raise self._contradiction(given, claim, objections[0])
@@ -112,6 +112,22 @@ class _Report:
             if line.outcome
         ]
 
+    def _against_unnamed(self, test: str, claim: Claim) -> str:
+        """What the report says of a test that it does not name."""
+        path, _, name = function_of(test).partition("::")
+        for file in self._files:
+            if name and self._could_be(self.spelling.of_report(f"{file.id}::{name}"), f"{path}::{name}"):
+                return "was skipped" if file.outcome == "skipped" else "could not be collected"
+        if self.totals is None or claim in self.totals or (claim == "passed" and "xpassed" in self.totals):
+            return ""
+        return f"cannot have {claim}, as no test did"
+
+    def _could_be(self, own: Spelled, function: str) -> bool:
+        """A path that the tree lacks started in some other folder: where pytest ran, or a container's."""
+        if own.doubt or own.id.partition("::")[0] not in self.spelling.tree:
+            return could_mean(own.id, function)
+        return own.id == function
+
     def _functions_meant(self, spelled: Spelled) -> dict[Spelled, dict[str, Reported]]:
         """The report's test functions that an id could mean, each with its cases."""
         function, asked = split_case(spelled.id)
@@ -119,14 +135,12 @@ class _Report:
         for line in self._by_name.get(words_of(function)[-1], ()):
             stem, case = split_case(line.id)
             own = self.spelling.of_report(stem)
-            if spelled.doubt or own.doubt:
-                fits = could_mean(function, own.id) or could_mean(own.id, function)
-            else:
-                fits = own.id == function
+            fits = self._could_be(own, function) or self._could_be(spelled._replace(id=function), own.id)
             if fits and asked in ("", case):
                 earlier = found[own].get(case)
                 found[own][case] = max(earlier or line, line, key=_gravity)
-        return dict(found)
+        exact = Spelled(function)
+        return {exact: found[exact]} if exact in found else dict(found)
 
     def _contradiction(self, given: str, claim: Claim, fact: str) -> RedproofError:
         message = f"--{claim} contradicts {self.label}, in which {given} {fact}"
