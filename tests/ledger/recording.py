@@ -4,6 +4,7 @@ import os
 from unittest import mock
 
 import msgspec
+from hypothesis import HealthCheck, settings
 from parcels import BASE
 from projects import Trace
 
@@ -14,6 +15,8 @@ from redproof.workflows.runs import lifecycle, reporting
 ANVIL = "tests/test_weight.py::test_anvil"
 ONE = "# Parcels\n\n## Acceptance criteria\n- AC-1: A parcel of 20 kg is heavy.\n"
 TWO = ONE + "- AC-2: A negative weight is refused.\n"
+# Hypothesis's deadline and its check of slow data would fail a test for the machine's load.
+seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 
 
 class Run:

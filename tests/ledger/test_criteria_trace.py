@@ -74,6 +74,28 @@ def test_one_failing_test_spoils_a_criterion_and_a_regression_spoils_the_verdict
     assert run.status() == "failing"
 
 
+@pytest.mark.parametrize("was_red_before, blocking", [(False, {"test_fails"}), (True, set())])
+def test_an_old_test_that_is_red_is_excused_only_if_it_was_on_the_old_code(project, was_red_before, blocking):
+    run = Run(project, {"tests/test_weight.py": NEW_TESTS})
+    run.record(LIMIT, "failed")
+    if was_red_before:
+        run.record(ANVIL, "failed", criterion=None)
+    run.write({"post/weight.py": RIGHT})
+    run.record(LIMIT, "passed")
+    run.record(ANVIL, "failed", criterion=None)
+    assert run.check().blocking == blocking
+
+
+def test_a_green_test_that_the_change_stops_from_running_spoils_the_verdict(project):
+    label = {"post/label.py": "", "tests/test_label.py": "import post.label\ndef test_label(): ...\n"}
+    run = Run(project, label | {"tests/test_weight.py": NEW_TESTS})
+    run.test(link=LIMIT)
+    run.write({"post/weight.py": RIGHT, "post/label.py": None})
+    run.test("--continue-on-collection-errors")
+    trace = run.check()
+    assert (statuses(trace), trace.risks("test_fails")) == ({"AC-1": "proven"}, ["tests/test_label.py::test_label"])
+
+
 def test_a_reworded_criterion_loses_its_proof_and_approval_and_no_other_does(project):
     run = Run(project, spec=TWO)
     for criterion in ("AC-1", "AC-2"):
@@ -96,6 +118,42 @@ def test_a_link_follows_its_criterion_when_numbers_shift(project):
     run.write({"spec.md": "## Acceptance criteria\n- Ten is light.\n"})
     trace = run.check()
     assert (statuses(trace), trace.risks("criterion_removed")) == ({"AC-1": "untested"}, ["AC-1"])
+
+
+def test_proof_approval_and_gate_follow_a_criterion_that_only_moved(project):
+    run = Run(project, spec="## Acceptance criteria\n- Twenty is heavy.\n- Ten is light.\n")
+    run.proof(ANVIL)
+    run.call(signoffs.approve, None, "AC-1")
+    run.call(signoffs.report_gate, None, "review", "passed", on="AC-1")
+    run.write({"spec.md": "## Acceptance criteria\n- Nought is light.\n- Twenty is heavy.\n- Ten is light.\n"})
+    trace = run.check()
+    rows = [(own["status"], len(own["approvals"]), len(own["gates"])) for own in trace["criteria"]]
+    assert (rows, trace.risks("approval_stale")) == ([("untested", 0, 0), ("proven", 1, 1), ("untested", 0, 0)], [])
+
+
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        (["Twenty is heavy.", "Ten is light."], ["Ten is light.", "Twenty is heavy."]),
+        ([f"Twenty is heavy. {ANVIL}"], ["Nought is light.", f"Thirty is heavy. {ANVIL}"]),
+    ],
+)
+def test_shifting_numbers_do_not_lend_a_proof_to_other_words(project, before, after):
+    before, after = ("\n- ".join(["## Acceptance criteria", *lines]) for lines in (before, after))
+    run = Run(project, {"tests/test_weight.py": OLD_TESTS + "    # AC-1\n"}, before)
+    run.proof(ANVIL, criterion=None)
+    assert run.status() == "proven"
+    run.write({"spec.md": after})
+    assert "proven" not in statuses(run.check()).values()
+
+
+def test_a_rewording_counts_in_a_session_too(project):
+    run = Run(project)
+    run.call(lifecycle.start_session, "s")
+    run.proof(ANVIL)
+    assert run.status(run=None, session="s", spec="spec.md") == "proven"
+    run.write({"spec.md": ONE.replace("20 kg", "30 kg")})
+    assert run.status(run=None, session="s", spec="spec.md") == "unknown"
 
 
 def test_a_kept_criterion_needs_a_green_on_the_present_code(project):

@@ -1,15 +1,16 @@
 """The rules on histories, as properties."""
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from recording import seeded
 
+from redproof.judge.criteria import weigh_record
 from redproof.judge.history import Mark, RecordedTest, Sighting, standing_of
 from redproof.model.events import Stamp
 from redproof.model.trace import HistoryRow
 
 NOW, EDITED = Stamp(body="a", context="c"), Stamp(body="b", context="c")
 NO_ANSWERS = ("skipped", "setup_error", "collection_error", "missing_api")
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 histories = st.lists(st.sampled_from(("failed", "passed", "failed", "passed", *NO_ANSWERS)), min_size=1, max_size=6)
 
 
@@ -81,3 +82,14 @@ def test_a_rewritten_test_needs_a_red_of_its_own():
     marks = [mark(1, "failed", stamp=EDITED), mark(2, "passed")]
     assert standing_of(recorded(marks)).rewritten
     assert not standing_of(recorded([*marks, mark(3, "failed"), mark(4, "passed")])).rewritten
+
+
+def test_an_edit_of_helpers_that_alone_turned_it_green_is_a_rewrite():
+    red = mark(1, "failed", stamp=Stamp(body="a", context="before"), code=9)
+    assert standing_of(recorded([red, mark(2, "passed", code=9)])).rewritten
+    assert not standing_of(recorded([red, mark(2, "passed", code=8)])).rewritten
+
+
+def test_a_green_that_no_edit_explains_is_pointed_out():
+    test = recorded([mark(1, "failed", code=9), mark(2, "passed", code=9)])
+    assert "may be flaky" in weigh_record(test, standing_of(test)).detail

@@ -60,7 +60,7 @@ def test_writers_at_once_make_one_ledger_and_lose_nothing(tmp_path):
 def test_a_writer_that_is_killed_loses_nothing_acknowledged(tmp_path):
     acknowledged = []
     for turn in range(6):
-        process = writer(tmp_path, f"w{turn}", 10**6)
+        process = writer(tmp_path, f"w{turn}", 200)  # bounded, should this process be kept waiting
         acknowledged += [process.stdout.readline().strip() for _ in range(1 + turn)]
         process.kill()
         acknowledged += process.stdout.read().split()

@@ -4,9 +4,10 @@ import contextlib
 import os
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
-from recording import ANVIL, Run, outcomes
+from parcels import FIX, LIMIT
+from recording import ANVIL, Run, outcomes, seeded
 
 from redproof.git.history import resolve
 from redproof.git.repository import open_repository
@@ -18,7 +19,6 @@ from redproof.workflows.runs import reporting
 TEST = "def test_y():\n    assert 1\n"
 METHOD = "    def test_y(self):\n        assert 1\n"
 CLASS = "class TestA:\n" + METHOD
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
 # A file's content, the name that is recorded in it, and where that is found to be.
 SOURCES = {
@@ -53,6 +53,7 @@ SOURCES = {
     "twice": (TEST + TEST, "test_y", "ambiguous"),
     "class_twice": (CLASS + "class TestA: ...\n", "TestA::test_y", "ambiguous"),
     "rebound": (TEST + "test_y = None\n", "test_y", "ambiguous"),
+    "rebound_with_a_type": (TEST + "test_y: object = None\n", "test_y", "ambiguous"),
     "broken": (TEST + "def (", "test_y", "unparsed"),
 }
 
@@ -153,6 +154,53 @@ def test_a_bare_name_proves_nothing_and_its_later_red_blocks(project):
     assert run.status() == "proven"
     run.record("test_anvil", "failed", "passed")
     assert (run.tdd(ANVIL), run.status()) == ("blocked", "unknown")
+
+
+@pytest.mark.parametrize(
+    "red_as, tdd",
+    [
+        ("tests/test_x.py", "blocked"),
+        ("tests/test_x.py::TestA", "blocked"),
+        ("tests.test_x.TestA", "blocked"),
+        ("tests.test_x", "blocked"),
+        ("TestA", "blocked"),
+        ("test_x", "proven"),
+        ("tests/test_weight.py", "proven"),
+    ],
+)
+def test_a_later_red_of_its_class_or_file_blocks_a_test(project, red_as, tdd):
+    run = Run(project, {"tests/test_x.py": CLASS})
+    run.proof("tests/test_x.py::TestA::test_y")
+    run.record(red_as, "failed", criterion=None)
+    assert run.tdd("tests/test_x.py::TestA::test_y") == tdd
+
+
+@pytest.mark.parametrize(
+    "other, status",
+    [
+        ("test_y", "unknown"),
+        ("build/test_made.py::test_y", "failing"),
+        ("tests/test_x.py::TestB::test_y", "unknown"),
+        ("tests/test_x.py::test_typo", "proven"),
+    ],
+)
+def test_a_linked_test_that_cannot_prove_can_still_fail(project, other, status):
+    run = Run(project, {"tests/test_x.py": CLASS + "class TestB(TestA): ...\n", "build/test_made.py": TEST})
+    run.proof(ANVIL)
+    run.record(other, "failed")
+    assert run.status() == status
+    run.record(other, "passed")
+    assert run.status() == "proven"
+
+
+def test_a_bare_red_is_answered_by_a_later_run_of_what_it_could_mean(project):
+    run = Run(project)
+    run.write(FIX)
+    run.record("test_limit", "failed")
+    run.proof(LIMIT)
+    assert run.status() == "proven"
+    run.record("test_limit", "failed")
+    assert (run.status(), run.status(depth="quick")) == ("unknown", "proven")
 
 
 def test_the_projects_naming_rules_hold(project):

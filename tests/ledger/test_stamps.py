@@ -93,6 +93,17 @@ def test_only_a_conftest_on_the_path_outdates_a_proof_and_a_new_run_renews_it(pr
     assert run.check()["verdict"] == "proven"
 
 
+def test_a_conftest_counts_if_it_is_ignored_or_a_link(project):
+    run = Run(project, {".gitignore": "/conftest.py\n", "tests/common.py": "X = 1\n"})
+    (project.root / "tests/conftest.py").symlink_to("common.py")
+    run.record(ANVIL, "failed")
+    for edit in ({"conftest.py": "X = 1\n"}, {"tests/common.py": "X = 22\n"}):
+        run.record(ANVIL, "passed")
+        assert run.tdd(ANVIL) == "proven"
+        run.write(edit)
+        assert run.tdd(ANVIL) == "stale"
+
+
 def test_a_test_rewritten_after_its_red_must_be_observed(project):
     run = Run(project, {"tests/test_weight.py": NEW_TESTS})
     run.record(LIMIT, "failed")

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from redproof.judge.history import RED, RecordedTest, Standing
+from redproof.judge.history import RecordedTest, Standing
 from redproof.model.events import SpecCriterion
 from redproof.model.trace import CriterionStatus, Evidence, TestRow
 
 # The old side could not answer. That says nothing against a red that was recorded on the way.
 _OLD_SIDE_MUTE = ("missing_api", "collection_error", "setup_error", "teardown_error", "timeout", "crashed")
+_SAME_CODE = "no product code changed between its red and its green, so the test may be flaky"
 
 
 class Weight(NamedTuple):
@@ -22,12 +23,13 @@ class Weight(NamedTuple):
 
 def weigh_record(test: RecordedTest, standing: Standing) -> Weight:
     if test.location != "located":
-        if test.location in ("unparsed", "ambiguous") and _ends_red(test):
+        if test.location in ("unparsed", "ambiguous", "ignored") and standing.tdd == "red":
             return Weight("failing", f"its latest run is red, and {test.why}", standing.evidence)
         return Weight("idle" if test.location in ("bare", "deleted") else "unknown", test.why)
     detail, evidence, passing = standing.detail, standing.evidence, standing.passing
     if standing.tdd == "proven":
-        return Weight("proves", None, evidence, passing)
+        is_odd = standing.same_code and evidence == "observed" and not standing.rewritten
+        return Weight("proves", _SAME_CODE if is_odd else None, evidence, passing)
     if standing.tdd == "red":
         return Weight("failing", detail, evidence)
     if standing.tdd in ("never_red", "blocked"):
@@ -35,8 +37,9 @@ def weigh_record(test: RecordedTest, standing: Standing) -> Weight:
     return Weight("unknown", detail or "no run of it is recorded", evidence)
 
 
-def _ends_red(test: RecordedTest) -> bool:
-    return any(marks[-1].row.outcome == RED and marks[-1].row.counts for marks in test.cases.values() if marks)
+def weigh_unanswered_red(test: RecordedTest) -> Weight:
+    """A test that can prove nothing can still be failing."""
+    return Weight("blocked", f"{test.id} was last recorded red; {test.why}", "reported")
 
 
 def after_rewording(whole: Standing, since: Standing) -> Standing:

@@ -1,6 +1,6 @@
 """What a test's recorded outcomes amount to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -39,6 +39,18 @@ class RecordedTest:
     stamp: Stamp | None = None
     vague_red: tuple[int, str] | None = None  # the latest red under a name that could be this test's
     sightings: list[Sighting] = field(default_factory=list)
+
+    def runs(self) -> Iterator[Mark]:
+        """The reds and greens of all its cases."""
+        return (mark for marks in self.cases.values() for mark in marks if mark.row.outcome in (RED, GREEN))
+
+    def last_red(self) -> int | None:
+        """The event since which a case has been red, whether or not its id lets that count."""
+        ends = (
+            next((mark.row for mark in reversed(marks) if mark.row.outcome in (RED, GREEN)), None)
+            for marks in self.cases.values()
+        )
+        return max((row.event for row in ends if row and row.outcome == RED), default=None)
 
 
 class Standing(NamedTuple):
@@ -105,7 +117,9 @@ def _of_case(marks: Sequence[Mark], test: RecordedTest) -> Standing:
     if not any(mark.row.evidence == "observed" for mark in own or reds):
         evidence = "reported"
     same_code = all(mark.code == last.code for mark in own or reds)
-    return green._replace(tdd="proven", evidence=evidence, rewritten=not own, same_code=same_code)
+    # Where the product stayed as it was, it took an edit of the test's helpers to turn it green.
+    by_helpers = same_code and evidence == "observed" and all(mark.stamp != last.stamp for mark in own)
+    return green._replace(tdd="proven", evidence=evidence, rewritten=not own or by_helpers, same_code=same_code)
 
 
 def _why_outdated(green: Mark, latest: HistoryRow, stamp: Stamp | None) -> str | None:

@@ -1,40 +1,60 @@
 """A spec through its edits: which records still speak for a criterion, and which criteria are gone."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from redproof.model.events import SpecCriterion
+
+
+class _Version:
+    def __init__(self, criteria: Sequence[SpecCriterion]) -> None:
+        self.by_id = {criterion.id: criterion for criterion in criteria}
+        self.by_wording = {criterion.wording: criterion for criterion in criteria}
+        self.by_test = {test: criterion for criterion in criteria for test in criterion.tests}
 
 
 class SpecVersions:
     """`earlier` holds each recorded version with the number of its event, oldest first."""
 
     def __init__(self, earlier: Sequence[tuple[int, Sequence[SpecCriterion]]], now: Sequence[SpecCriterion]) -> None:
-        self.now = {criterion.id: criterion for criterion in now}
+        self._now = _Version(now)
         self._starts = [event for event, _ in earlier]
-        self._versions = [{criterion.id: criterion.wording for criterion in criteria} for _, criteria in earlier]
-        self._by_wording = {criterion.wording: criterion.id for criterion in now}
+        self._versions = [_Version(()), *(_Version(criteria) for _, criteria in earlier)]
 
-    def _wording(self, criterion: str, event: int) -> str | None:
-        index = bisect_right(self._starts, event) - 1
-        return self._versions[index].get(criterion) if index >= 0 else None
+    def _at(self, event: int) -> _Version:
+        return self._versions[bisect_right(self._starts, event)]
 
-    def was_reworded(self, criterion: SpecCriterion) -> bool:
-        return any(version.get(criterion.id, criterion.wording) != criterion.wording for version in self._versions)
+    def since_rewording(self, criterion: SpecCriterion, follows_text: bool) -> Callable[[int], bool] | None:
+        """Which events speak for the criterion; None where all do. A record made under other words is about those.
 
-    def speaks_for(self, criterion: SpecCriterion, event: int) -> bool:
-        """A record made while the criterion said something else is about that."""
-        return self._wording(criterion.id, event) in (None, criterion.wording)
+        A link that `follows_text` moves with its criterion when numbers shift. A test that cites a number does not.
+        """
+        others = {version for version in self._versions if self._said_otherwise(version, criterion, follows_text)}
+        return (lambda event: self._at(event) not in others) if others else None
+
+    def _said_otherwise(self, version: _Version, criterion: SpecCriterion, follows_text: bool) -> bool:
+        moved = version.by_wording.get(criterion.wording)
+        if moved and follows_text and set(moved.tests) <= set(criterion.tests):
+            return False
+        if old := version.by_id.get(criterion.id):
+            return old.wording != criterion.wording
+        # Under a new number and in new words, only the tests on its line show which criterion it was.
+        before = (version.by_test[test] for test in criterion.tests if test in version.by_test)
+        return any(old.wording not in self._now.by_wording for old in before)
 
     def present_id(self, criterion: str, event: int) -> str | None:
         """What a criterion that was named in that event is called now. Numbers shift when a line is added or cut."""
-        wording, heir = self._wording(criterion, event), self.now.get(criterion)
-        if wording is None or (heir and heir.wording == wording):
+        version = self._at(event)
+        old, heir = version.by_id.get(criterion), self._now.by_id.get(criterion)
+        if old is None or (heir and heir.wording == old.wording):
             return heir.id if heir else None
-        if wording in self._by_wording:
-            return self._by_wording[wording]
-        version = self._versions[bisect_right(self._starts, event) - 1]
-        return heir.id if heir and heir.wording not in version.values() else None
+        if moved := self._now.by_wording.get(old.wording):
+            return moved.id
+        return heir.id if heir and heir.wording not in version.by_wording else None
+
+    def present_subject(self, subject: str, event: int) -> str | None:
+        """Of what may be a criterion or a path."""
+        return self.present_id(subject, event) if subject in self._at(event).by_id else subject
 
 
 def removed(before: Sequence[SpecCriterion], now: Sequence[SpecCriterion]) -> Iterator[SpecCriterion]:

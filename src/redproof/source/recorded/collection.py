@@ -53,7 +53,8 @@ class Collection:
 
     def _note(self, scope: str, statement: ast.stmt) -> None:
         self._unreached.update(flatten(unreached_on_import(statement)))
-        if isinstance(statement, Definition | ast.Assign | ast.Import | ast.ImportFrom):
+        is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None
+        if is_assignment or isinstance(statement, Definition | ast.Import | ast.ImportFrom):
             self._bindings.update(qualify(scope, name) for name in bound_names([statement]))
         if isinstance(statement, ast.Delete):
             self._removed.update(qualify(scope, ast.unparse(target)) for target in statement.targets)

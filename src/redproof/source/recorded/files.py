@@ -1,13 +1,15 @@
 """The tests of a tree: their files' facts, and their stamps."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from posixpath import join
+from posixpath import dirname, join, normpath
 
 import msgspec
 
+from redproof.git.tree import SYMLINK
 from redproof.model.events import Stamp
 from redproof.source.layout import Layout
 from redproof.source.paths import ancestors
@@ -29,15 +31,21 @@ def code_digest(layout: Layout, cache: Cache, path: str) -> str:
     key = digest(FORMAT, "code", sys.version, entry.oid)
     if known := cache.load(key):
         return known.decode(errors="replace")
-    module = parse(layout.tree.read(path))
-    found = digested([module.tree]).digest if module else short_digest(entry.oid)
+    found = _digest_of(layout.tree.read(path)) or short_digest(entry.oid)
     cache.store(key, found.encode())
     return found
 
 
+def _digest_of(source: bytes | None) -> str | None:
+    module = parse(source)
+    return digested([module.tree]).digest if module else None
+
+
 class TestFiles:
-    def __init__(self, layout: Layout, cache: Cache) -> None:
-        self.layout, self.tree, self.cache = layout, layout.tree, cache
+    """`is_on_disk` says that the tree is the working tree, where pytest also loads what git ignores."""
+
+    def __init__(self, layout: Layout, cache: Cache, is_on_disk: bool = False) -> None:
+        self.layout, self.tree, self.cache, self.is_on_disk = layout, layout.tree, cache, is_on_disk
         self._facts: dict[tuple[str, str], FileFacts] = {}
         self._conftests: dict[str, str] = {}
 
@@ -116,9 +124,20 @@ class TestFiles:
 
     def _conftests_of(self, path: str) -> str:
         if path not in self._conftests:
-            files = [file for folder in ancestors(path) if (file := join(folder, "conftest.py")) in self.tree]
-            self._conftests[path] = " ".join(code_digest(self.layout, self.cache, file) for file in files)
+            digests = (self._conftest(join(folder, "conftest.py")) for folder in ancestors(path))
+            self._conftests[path] = " ".join(filter(None, digests))
         return self._conftests[path]
+
+    def _conftest(self, file: str) -> str:
+        if file in self.tree and self.tree.entries[file].mode == SYMLINK:
+            file = normpath(join(dirname(file), os.fsdecode(self.tree.read(file) or b"")))
+        if file in self.tree or not self.is_on_disk:
+            return code_digest(self.layout, self.cache, file)
+        try:
+            content = (self.tree.repository.root / file).read_bytes()
+        except OSError:
+            return ""
+        return _digest_of(content) or short_digest(content)
 
     def citing(self, criteria: Collection[str]) -> Iterator[tuple[str, str]]:
         """Each criterion that a test cites, with the id of that test."""

@@ -41,7 +41,7 @@ class Locator:
         defined = facts.functions.get(name)
         problem = defined.problem or self._of_file_name(path) if defined else self._of_undefined(path, name)
         if problem and problem[0] == "unlocated" and seen_with:
-            if self.files.stamp(path, name) in seen_with or (not defined and self._is_still_there(path, name)):
+            if self.files.stamp(path, name) in seen_with or (not defined and self.is_implicit(path, name)):
                 return None
         return problem
 
@@ -57,7 +57,7 @@ class Locator:
         cls = self.files.facts(path).classes.get(owner)
         if cls and cls.problem:
             return cls.problem
-        if self._is_still_there(path, name):
+        if self.is_implicit(path, name):
             return "unlocated", "it is inherited or a doctest, which counts once `redproof test` has run it"
         if any(name in self.files.facts(path, oid).functions for oid in self._earlier_versions(path)):
             return "deleted", f"it was removed from {path}"
@@ -65,7 +65,8 @@ class Locator:
             return "unlocated", f"{path} holds no class {owner}"
         return "unlocated", f"{owner or path} defines no test {short}"
 
-    def _is_still_there(self, path: str, name: str) -> bool:
+    def is_implicit(self, path: str, name: str) -> bool:
+        """Whether the file has the test without defining it: by inheritance, or as a doctest."""
         cls = self.files.facts(path).classes.get(name.rpartition("::")[0])
         return bool(not cls.problem and self.files.inherited(path, name) if cls else self.files.doctest(path, name))
 

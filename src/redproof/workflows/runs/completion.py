@@ -8,7 +8,14 @@ from msgspec.structs import replace
 
 from redproof.judge import run_risks
 from redproof.judge.changes import Support
-from redproof.judge.criteria import Weight, after_rewording, status_of, weigh_observation, weigh_record
+from redproof.judge.criteria import (
+    Weight,
+    after_rewording,
+    status_of,
+    weigh_observation,
+    weigh_record,
+    weigh_unanswered_red,
+)
 from redproof.judge.history import RecordedTest, Standing, standing_of
 from redproof.judge.risks import apply_policy, untracked_test
 from redproof.model.events import SpecCriterion
@@ -35,14 +42,16 @@ class Completion:
             for function in (*(seen.case.function for seen in support.runners), *reaching):
                 self.changes_of[function][support.change.id] = None
         self.relied_on: dict[str, Standing] = {}  # the tests whose records a criterion rests on
-        self.changed_since = functools.cache(lambda code: dossier.product.changed_since(dossier.histories.codes[code]))
+        codes = dossier.histories.codes
+        self.changed_since = functools.cache(lambda code: dossier.product.changed_since(codes[code]))
+        self.is_base = functools.cache(lambda code: not dossier.old_product.changed_since(codes[code]))
 
     def finish(self) -> None:
         trace, dossier = self.trace, self.dossier
         for test in self.tests.values():
             self._add_rows(test)
         trace.criteria = [self._criterion(criterion) for criterion in dossier.criteria]
-        trace.gates = gate_rows(dossier.scope.entries, lambda code: bool(dossier.product.changed_since(code)))
+        trace.gates = gate_rows(dossier.scope.entries, dossier.product, dossier.versions)
         trace.approvals = approval_rows(dossier.scope.entries, dossier.spec_of, dossier.trees.head)
         _show_on_their_parts(trace)
         known = {(risk.kind, risk.subject) for risk in trace.risks}
@@ -61,7 +70,7 @@ class Completion:
 
     def observed(self, function: str) -> list[TestRow]:
         """The rows that this check's own runs made."""
-        return [row for row in self.rows[function].values() if row.attempts and row.edit != "deleted"]
+        return [row for row in self.rows.get(function, {}).values() if row.attempts and row.edit != "deleted"]
 
     def _edit_of(self, test: RecordedTest) -> Edit:
         path, _, name = test.id.partition("::")
@@ -109,8 +118,10 @@ class Completion:
     def _weigh(self, criterion: SpecCriterion, link: str) -> Weight:
         test, versions = self.tests[function_of(link)], self.dossier.versions
         standing = self.standings[test.id]
-        if versions.was_reworded(criterion):
-            standing = after_rewording(standing, standing_of(test, functools.partial(versions.speaks_for, criterion)))
+        if self.dossier.histories.has_unanswered_red(test, self._was_run):
+            return weigh_unanswered_red(test)
+        if speaks := versions.since_rewording(criterion, self.dossier.links[criterion.id][link]):
+            standing = after_rewording(standing, standing_of(test, speaks))
         if self.ran or self.observed(test.id):  # the page can hold runs of only some tests
             cases = self.observed(test.id)
             return weigh_observation(cases, [row for row in cases if link in (test.id, row.id)], test, standing)
@@ -139,12 +150,14 @@ class Completion:
             yield untracked_test(path)
         if standing.tdd == "proven" or test.id in self.relied_on:
             changed = sorted({path for code in standing.greens for path in self.changed_since(code)})
-            yield from run_risks.risks_of_proof(test.id, standing, changed)
+            yield from run_risks.risks_of_proof(test.id, standing, changed, bool(self.observed(test.id)))
         if self.observed(test.id):
             return
         if standing.tdd == "red":
-            yield from run_risks.risk_of_red(test, self._edit_of(test) != "unchanged")
-        elif standing.tdd == "never_red" and (is_linked or self._edit_of(test) == "added"):
+            yield from run_risks.risk_of_red(test, self._edit_of(test) != "unchanged", self.is_base)
+            return
+        yield from run_risks.risk_of_error(test, lambda code: not self.changed_since(code))
+        if standing.tdd == "never_red" and (is_linked or self._edit_of(test) == "added"):
             yield Risk(kind="test_never_red", subject=test.id, message=f"It never went red: {standing.detail}.")
 
 

@@ -93,7 +93,7 @@ class Desk:
 
     @cached_property
     def files(self) -> TestFiles:
-        return TestFiles(Layout(self.head, self.settings.test_paths), self.cache)
+        return TestFiles(Layout(self.head, self.settings.test_paths), self.cache, is_on_disk=True)
 
     @cached_property
     def spelling(self) -> Spelling:

@@ -1,6 +1,6 @@
 """The facts that a spec, a run or a session adds to a check: criteria, their tests, and those tests' records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from redproof.judge.spec_versions import SpecVersions, removed
@@ -25,7 +25,10 @@ from redproof.workflows.runs.specs import is_readable, read_spec, require_criter
 
 @dataclass
 class Dossier:
-    """`links` holds, for each criterion, the ids of its tests: functions, or single cases of them."""
+    """`links` holds, for each criterion, the ids of its tests (functions, or single cases of them).
+
+    With each id goes whether that link follows the criterion's text, and not its number.
+    """
 
     scope: Scope
     ledger: Ledger
@@ -40,19 +43,28 @@ class Dossier:
         self.run = self.scope.run.run if self.scope.run else None
         self.spec = self._read_spec()
         self.criteria = self.spec.criteria if self.spec else ()
-        earlier = [(own.seq, own.event.criteria) for own in self.scope.entries if isinstance(own.event, SpecRead)]
+        specs = [(own.seq, own.event) for own in self.scope.entries if isinstance(own.event, SpecRead)]
+        path = self.spec.path if self.spec else None
+        earlier = [(seq, own.criteria) for seq, own in specs if self.run or own.path == path]
         self.versions = SpecVersions(earlier, self.criteria)
         self.removed = self._removed([criteria for _, criteria in earlier] if self.run and not self.source else [])
         if self.spec and self.source and not self.removed:
             require_criteria(self.spec)
-        self.files, self.spelling = TestFiles(self.trees.layout, self.cache), Spelling(head, untracked)
-        self.product = Product(head, untracked, self.trees.settings, self.cache, self.spec.path if self.spec else None)
+        self.files = TestFiles(self.trees.layout, self.cache, self.scope.comparison.target.kind == "worktree")
+        self.spelling = Spelling(head, untracked)
+        self.product, self.old_product = (
+            Product(tree, untracked, self.trees.settings, self.cache, path) for tree in (head, self.trees.base)
+        )
         self.histories = Histories(self.scope.entries, self.spelling, Locator(self.files, self.trees.base))
-        self.links: dict[str, dict[str, None]] = {criterion.id: {} for criterion in self.criteria}
-        for criterion, test in self._links():
+        self.links: dict[str, dict[str, bool]] = {criterion.id: {} for criterion in self.criteria}
+        self._link(self._named_links(), follows_text=True)
+        self._link(self.files.citing(self.links.keys()) if self.links else (), follows_text=False)
+
+    def _link(self, links: Iterable[tuple[str, str]], follows_text: bool) -> None:
+        for criterion, test in links:
             for spelled in self._spelled_out(self.spelling.of_link(test)):
                 self.histories.of_link(spelled)
-                self.links[criterion][spelled.id] = None
+                self.links[criterion].setdefault(spelled.id, follows_text)
 
     def _read_spec(self) -> SpecRead | None:
         if self.source is not None:
@@ -81,13 +93,12 @@ class Dossier:
         gone = {old.wording: old for criteria in earlier for old in removed(criteria, self.criteria)}
         return list(gone.values())
 
-    def _links(self) -> Iterator[tuple[str, str]]:
+    def _named_links(self) -> Iterator[tuple[str, str]]:
         yield from ((criterion.id, test) for criterion in self.criteria for test in criterion.tests)
         for seq, _, _, _, link in self.scope.entries:
             if isinstance(link, Linked) and (criterion := self.versions.present_id(link.criterion, seq)):
                 yield criterion, link.test
         yield from ((link.criterion, link.test) for link in links_from(self.typed_links, self.spec, self.spelling))
-        yield from self.files.citing(self.links.keys()) if self.links else ()
 
     def _spelled_out(self, link: Spelled) -> list[Spelled]:
         """A link to a file or a class is one to each test in it."""

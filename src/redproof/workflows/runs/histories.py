@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from redproof.judge.history import GREEN, RED, Mark, RecordedTest, Sighting
 from redproof.model.events import Checked, Code, Entry, TestOutcome, TestsRan, Uncollected
@@ -23,7 +23,8 @@ class Histories:
         self._indexes: dict[object, int] = {}
         self._doubts: dict[str, Spelled] = {}
         self._in_file: dict[str, list[RecordedTest]] = defaultdict(list)
-        self._vague_reds: dict[str, dict[str, int]] = defaultdict(dict)  # by the function's name, then by the id
+        self._located: dict[str, list[RecordedTest]] = defaultdict(list)  # by the function's name
+        self._vague_reds: dict[str, dict[str, int]] = defaultdict(dict)  # by the id's last word, then by the id
         self._spelled = functools.cache(self._spell_again)
         for entry in entries:
             if isinstance(entry.event, TestsRan):
@@ -45,6 +46,19 @@ class Histories:
                 self._doubts[function] = spelled
             self._place(self.tests[function])
         return self.tests[function]
+
+    def has_unanswered_red(self, test: RecordedTest, is_observed: Callable[[str], bool]) -> bool:
+        """Of a test that is not located: it is red, could be real, and nothing that it could mean has run since."""
+        if test.location == "located" or is_observed(test.id) or (red := test.last_red()) is None:
+            return False
+        if test.id not in self._doubts:
+            path, _, name = test.id.partition("::")
+            return test.location == "unlocated" and path in self.spelling.tree and self.locator.is_implicit(path, name)
+        return not any(
+            is_observed(other.id) or any(mark.row.counts and mark.row.event > red for mark in other.runs())
+            for other in self._located.get(words_of(test.id)[-1], ())
+            if could_mean(test.id, other.id)
+        )
 
     def _index_of(self, code: Code) -> int:
         index = self._indexes.setdefault((code.commit, *code.files.items()), len(self.codes))
@@ -79,8 +93,15 @@ class Histories:
             test.cases.setdefault(case, []).append(mark)
         if spelled.doubt:
             self._doubts[function] = spelled
-        if mark.row.outcome == RED and (spelled.doubt or (not mark.stamp and path not in self.spelling.tree)):
-            self._vague_reds[words_of(function)[-1]][function] = mark.row.event
+        if mark.row.outcome == RED and mark.row.evidence == "reported" and self._is_vague(spelled, mark):
+            self._vague_reds[_words(function)[-1]][function] = mark.row.event
+
+    def _is_vague(self, spelled: Spelled, mark: Mark) -> bool:
+        """Whether the id could mean tests that are recorded under others: it lacks their file, or holds many."""
+        path, _, name = function_of(spelled.id).partition("::")
+        if spelled.doubt or path not in self.spelling.tree:
+            return bool(spelled.doubt) or not mark.stamp
+        return not name or name in self.locator.files.facts(path).classes
 
     def _strike(self, uncollected: Uncollected, entry: Entry, code: int) -> None:
         """A file that cannot be collected leaves none of its tests green."""
@@ -107,10 +128,22 @@ class Histories:
             return
         path, _, name = test.id.partition("::")
         test.stamp = self.locator.files.stamp(path, name)
-        reds = self._vague_reds.get(words_of(test.id)[-1], {})
-        test.vague_red = max(
-            ((event, vague) for vague, event in reds.items() if could_mean(vague, test.id)), default=None
-        )
+        self._located[words_of(name)[-1]].append(test)
+        if self._vague_reds:
+            reds = (red for word in words_of(test.id) for red in self._vague_reds.get(word, {}).items())
+            test.vague_red = max(((event, vague) for vague, event in reds if _could_hold(vague, test.id)), default=None)
+
+
+def _words(test: str) -> list[str]:
+    return words_of(test.removesuffix(".py"))
+
+
+def _could_hold(vague: str, full: str) -> bool:
+    """Whether it could mean the test, or a class, file or folder around it. A lone `test_x` is a function."""
+    if vague.isidentifier() and vague[0].islower():
+        return could_mean(vague, full)
+    some, words = "::".join(_words(vague)), words_of(full)
+    return any(could_mean(some, "::".join(words[: end + 1])) for end in range(len(words)))
 
 
 def _row(entry: Entry, ran: TestsRan, outcome: TestOutcome, counts: bool) -> HistoryRow:

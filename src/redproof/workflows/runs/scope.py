@@ -16,8 +16,6 @@ from redproof.workflows.runs.desk import base_of, named_run
 from redproof.workflows.runs.lifecycle import object_store
 from redproof.workflows.target import Comparison, find_comparison
 
-_LASTING = (KINDS[SpecRead], KINDS[Linked])  # a run's spec and links hold in a session that began after them
-
 
 @dataclass
 class Scope:
@@ -42,14 +40,22 @@ def find_scope(
         comparison = _against(repository, Tree.of_commit(repository, base_of(start)), staged)
     else:
         comparison = find_comparison(repository, typed, staged)
-    rows = ledger.rows() if start or began else ()
-    entries = [
-        ledger.decoded(row)
-        for row in rows
-        if (not start or row.run == run)
-        and (not began or (row.seq > began.seq and row.worktree == began.worktree) or (start and row.kind in _LASTING))
-    ]
-    return Scope(comparison, start, entries)
+    return Scope(comparison, start, _entries(ledger, start, began) if start or began else [])
+
+
+def _entries(ledger: Ledger, start: Entry | None, began: Entry | None) -> list[Entry]:
+    """A run's spec holds in a session that began after it, and so do its links where the run is named."""
+    lasting = (KINDS[SpecRead], KINDS[Linked]) if start else (KINDS[SpecRead],)
+    runs, entries = {start.run} if start else set(), []
+    for row in ledger.rows():
+        if start and row.run != start.run:
+            continue
+        if not began or (row.seq > began.seq and row.worktree == began.worktree):
+            runs.add(row.run)
+        elif row.kind not in lasting:
+            continue
+        entries.append(ledger.decoded(row))
+    return [entry for entry in entries if entry.run in runs]
 
 
 def _named_session(ledger: Ledger, name: str) -> Entry:

@@ -9,12 +9,14 @@ from redproof.execute.foreground import run_in_foreground
 from redproof.git.past import identity
 from redproof.git.repository import environment_outside_hooks
 from redproof.git.tree import Tree
+from redproof.judge.spec_versions import SpecVersions
 from redproof.model.errors import RedproofError
-from redproof.model.events import Approved, Code, Entry, GateDecided, SpecRead
+from redproof.model.events import Approved, Entry, GateDecided, SpecRead
 from redproof.model.runs import Receipt
 from redproof.model.trace import ApprovalRow, GateRow, GateStatus, SubjectKind
 from redproof.source.paths import is_within
 from redproof.source.recorded.digests import short_digest
+from redproof.source.recorded.product import Product
 from redproof.workflows.runs.desk import Desk, at_desk
 from redproof.workflows.runs.lifecycle import require_name
 
@@ -95,6 +97,12 @@ class _Contents:
     def __init__(self, spec: SpecRead | None, tree: Tree) -> None:
         self.spec, self.tree = spec, tree
         self.wordings = {criterion.id: criterion.wording for criterion in spec.criteria} if spec else {}
+        self._by_wording = {wording: criterion for criterion, wording in self.wordings.items()}
+
+    def present_name(self, approval: Approved) -> str:
+        """An approval of a criterion follows its text when numbers shift."""
+        has_moved = approval.subject_kind == "criterion" and self.wordings.get(approval.subject) != approval.content
+        return self._by_wording.get(approval.content, approval.subject) if has_moved else approval.subject
 
     def of(self, subject: str, kind: SubjectKind) -> str:
         if kind == "spec":
@@ -106,20 +114,20 @@ class _Contents:
         return short_digest(*(f"{path} {' '.join(self.tree.entries[path])}" for path in paths)) if paths else ""
 
 
-def gate_rows(entries: Iterable[Entry], is_outdated: Callable[[Code], bool]) -> list[GateRow]:
-    latest = {event.name: (at, event) for _, at, _, _, event in entries if isinstance(event, GateDecided)}
+def gate_rows(entries: Iterable[Entry], product: Product, versions: SpecVersions) -> list[GateRow]:
+    latest = {event.name: (seq, at, event) for seq, at, _, _, event in entries if isinstance(event, GateDecided)}
     return [
         GateRow(
             name=name,
             status=gate.status,
             evidence=gate.evidence,
             at=at,
-            subject=gate.subject,
+            subject=gate.subject and versions.present_subject(gate.subject, seq),
             reason=gate.reason,
             command=gate.command,
-            outdated=is_outdated(gate.code),
+            outdated=bool(product.changed_since(gate.code)),
         )
-        for name, (at, gate) in latest.items()
+        for name, (seq, at, gate) in latest.items()
     ]
 
 
@@ -133,8 +141,12 @@ def approval_rows(
         if isinstance(event, Approved):
             if run not in contents:
                 contents[run] = _Contents(spec_of(run), head)
-            stale = contents[run].of(event.subject, event.subject_kind) != event.content
-            rows[event.subject, event.subject_kind, event.by] = ApprovalRow(
-                subject=event.subject, kind=event.subject_kind, by=event.by, at=at, stale=stale, note=event.note
+            subject = contents[run].present_name(event)
+            stale = contents[run].of(subject, event.subject_kind) != event.content
+            key = subject, event.subject_kind, event.by
+            if stale and event.subject_kind == "criterion" and key in rows and not rows[key].stale:
+                continue  # it was of another criterion, whose number this one has taken
+            rows[key] = ApprovalRow(
+                subject=subject, kind=event.subject_kind, by=event.by, at=at, stale=stale, note=event.note
             )
     return list(rows.values())
