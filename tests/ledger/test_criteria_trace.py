@@ -4,7 +4,7 @@ import pytest
 from parcels import BASE, FIX, IS_HEAVY, LIMIT, NEW_TESTS, OLD_TESTS, RIGHT, module
 from recording import ANVIL, ONE, TWO, Run, statuses
 
-from redproof.workflows.runs import lifecycle, signoffs
+from redproof.workflows.runs import lifecycle, reporting, signoffs
 
 SPEC = f"""\
 ## Acceptance criteria
@@ -162,6 +162,22 @@ def test_a_kept_criterion_needs_a_green_on_the_present_code(project):
     assert (run.status(), run.check()["verdict"]) == ("kept", "proven")
     run.write({"post/weight.py": RIGHT})
     assert run.check().blocking == {"code_changed_since_green"}
+
+
+@pytest.mark.parametrize("on_its_line, status", [(False, "kept"), (True, "unknown")])
+def test_a_slip_in_a_link_is_pointed_out_and_does_not_spoil_the_run(project, on_its_line, status):
+    slip = ANVIL + "l"
+    run = Run(project, spec=f"## Acceptance criteria\n- Anvils stay heavy (keep). {slip * on_its_line}\n")
+    links = [f"AC-1={slip}", "AC-1=tests/test_weight.py"]
+    (warning,) = run.call(reporting.record, None, "passed", [ANVIL], links).warnings
+    assert (f"--ac names {slip}" in warning, run.status()) == (True, status)
+
+
+def test_another_spelling_of_an_accent_is_no_rewording(project):
+    run = Run(project, spec=ONE.replace("parcel", "caf\u00e9"))
+    run.proof(ANVIL)
+    run.write({"spec.md": ONE.replace("parcel", "cafe\u0301")})
+    assert run.status() == "proven"
 
 
 def test_a_gates_latest_verdict_counts(project):

@@ -184,3 +184,4 @@ def test_export_prints_each_event_with_its_chain(project):
     assert [line["kind"] for line in lines] == ["run_started", "spec_read", *["linked", "tests_ran"] * 2]
     assert [line["previous"] for line in lines] == ["", *(line["hash"] for line in lines[:-1])]
     assert lines[-1]["body"]["outcomes"][0]["outcome"] == "passed"
+    assert project.json("ledger", "export") == (0, {"version": 1, "events": lines})

@@ -121,7 +121,7 @@ def test_a_report_of_unittest(run):
         ("FAILED /app/tests/test_x.py::test_green - assert 0\n", "passed"),
         ("ERROR test_x.py\n", "failed"),
         ("test\tRun pytest\t2025-01-02T03:04:05.678Z tests/test_x.py::test_green FAILED [ 50%]\n", "passed"),
-        ("web-1  | tests/test_x.py::test_green PASSED\n", "failed"),
+        ("web-1  | tests/test_x.py::test_green\xa0PASSED\n", "failed"),
         ("tests/test_x.py::test_green\n--- live log call ---\nERROR  root:x.py:1 no\nPASSED   [ 50%]\n", "failed"),
         (
             '<testsuite><testcase name="tests.test_x"><skipped message="collection skipped"/></testcase></testsuite>',

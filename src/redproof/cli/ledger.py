@@ -26,11 +26,15 @@ def verify(repo: Path, output_format: str) -> int:
 
 @ledger.command()
 @options.repo
-def export(repo: Path) -> int:
-    """Print every event as a line of JSON."""
+@options.output_format()
+def export(repo: Path, output_format: str) -> int:
+    """Print every event as a line of JSON or, with --format json, all in one document."""
     from redproof.workflows.runs import upkeep
 
+    lines = upkeep.export(repo)
+    if output_format == "json":  # read to the end first: damage must not leave half a document
+        lines = iter([f'{{"version": 1, "events": [{", ".join(lines)}]}}'])
     with contextlib.suppress(BrokenPipeError):
-        sys.stdout.writelines(f"{line}\n" for line in upkeep.export(repo))
+        sys.stdout.writelines(f"{line}\n" for line in lines)
         sys.stdout.flush()
     return 0

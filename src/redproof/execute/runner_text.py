@@ -71,7 +71,7 @@ class RunnerReport(NamedTuple):
 
 def read_printed(text: str) -> RunnerReport:
     reader = _Reader()
-    for line in _DRESS.sub("", text).split("\n"):
+    for line in _DRESS.sub("", text.replace("\xa0", " ")).split("\n"):
         reader.read(line.strip())
     return RunnerReport([reader.explained(line) for line in reader.lines], reader.totals)
 

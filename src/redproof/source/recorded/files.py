@@ -11,11 +11,13 @@ import msgspec
 
 from redproof.git.tree import SYMLINK
 from redproof.model.events import Stamp
+from redproof.model.observation import Selector
 from redproof.source.layout import Layout
 from redproof.source.paths import ancestors
 from redproof.source.recorded.digests import digested, short_digest
 from redproof.source.recorded.facts import FORMAT, FileFacts, examples_digest, facts_of
 from redproof.source.resolver import Key, Resolver
+from redproof.source.suite import DOCTEST
 from redproof.source.syntax import parse
 from redproof.storage.cache import Cache, digest
 
@@ -75,6 +77,21 @@ class TestFiles:
     def tests_in(self, path: str) -> list[str]:
         """The names of the tests that the file itself defines."""
         return [name for name, defined in self.facts(path).functions.items() if not defined.problem]
+
+    def tests_under(self, holder: str) -> list[str]:
+        """The ids of the tests in the file or class that an id names; none for any other id."""
+        path, _, name = holder.partition("::")
+        if path not in self.tree or (name and name not in self.facts(path).classes):
+            return []
+        return [f"{path}::{own}" for own in self.tests_in(path) if not name or own.startswith(f"{name}::")]
+
+    def selector(self, function: str) -> Selector:
+        """What a check must collect to run it. A text file's doctest is the whole file."""
+        path, _, name = function.partition("::")
+        if not path.endswith(".py"):
+            return Selector(path)
+        inner = None if name in self.facts(path).functions else self.doctest_name(path, name)
+        return Selector(path, name if inner is None else DOCTEST + inner)
 
     def stamp(self, path: str, name: str) -> Stamp | None:
         """None where the tree has no such file, or it cannot be parsed."""

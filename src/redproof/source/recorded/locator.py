@@ -8,6 +8,7 @@ from posixpath import basename
 from redproof.git.past import replaced_blobs
 from redproof.git.tree import Tree
 from redproof.model.events import Stamp
+from redproof.model.test_ids import function_of
 from redproof.source.recorded.collection import Problem
 from redproof.source.recorded.files import TestFiles
 from redproof.source.recorded.spelling import Spelled
@@ -27,6 +28,9 @@ def problem_of_spelling(spelled: Spelled) -> Problem:
 class Locator:
     def __init__(self, files: TestFiles, base: Tree) -> None:
         self.files, self.head, self.base = files, files.tree, base
+
+    def problem_of_id(self, spelled: Spelled) -> Problem | None:
+        return problem_of_spelling(spelled) if spelled.doubt else self.problem(function_of(spelled.id))
 
     def problem(self, function: str, seen_with: Collection[Stamp | None] = ()) -> Problem | None:
         """None for a located test. `seen_with` holds the stamps that it had whenever redproof saw it run."""

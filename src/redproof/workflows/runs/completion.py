@@ -120,6 +120,8 @@ class Completion:
         standing = self.standings[test.id]
         if self.dossier.histories.has_unanswered_red(test, self._was_run):
             return weigh_unanswered_red(test)
+        if self._is_a_slip(criterion, test):
+            return Weight("idle", test.why)
         if speaks := versions.since_rewording(criterion, self.dossier.links[criterion.id][link]):
             standing = after_rewording(standing, standing_of(test, speaks))
         if self.ran or self.observed(test.id):  # the page can hold runs of only some tests
@@ -133,6 +135,13 @@ class Completion:
             earlier = self.relied_on.get(test.id)
             self.relied_on[test.id] = standing._replace(rewritten=rewritten or bool(earlier and earlier.rewritten))
         return weight
+
+    def _is_a_slip(self, criterion: SpecCriterion, test: RecordedTest) -> bool:
+        """A recorded link cannot be taken back, so one to a test that never was must not stand in the way for good."""
+        if test.location != "unlocated" or self.observed(test.id) or self.dossier.histories.is_implicit(test):
+            return False
+        named = (function_of(self.dossier.spelling.of_link(own).id) for own in criterion.tests)
+        return bool(self.dossier.run) and test.id not in named
 
     def _risks(self) -> Iterator[Risk]:
         dossier, trace = self.dossier, self.trace

@@ -11,11 +11,13 @@ from redproof.git.repository import Repository
 from redproof.git.tree import Tree, working_tree
 from redproof.ledger.store import Ledger
 from redproof.model.errors import RedproofError
-from redproof.model.events import Code, Entry, Event, RunFinished, RunStarted, SpecRead
+from redproof.model.events import Code, Entry, Event, Linked, RunFinished, RunStarted, SpecRead, TestsRan
 from redproof.model.runs import Receipt
 from redproof.model.settings import Settings
+from redproof.model.test_ids import function_of
 from redproof.source.layout import Layout
 from redproof.source.recorded.files import TestFiles
+from redproof.source.recorded.locator import Locator
 from redproof.source.recorded.product import Product
 from redproof.source.recorded.spelling import Spelling
 from redproof.source.settings import closest, read_settings
@@ -109,7 +111,16 @@ class Desk:
         """An edit of the spec goes in first, so that each record follows the wording that it was made under."""
         edit = [self.spec] if self.spec and self.spec != self._stored else []
         self.ledger.append(self.run, [*edit, *events])
-        return Receipt(run=self.run, events=[*edit, *events], warnings=list(warnings))
+        return Receipt(run=self.run, events=[*edit, *events], warnings=[*warnings, *self._idle_links(events)])
+
+    def _idle_links(self, events: Sequence[Event]) -> Iterator[str]:
+        """A slip in `--ac` would otherwise show only in the next check."""
+        ran = {function_of(own.test) for event in events if isinstance(event, TestsRan) for own in event.outcomes}
+        locator = Locator(self.files, self.head)
+        for test in dict.fromkeys(function_of(event.test) for event in events if isinstance(event, Linked)):
+            if test not in ran and not self.files.tests_under(test):
+                if problem := locator.problem_of_id(self.spelling.of_link(test)):
+                    yield f"--ac names {test}, which proves nothing as it stands ({problem[1]})."
 
 
 @contextlib.contextmanager

@@ -13,7 +13,6 @@ from redproof.source.recorded.files import TestFiles
 from redproof.source.recorded.locator import Locator
 from redproof.source.recorded.product import Product
 from redproof.source.recorded.spelling import Spelled, Spelling
-from redproof.source.suite import DOCTEST
 from redproof.source.trees import Trees
 from redproof.storage.cache import Cache
 from redproof.workflows.runs.desk import stored_spec
@@ -62,7 +61,9 @@ class Dossier:
 
     def _link(self, links: Iterable[tuple[str, str]], follows_text: bool) -> None:
         for criterion, test in links:
-            for spelled in self._spelled_out(self.spelling.of_link(test)):
+            link = self.spelling.of_link(test)
+            # A link to a file or a class is one to each test in it.
+            for spelled in [Spelled(own) for own in self.files.tests_under(link.id) if not link.doubt] or [link]:
                 self.histories.of_link(spelled)
                 self.links[criterion].setdefault(spelled.id, follows_text)
 
@@ -100,16 +101,6 @@ class Dossier:
                 yield criterion, link.test
         yield from ((link.criterion, link.test) for link in links_from(self.typed_links, self.spec, self.spelling))
 
-    def _spelled_out(self, link: Spelled) -> list[Spelled]:
-        """A link to a file or a class is one to each test in it."""
-        path, _, name = link.id.partition("::")
-        if link.doubt or path not in self.trees.head or (name and name not in self.files.facts(path).classes):
-            return [link]
-        whole = Selector(path, name)
-        return [
-            Spelled(f"{path}::{own}") for own in self.files.tests_in(path) if whole.covers(Selector(path, own))
-        ] or [link]
-
     def tests_to_run(self) -> list[Selector]:
         """The linked tests, and those that were reported or have been red, located or not: pytest knows best."""
         linked = {function_of(test) for tests in self.links.values() for test in tests}
@@ -119,11 +110,5 @@ class Dossier:
             path, _, name = test.id.partition("::")
             if test.id in linked or any(row.evidence == "reported" or row.outcome == "failed" for row in rows):
                 if name and path in self.trees.head and test.location != "deleted":
-                    found.append(self._selector(path, name))
+                    found.append(self.files.selector(test.id))
         return found
-
-    def _selector(self, path: str, name: str) -> Selector:
-        if not path.endswith(".py"):
-            return Selector(path)
-        inner = None if name in self.files.facts(path).functions else self.files.doctest_name(path, name)
-        return Selector(path, name if inner is None else DOCTEST + inner)

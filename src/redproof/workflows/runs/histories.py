@@ -47,13 +47,16 @@ class Histories:
             self._place(self.tests[function])
         return self.tests[function]
 
+    def is_implicit(self, test: RecordedTest) -> bool:
+        path, _, name = test.id.partition("::")
+        return path in self.spelling.tree and self.locator.is_implicit(path, name)
+
     def has_unanswered_red(self, test: RecordedTest, is_observed: Callable[[str], bool]) -> bool:
         """Of a test that is not located: it is red, could be real, and nothing that it could mean has run since."""
         if test.location == "located" or is_observed(test.id) or (red := test.last_red()) is None:
             return False
         if test.id not in self._doubts:
-            path, _, name = test.id.partition("::")
-            return test.location == "unlocated" and path in self.spelling.tree and self.locator.is_implicit(path, name)
+            return test.location == "unlocated" and self.is_implicit(test)
         return not any(
             is_observed(other.id) or any(mark.row.counts and mark.row.event > red for mark in other.runs())
             for other in self._located.get(words_of(test.id)[-1], ())

@@ -13,7 +13,7 @@ from redproof.model.events import TestOutcome, TestsRan
 from redproof.model.observation import Outcome
 from redproof.model.runs import Receipt
 from redproof.model.test_ids import could_mean, function_of, split_case, words_of
-from redproof.source.recorded.locator import Locator, problem_of_spelling
+from redproof.source.recorded.locator import Locator
 from redproof.source.recorded.spelling import Spelled
 from redproof.workflows.runs.desk import Desk, at_desk
 from redproof.workflows.runs.linking import links_from
@@ -71,7 +71,7 @@ def _outcome(desk: Desk, claimed: Claimed) -> TestOutcome:
 def _warnings(desk: Desk, claimed: Sequence[Claimed]) -> Iterator[str]:
     locator = Locator(desk.files, desk.head)
     for _, spelled, _, _ in claimed:
-        if problem := problem_of_spelling(spelled) if spelled.doubt else locator.problem(function_of(spelled.id)):
+        if problem := locator.problem_of_id(spelled):
             yield f"{spelled.id} proves nothing as it stands ({problem[1]})."
 
 

@@ -136,7 +136,7 @@ def approval_rows(
 ) -> list[ApprovalRow]:
     """Each person's latest approval of each subject. `spec_of` gives the spec of a run as it is now."""
     contents: dict[str | None, _Contents] = {}
-    rows = {}
+    rows: dict[tuple[str, str, str], ApprovalRow] = {}
     for _, at, run, _, event in entries:
         if isinstance(event, Approved):
             if run not in contents:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -92,4 +93,4 @@ def _wording(criterion: Criterion) -> str:
     for test in sorted(criterion.tests, key=len, reverse=True):
         before, _, after = text.partition(test)
         text = re.sub(r"(?i)(\btests?:)?[\s(\[`→,;—–-]*\Z", "", before[-40:]).join([before[:-40], after.lstrip("`)]")])
-    return short_digest(" ".join(text.split()).rstrip(". "))
+    return short_digest(unicodedata.normalize("NFC", " ".join(text.split()).rstrip(". ")))
