@@ -112,6 +112,15 @@ def test_a_reworded_criterion_loses_its_proof_and_approval_and_no_other_does(pro
     assert run.status() == "never_red"
 
 
+def test_deleting_a_runs_spec_is_flagged_and_its_criteria_still_hold(project):
+    run = Run(project)
+    run.call(signoffs.approve, None, "spec")
+    run.write({"spec.md": None})
+    trace = run.check()
+    assert (trace.risks("criterion_removed"), trace.risks("approval_stale")) == (["AC-1"], ["spec"])
+    assert trace.blocking == {"criterion_untested"}
+
+
 def test_a_link_follows_its_criterion_when_numbers_shift(project):
     run = Run(project, spec="## Acceptance criteria\n- Twenty is heavy.\n- Ten is light.\n")
     run.proof(ANVIL)

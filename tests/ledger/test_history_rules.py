@@ -87,6 +87,7 @@ def test_a_rewritten_test_needs_a_red_of_its_own():
 def test_an_edit_of_helpers_that_alone_turned_it_green_is_a_rewrite():
     red = mark(1, "failed", stamp=Stamp(body="a", context="before"), code=9)
     assert standing_of(recorded([red, mark(2, "passed", code=9)])).rewritten
+    assert standing_of(recorded([red, mark(2, "passed", "reported", code=9)])).rewritten
     assert not standing_of(recorded([red, mark(2, "passed", code=8)])).rewritten
 
 

@@ -114,11 +114,11 @@ def _of_case(marks: Sequence[Mark], test: RecordedTest) -> Standing:
     if outdated:
         return green._replace(tdd="stale")
     own = [mark for mark in reds if mark.stamp and last.stamp and mark.stamp.body == last.stamp.body]
-    if not any(mark.row.evidence == "observed" for mark in own or reds):
-        evidence = "reported"
+    was_seen_red = any(mark.row.evidence == "observed" for mark in own or reds)
+    evidence = evidence if was_seen_red else "reported"
     same_code = all(mark.code == last.code for mark in own or reds)
     # Where the product stayed as it was, it took an edit of the test's helpers to turn it green.
-    by_helpers = same_code and evidence == "observed" and all(mark.stamp != last.stamp for mark in own)
+    by_helpers = same_code and was_seen_red and all(mark.stamp != last.stamp for mark in own)
     return green._replace(tdd="proven", evidence=evidence, rewritten=not own or by_helpers, same_code=same_code)
 
 

@@ -19,7 +19,7 @@ from redproof.workflows.runs.desk import stored_spec
 from redproof.workflows.runs.histories import Histories
 from redproof.workflows.runs.linking import links_from
 from redproof.workflows.runs.scope import Scope
-from redproof.workflows.runs.specs import is_readable, read_spec, require_criteria, reread
+from redproof.workflows.runs.specs import is_gone, read_spec, require_criteria, reread
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Dossier:
                 )
             return None
         stored = stored_spec(self.ledger, self.run)
-        if stored.path and not is_readable(stored.path, self.trees.head):
+        if is_gone(stored, self.trees.head):
             self.notes.append(f"{stored.path} is gone, so the criteria are the ones last stored with the run.")
         return reread(stored, self.trees.head)
 
@@ -88,10 +88,11 @@ class Dossier:
         return reread(stored_spec(self.ledger, run), self.trees.head)
 
     def _removed(self, earlier: list[tuple[SpecCriterion, ...]]) -> list[SpecCriterion]:
-        base, spec = self.trees.base, self.spec
+        base, spec, now = self.trees.base, self.spec, self.criteria
         if spec and spec.path and spec.path in base:
             earlier.append(reread(spec, base).criteria)
-        gone = {old.wording: old for criteria in earlier for old in removed(criteria, self.criteria)}
+            now = () if is_gone(spec, self.trees.head) else now
+        gone = {old.wording: old for criteria in earlier for old in removed(criteria, now)}
         return list(gone.values())
 
     def _named_links(self) -> Iterator[tuple[str, str]]:

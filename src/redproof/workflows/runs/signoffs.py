@@ -19,6 +19,7 @@ from redproof.source.recorded.digests import short_digest
 from redproof.source.recorded.product import Product
 from redproof.workflows.runs.desk import Desk, at_desk
 from redproof.workflows.runs.lifecycle import require_name
+from redproof.workflows.runs.specs import is_gone
 
 SPEC, WHOLE_TREE = "spec", "."
 
@@ -106,7 +107,7 @@ class _Contents:
 
     def of(self, subject: str, kind: SubjectKind) -> str:
         if kind == "spec":
-            return short_digest(self.spec.text) if self.spec else ""
+            return short_digest(self.spec.text) if self.spec and not is_gone(self.spec, self.tree) else ""
         if kind == "criterion":
             return self.wordings.get(subject, "")
         folder = "" if subject == WHOLE_TREE else subject

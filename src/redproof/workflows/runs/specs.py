@@ -33,10 +33,14 @@ def read_spec(source: str, head: Tree, base: Tree | None = None) -> SpecRead:
 
 def reread(stored: SpecRead, head: Tree) -> SpecRead:
     """A run's spec as it is now. One that is no file, or that is gone, stays as it was stored."""
-    if stored.path is None or not is_readable(stored.path, head):
+    if stored.path is None or is_gone(stored, head):
         return stored
     text = _text_at(stored.path, head)
     return stored if text == stored.text else _parsed(stored.source, stored.path, text)
+
+
+def is_gone(spec: SpecRead, head: Tree) -> bool:
+    return spec.path is not None and not is_readable(spec.path, head)
 
 
 def is_readable(path: str, head: Tree) -> bool:
