@@ -60,7 +60,7 @@ def test_writers_at_once_make_one_ledger_and_lose_nothing(tmp_path):
 def test_a_writer_that_is_killed_loses_nothing_acknowledged(tmp_path):
     acknowledged = []
     for turn in range(6):
-        process = writer(tmp_path, f"w{turn}", 10**6)
+        process = writer(tmp_path, f"w{turn}", 200)  # bounded, should this process be kept waiting
         acknowledged += [process.stdout.readline().strip() for _ in range(1 + turn)]
         process.kill()
         acknowledged += process.stdout.read().split()
@@ -184,3 +184,4 @@ def test_export_prints_each_event_with_its_chain(project):
     assert [line["kind"] for line in lines] == ["run_started", "spec_read", *["linked", "tests_ran"] * 2]
     assert [line["previous"] for line in lines] == ["", *(line["hash"] for line in lines[:-1])]
     assert lines[-1]["body"]["outcomes"][0]["outcome"] == "passed"
+    assert project.json("ledger", "export") == (0, {"version": 1, "events": lines})

@@ -1,6 +1,6 @@
 """The facts that a spec, a run or a session adds to a check: criteria, their tests, and those tests' records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from redproof.judge.spec_versions import SpecVersions, removed
@@ -13,19 +13,21 @@ from redproof.source.recorded.files import TestFiles
 from redproof.source.recorded.locator import Locator
 from redproof.source.recorded.product import Product
 from redproof.source.recorded.spelling import Spelled, Spelling
-from redproof.source.suite import DOCTEST
 from redproof.source.trees import Trees
 from redproof.storage.cache import Cache
 from redproof.workflows.runs.desk import stored_spec
 from redproof.workflows.runs.histories import Histories
 from redproof.workflows.runs.linking import links_from
 from redproof.workflows.runs.scope import Scope
-from redproof.workflows.runs.specs import is_readable, read_spec, require_criteria, reread
+from redproof.workflows.runs.specs import is_gone, read_spec, require_criteria, reread
 
 
 @dataclass
 class Dossier:
-    """`links` holds, for each criterion, the ids of its tests: functions, or single cases of them."""
+    """`links` holds, for each criterion, the ids of its tests (functions, or single cases of them).
+
+    With each id goes whether that link follows the criterion's text, and not its number.
+    """
 
     scope: Scope
     ledger: Ledger
@@ -40,19 +42,30 @@ class Dossier:
         self.run = self.scope.run.run if self.scope.run else None
         self.spec = self._read_spec()
         self.criteria = self.spec.criteria if self.spec else ()
-        earlier = [(own.seq, own.event.criteria) for own in self.scope.entries if isinstance(own.event, SpecRead)]
+        specs = [(own.seq, own.event) for own in self.scope.entries if isinstance(own.event, SpecRead)]
+        path = self.spec.path if self.spec else None
+        earlier = [(seq, own.criteria) for seq, own in specs if self.run or own.path == path]
         self.versions = SpecVersions(earlier, self.criteria)
         self.removed = self._removed([criteria for _, criteria in earlier] if self.run and not self.source else [])
         if self.spec and self.source and not self.removed:
             require_criteria(self.spec)
-        self.files, self.spelling = TestFiles(self.trees.layout, self.cache), Spelling(head, untracked)
-        self.product = Product(head, untracked, self.trees.settings, self.cache, self.spec.path if self.spec else None)
+        self.files = TestFiles(self.trees.layout, self.cache, self.scope.comparison.target.kind == "worktree")
+        self.spelling = Spelling(head, untracked)
+        self.product, self.old_product = (
+            Product(tree, untracked, self.trees.settings, self.cache, path) for tree in (head, self.trees.base)
+        )
         self.histories = Histories(self.scope.entries, self.spelling, Locator(self.files, self.trees.base))
-        self.links: dict[str, dict[str, None]] = {criterion.id: {} for criterion in self.criteria}
-        for criterion, test in self._links():
-            for spelled in self._spelled_out(self.spelling.of_link(test)):
+        self.links: dict[str, dict[str, bool]] = {criterion.id: {} for criterion in self.criteria}
+        self._link(self._named_links(), follows_text=True)
+        self._link(self.files.citing(self.links.keys()) if self.links else (), follows_text=False)
+
+    def _link(self, links: Iterable[tuple[str, str]], follows_text: bool) -> None:
+        for criterion, test in links:
+            link = self.spelling.of_link(test)
+            # A link to a file or a class is one to each test in it.
+            for spelled in [Spelled(own) for own in self.files.tests_under(link.id) if not link.doubt] or [link]:
                 self.histories.of_link(spelled)
-                self.links[criterion][spelled.id] = None
+                self.links[criterion].setdefault(spelled.id, follows_text)
 
     def _read_spec(self) -> SpecRead | None:
         if self.source is not None:
@@ -64,7 +77,7 @@ class Dossier:
                 )
             return None
         stored = stored_spec(self.ledger, self.run)
-        if stored.path and not is_readable(stored.path, self.trees.head):
+        if is_gone(stored, self.trees.head):
             self.notes.append(f"{stored.path} is gone, so the criteria are the ones last stored with the run.")
         return reread(stored, self.trees.head)
 
@@ -75,29 +88,19 @@ class Dossier:
         return reread(stored_spec(self.ledger, run), self.trees.head)
 
     def _removed(self, earlier: list[tuple[SpecCriterion, ...]]) -> list[SpecCriterion]:
-        base, spec = self.trees.base, self.spec
+        base, spec, now = self.trees.base, self.spec, self.criteria
         if spec and spec.path and spec.path in base:
             earlier.append(reread(spec, base).criteria)
-        gone = {old.wording: old for criteria in earlier for old in removed(criteria, self.criteria)}
+            now = () if is_gone(spec, self.trees.head) else now
+        gone = {old.wording: old for criteria in earlier for old in removed(criteria, now)}
         return list(gone.values())
 
-    def _links(self) -> Iterator[tuple[str, str]]:
+    def _named_links(self) -> Iterator[tuple[str, str]]:
         yield from ((criterion.id, test) for criterion in self.criteria for test in criterion.tests)
         for seq, _, _, _, link in self.scope.entries:
             if isinstance(link, Linked) and (criterion := self.versions.present_id(link.criterion, seq)):
                 yield criterion, link.test
         yield from ((link.criterion, link.test) for link in links_from(self.typed_links, self.spec, self.spelling))
-        yield from self.files.citing(self.links.keys()) if self.links else ()
-
-    def _spelled_out(self, link: Spelled) -> list[Spelled]:
-        """A link to a file or a class is one to each test in it."""
-        path, _, name = link.id.partition("::")
-        if link.doubt or path not in self.trees.head or (name and name not in self.files.facts(path).classes):
-            return [link]
-        whole = Selector(path, name)
-        return [
-            Spelled(f"{path}::{own}") for own in self.files.tests_in(path) if whole.covers(Selector(path, own))
-        ] or [link]
 
     def tests_to_run(self) -> list[Selector]:
         """The linked tests, and those that were reported or have been red, located or not: pytest knows best."""
@@ -108,11 +111,5 @@ class Dossier:
             path, _, name = test.id.partition("::")
             if test.id in linked or any(row.evidence == "reported" or row.outcome == "failed" for row in rows):
                 if name and path in self.trees.head and test.location != "deleted":
-                    found.append(self._selector(path, name))
+                    found.append(self.files.selector(test.id))
         return found
-
-    def _selector(self, path: str, name: str) -> Selector:
-        if not path.endswith(".py"):
-            return Selector(path)
-        inner = None if name in self.files.facts(path).functions else self.files.doctest_name(path, name)
-        return Selector(path, name if inner is None else DOCTEST + inner)
