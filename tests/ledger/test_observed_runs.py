@@ -104,3 +104,14 @@ def test_a_missing_pytest_is_no_test_failure(project, tmp_path):
     project.python = make_environment(tmp_path / "bare")
     done = Run(project).test()
     assert (done.returncode, "could not start pytest" in done.stderr) == (2, True)
+
+
+def test_a_run_of_another_copy_of_the_changed_code_is_neither_red_nor_green(project):
+    run = Run(project, {"tests/test_weight.py": NEW_TESTS})
+    project.sh("mkdir src ../installed; git mv post src; git commit -qm Move; cp -r src/post ../installed")
+    project.env["PYTHONPATH"] = str(project.home / "installed")
+    assert "differs" not in run.test(link=LIMIT).stdout
+    run.write({"src/post/weight.py": "def is_heavy(kilos): ...\n", "../installed/post/weight.py": RIGHT})
+    done = run.test()
+    assert (done.returncode, "differs" in done.stdout) == (0, True)
+    assert outcomes(run.check(), LIMIT) == ["failed", "wrong_import"]

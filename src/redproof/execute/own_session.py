@@ -33,6 +33,7 @@ class _Line(msgspec.Struct):
     xfail: bool = False
     grouped: bool = False
     failures: list[Failure] = []
+    modules: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class OwnSession:
     ran: list[Ran] = field(default_factory=list)
     uncollected: list[Uncollected] = field(default_factory=list)
     asked: list[tuple[str, str]] = field(default_factory=list)
+    modules: dict[str, str] = field(default_factory=dict)  # the file of each that was imported
 
 
 def pytest_command(python: Path, root: Path, events: Path) -> tuple[list[str], dict[str, str]]:
@@ -99,6 +101,8 @@ def read_session(events: Path, exit_code: int, is_test_code: Callable[[str], boo
             reports[line.path, name].append(Report(line.when, line.outcome, line.xfail, line.failures))
         elif line.event == "asked":
             session.asked.append((line.path, line.name))
+        elif line.event == "imported":
+            session.modules |= line.modules
         else:
             uncollected[line.path] = Uncollected(
                 path=line.path,

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Generator
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -48,8 +50,16 @@ class Recorder:
         )
 
     def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
+        self.events.emit("imported", path=self.root, modules=_files_of_modules())
         if exitstatus == pytest.ExitCode.USAGE_ERROR:
             for argument in session.config.args:
                 path, _, name = argument.partition("::")
                 if name:
                     self.events.emit("asked", path=os.path.join(session.config.invocation_params.dir, path), name=name)
+
+
+def _files_of_modules() -> dict[str, str]:
+    """Without asking the modules, as a lazy one would load."""
+    modules = ((name, own) for name, own in list(sys.modules.items()) if issubclass(type(own), ModuleType))
+    files = ((name, object.__getattribute__(own, "__dict__").get("__file__")) for name, own in modules)
+    return {name: file for name, file in files if isinstance(name, str) and isinstance(file, str)}

@@ -23,6 +23,7 @@ from redproof.model.runs import Receipt
 from redproof.model.test_ids import function_of
 from redproof.model.trace import Place
 from redproof.source.paths import is_within
+from redproof.source.recorded.copies import other_copies
 from redproof.source.recorded.locator import Locator
 from redproof.workflows.runs.desk import Desk, at_desk
 from redproof.workflows.runs.linking import links_from
@@ -52,6 +53,7 @@ def run_pytest(
         require_pytest(interpreter, events, code)
         session = read_session(events, code, desk.files.layout.is_test_side)
         outcomes, uncollected = _Stamper(desk).outcomes(session, linked)
+        outcomes, warnings = _less_other_copies(desk, session, outcomes)
         ran = TestsRan(
             evidence="observed",
             code=desk.code,
@@ -59,7 +61,24 @@ def run_pytest(
             uncollected=tuple(uncollected),
             command=shlex.join(["pytest", *arguments]),
         )
-        return code, desk.store([*linked, ran])
+        return code, desk.store([*linked, ran], warnings)
+
+
+def _less_other_copies(
+    desk: Desk, session: OwnSession, outcomes: list[TestOutcome]
+) -> tuple[list[TestOutcome], list[str]]:
+    """The outcomes, and a warning. A run of another version of a changed file says nothing of the change."""
+    copies = other_copies(desk.files.layout, session.modules)
+    if not copies:
+        return outcomes, []
+    path = min(copies, key=lambda own: own not in desk.code.files)
+    message = f"pytest ran {copies[path]}, which differs from {path}"
+    if path in desk.code.files:
+        outcomes = [
+            replace(own, outcome="wrong_import", message=message) if own.outcome in ("passed", "failed") else own
+            for own in outcomes
+        ]
+    return outcomes, [f"{message}. Install this checkout with `pip install -e`, or put it on PYTHONPATH."]
 
 
 def _reading_ahead(desk: Desk, events: Path) -> Iterator[object]:
