@@ -16,6 +16,7 @@ BYSTANDERS = {
     "keeps_the_file": "is_heavy(1)\n    with open('post/weight.py') as f: it = f.read()\n    assert '>=' in it",
     "reads_the_changelog": "assert 'limit' in open('CHANGELOG.md').read()",
     "looks_for_a_new_document": "import os; assert os.path.exists('docs/limits.md')",
+    "checks_the_version_after_a_call": "import post; assert is_heavy(21); assert post.__version__ == '2'",
     "checks_the_version": "import post; assert post.__version__ == '2'",
 }
 
@@ -92,6 +93,22 @@ USERS = {
         "def save(to):\n    to.write_text(open(__file__).read()[:3])\n",
         "import post.it as it\ndef test_it(tmp_path):\n    it.save(out := tmp_path / 'a')\n"
         "    assert out.read_text() == 'def'\n",
+        CAUGHT,
+    ),
+    "signature_in_a_variable": Scenario(
+        "def f(a):\n    return a\n",
+        "def f(a, b=1):\n    return a + b\n",
+        "import inspect, post.it as it\ndef test_it():\n    names = inspect.signature(it.f).parameters\n"
+        "    assert 'b' in names\n",
+        MISSES,
+    ),
+    "docstring_after_a_call": Scenario(
+        "def f():\n    return 1\n", "def f():\n    'Two.'\n    return 2\n", checking("it.f() and it.f.__doc__"), MISSES
+    ),
+    "docstring_that_the_change_passes_on": Scenario(
+        "def wrap(f):\n    return lambda: f()\n",
+        "import functools\ndef wrap(f):\n    return functools.wraps(f)(lambda: f())\n",
+        checking("it.wrap(print).__doc__"),
         CAUGHT,
     ),
     "new_name_beside_a_changed_constant": Scenario(

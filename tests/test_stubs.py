@@ -15,6 +15,16 @@ def added(source, test, expected):
     return Scenario("", source, test, expected)
 
 
+CRATE = "class Crate:\n    def __init__(self):\n        self.items = []\n    def load(self):\n        return 1 + 2\n"
+CRATE_FIXTURE = """\
+import pytest, post.it
+@pytest.fixture
+def crate():
+    made = post.it.Crate()
+    made.items.append(3)
+    return made
+def test_it(crate):
+"""
 SHAPES = {
     "value": added("def stamp():\n    return 85\n", case("stamp", "assert stamp() == 85"), ASSERTS),
     "none": added("def lost():\n    return {}.get(1)\n", case("lost", "assert lost() is None"), ASSERTS),
@@ -96,6 +106,27 @@ SHAPES = {
         "def test_it(price):\n    assert price == 3\n",
         ASSERTS,
     ),
+    "a_call_that_sounds_like_a_check": added(
+        "class Till:\n    def checkout(self): ...\n    def verify_sum(self): ...\ndef till():\n    return Till()\n",
+        case("till", "own = till()", "own.checkout()", "own.verify_sum()"),
+        IDLE,
+    ),
+    "checked_by_an_imported_helper": added(
+        "def lanes():\n    return [1]\n", "from helpers import same\n" + case("lanes", "same(lanes()[0], 1)"), CRASHES
+    ),
+    "filled_in_a_fixture": added(CRATE, CRATE_FIXTURE + "    assert crate.load() == 3\n", ASSERTS),
+    "filled_in_a_fixture_and_never_called": added(
+        CRATE, CRATE_FIXTURE + "    assert crate.items == [3]\n", "inconclusive missing_api"
+    ),
+    "value_beside_a_function": added(
+        "import re\nZIP = re.compile('[0-9]+')\ndef idle(): ...\n", case("ZIP", "assert ZIP.match('1')"), CRASHES
+    ),
+    "member_of_an_int_enum": Scenario(
+        "import enum\nclass Class(enum.IntEnum):\n    FIRST = 1\n",
+        "import enum\nclass Class(enum.IntEnum):\n    FIRST = 1\n    SECOND = 2\n",
+        case("Class", "assert Class.SECOND == 2"),
+        ASSERTS,
+    ),
     "patched_away": added(
         "def scan():\n    return 3\n",
         "import post.it\ndef test_it(monkeypatch):\n    monkeypatch.setattr(post.it, 'scan', lambda: 4)\n"
@@ -104,6 +135,9 @@ SHAPES = {
     ),
 }
 
+FIELDS = (
+    "from dataclasses import dataclass\n@dataclass\nclass Home:\n    street: str\n{}@dataclass\nclass Flat(Home): ...\n"
+)
 UNDOING = {
     "new_keyword": Scenario(
         "def cost(kilos):\n    return kilos\n",
@@ -251,6 +285,15 @@ UNDOING = {
         case("Letter", "Letter('a', sender='b')"),
         IDLE,
     ),
+    "inherited_field_only_passed": Scenario(
+        FIELDS.format(""), FIELDS.format("    floor: int = 0\n"), case("Flat", "Flat('a', 2)"), IDLE
+    ),
+    "constant_taken_out": Scenario(
+        "def fits(cm):\n    return cm < 60\n",
+        "LONGEST = 60\ndef fits(cm):\n    return cm < LONGEST\n",
+        case("LONGEST", "assert LONGEST - 1 == 59"),
+        IDLE,
+    ),
     "new_enum_member_only_named": Scenario(
         "import enum\nclass Speed(enum.Enum):\n    SLOW = 1\n",
         "import enum\nclass Speed(enum.Enum):\n    SLOW = 1\n    FAST = 2\n",
@@ -272,7 +315,9 @@ def verify(trace, name, expected):
 
 @pytest.fixture(scope="module")
 def shapes(new_project):
-    return new_project().change(*files_of(SHAPES)).check("--quick", "--repeat", "2")
+    base, head = files_of(SHAPES)
+    base["tests/helpers.py"] = "def same(one, other):\n    assert one == other\n"
+    return new_project().change(base, head).check("--quick", "--repeat", "2")
 
 
 @pytest.fixture(scope="module")

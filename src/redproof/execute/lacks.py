@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from redproof.model.observation import Lack
 
-_CALLABLE = r"(?:[\w<>.]+\.)?(?P<owner>\w+?)(?:\.__(?:init|new)__)?\(\)"
+_CALLABLE = r"(?:[\w<>.]+?\.)??(?P<owner>\w+?)(?:\.__(?:init|new)__)?\(\)"
 _PATTERNS: dict[str, list[tuple[str, re.Pattern[str]]]] = {
     error: [(kind, re.compile(pattern)) for kind, pattern in patterns]
     for errors, patterns in {

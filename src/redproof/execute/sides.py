@@ -18,6 +18,8 @@ from redproof.source.trees import Trees
 FILLINGS = {
     "stubs": Filling(),
     "stubs-opaque": Filling(opaque=True),
+    "stubs-in-test": Filling(in_fixtures=False),
+    "stubs-in-test-opaque": Filling(in_fixtures=False, opaque=True),
     "stubs-on-import": Filling(on_import=True),
     "stubs-values": Filling(values=True),
 }
@@ -106,9 +108,10 @@ class Sides:
         return dict.fromkeys(self.lab.head.part(from_base)) | self.lab.base.part(from_base) | written
 
     def _written(self, path: str, content: bytes) -> Source:
-        shebang, newline, _ = (self.trees.head.read(path) or b"").partition(b"\n")
+        tree = self.trees.layout_with(path).tree
+        shebang, newline, _ = (tree.read(path) or b"").partition(b"\n")
         start = shebang + newline if shebang.startswith(b"#!") else b""
-        return Source.of_bytes(start + content, self.trees.head.entries[path].mode)
+        return Source.of_bytes(start + content, tree.entries[path].mode)
 
     def _with_doctests(self, side: Side, donor: Side) -> tuple[Side, dict[str, Module | None]]:
         """The side with the donor's doctests, and the modules that were rewritten for that."""

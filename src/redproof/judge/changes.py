@@ -43,6 +43,8 @@ def depends_on_it_alone(seen: Seen, change: Change, context: Context) -> bool:
     attempts = [*seen.on(NEW)[:1], *seen.on(OLD)[:1]]
     if len(attempts) < 2 or change.edit == "added" or attempts[1].outcome not in ("passed", "failed"):
         return False
+    if context.has_unjudged_effects and attempts[1].outcome == "failed":
+        return False
     if len(context.difference.changes) == 1 and not context.difference.removed and not context.difference.rewired:
         return True
     if context.data_files or change.kind != "function":

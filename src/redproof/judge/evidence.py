@@ -91,6 +91,10 @@ class Context:
         return frozenset(judged | {change.path for change in self.difference.rewired})
 
     @cached_property
-    def only_adds_values(self) -> bool:
-        changes = self.difference.changes
-        return bool(changes) and all(change.kind == "values" and change.edit == "added" for change in changes)
+    def has_values(self) -> bool:
+        return any(change.kind == "values" for change in self.difference.changes)
+
+    @cached_property
+    def has_unjudged_effects(self) -> bool:
+        """Whether something that is not judged, and that no undoing touches, can turn a test red."""
+        return any(item.why in ("version", "ignore-paths") for item in self.difference.not_judged)

@@ -18,9 +18,18 @@ def lacks_new_api(attempt: Attempt, context: Context) -> bool:
     """Whether it failed only because something that the change adds is not there yet."""
     added = context.difference.added_api
     return bool(attempt.failures) and all(
-        any(map(added.explains, failure.lacks)) and not _is_the_old_codes_own(failure, attempt, context)
+        (any(map(added.explains, failure.lacks)) or _passes_an_inherited_field(failure, context))
+        and not _is_the_old_codes_own(failure, attempt, context)
         for failure in attempt.failures
     )
+
+
+def _passes_an_inherited_field(failure: Failure, context: Context) -> bool:
+    """A generated constructor is named after the subclass, which need not have changed, or after no class at all."""
+    callees = [lack.owner for lack in failure.lacks if lack.kind == "arguments"]
+    to_a_class = any(name[:1].isupper() or name == "__init__" for name in callees)
+    changed = context.difference.added_api.signatures
+    return to_a_class and len(failure.frames) == 1 and any(name[:1].isupper() for name in changed)
 
 
 def _is_the_old_codes_own(failure: Failure, attempt: Attempt, context: Context) -> bool:

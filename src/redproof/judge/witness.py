@@ -18,6 +18,7 @@ from redproof.model.observation import Attempt
 from redproof.model.trace import Reason, Red, Result
 
 _WRONG_CODE = ("wrong_import", "needs_build", "needs_plugin")
+_AFTER_REAL_FIXTURES = ("stubs-in-test", "stubs-in-test-opaque")
 _SIDE_WORDS = {NEW: "the new code", OLD: "the old code", BASE: "the base"}
 
 
@@ -111,6 +112,8 @@ def _judge_red(seen: Seen, context: Context, old: Attempt) -> Ruling:
             return ruling
     elif how == "none":
         return _misses_change(old)
+    elif old.inspects and seen.alone("stubs").outcome == "passed":  # stubs keep the head's names, docs and version
+        return _no_answer(old, "misses_change", "it is red on the old code only for a name, a docstring or a version")
     return _confirm(seen, context, old, "base")
 
 
@@ -118,24 +121,28 @@ def _misses_change(old: Attempt) -> Ruling:
     return _no_answer(old, "misses_change", "it is red on the old code without running anything that changed")
 
 
-def _stub_sides(new: Attempt, context: Context) -> Iterator[str]:
+def _stub_sides(seen: Seen, context: Context) -> Iterator[str]:
+    new = seen.first(NEW)
     yield "stubs"
     if context.added_functions and (new.footprint.ran & context.added_functions or not new.footprint.complete):
         yield "stubs-opaque"
+        if seen.first("stubs").outcome in ("setup_error", "teardown_error"):
+            yield from _AFTER_REAL_FIXTURES
     if new.at_import.ran & context.added_functions:
         yield "stubs-on-import"
-    if context.only_adds_values:
+    if context.has_values and new.footprint.ran <= context.added_functions:
         yield "stubs-values"
 
 
 def _judge_on_stubs(seen: Seen, context: Context, old: Attempt) -> Ruling:
     obstacle, unchecked, passed = None, False, False
-    for side in _stub_sides(seen.first(NEW), context):
+    for side in _stub_sides(seen, context):
         stubbed = seen.first(side)
         if stubbed.outcome not in ("passed", "skipped"):
             stubbed = seen.alone(side)
         if stubbed.outcome == "passed":
-            passed = True
+            # What a fixture made with the real code may be what the test checks, so there a pass shows nothing.
+            passed |= side not in _AFTER_REAL_FIXTURES
             if seen.edit == "unchanged":
                 break
         elif stubbed.outcome != "failed" or is_artefact(stubbed, seen.first(NEW), context):

@@ -13,15 +13,18 @@ class _Opaque:
 
 
 OPAQUE = _Opaque()
+_AROUND_THE_TEST = ("pytest_runtest_setup", "pytest_runtest_teardown", "_callSetUp", "_callTearDown", "_callCleanup")
 
 
-def imported() -> bool:
-    """False while a module is being imported, when an empty body would break more than itself."""
+def is_empty(in_fixtures: bool) -> bool:
+    """Whether a new function does nothing now. While a module is being imported, that would break more than itself."""
     frame: Any = sys._getframe(1)
     while frame:
         code = frame.f_code
         is_module = code.co_name == "<module>" and not code.co_filename.startswith("<")
         if is_module and frame.f_globals.get("__name__") != "__main__":
+            return False
+        if not in_fixtures and code.co_name in _AROUND_THE_TEST:
             return False
         frame = frame.f_back
     return True

@@ -34,7 +34,9 @@ class Filling(NamedTuple):
 
     opaque: bool = False  # return a truthy value that equals nothing, not None
     on_import: bool = False  # also while modules are being imported
+    in_fixtures: bool = True  # also in fixtures, `setUp` and their clean-up
     values: bool = False  # new top-level values and class attributes become None
+    spared: frozenset[str] = frozenset()  # but for these
 
 
 def _split(body: list[ast.stmt]) -> tuple[list[ast.stmt], list[ast.stmt]]:
@@ -52,7 +54,7 @@ def emptied(node: Function, filling: Filling, is_method: bool, as_decorator: set
         given = [*node.args.posonlyargs, *node.args.args][is_method:] if False in as_decorator else []
         result.body = docstring + statements(f"return {HELPERS}.unchanged({given[0].arg if given else ''})")
         return result
-    condition = expression("True" if filling.on_import else f"{HELPERS}.imported()")
+    condition = expression("True" if filling.on_import else f"{HELPERS}.is_empty({filling.in_fixtures})")
     result.body = [*docstring, ast.If(condition, statements(_empty_body(node, filling.opaque)), []), *rest]
     return result
 

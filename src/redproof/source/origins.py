@@ -1,5 +1,7 @@
 """Telling a function that was moved or renamed from one that is new."""
 
+import ast
+import copy
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
@@ -8,7 +10,7 @@ from typing import TypeVar
 
 from redproof.source.fingerprint import fingerprint
 from redproof.source.resolver import Key
-from redproof.source.syntax import Module, is_docstring
+from redproof.source.syntax import Function, Module, is_docstring, parameters
 
 SIMILAR = 0.7
 MOST_COMPARISONS = 20_000
@@ -33,6 +35,17 @@ def _body_tokens(module: Module, name: str) -> list[str]:
     return tokens(module.source(part for part in module.functions[name][-1].body if not is_docstring(part)))
 
 
+def _shape(function: Function) -> Hashable:
+    """The body, whatever the function calls its parameters and variables."""
+    body = copy.deepcopy(function.body)
+    names = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name)]
+    stored = (node.id for node in names if isinstance(node.ctx, ast.Store))
+    own = list(dict.fromkeys([*(part.arg for part in parameters(function.args)), *stored]))
+    for node in names:
+        node.id = str(own.index(node.id)) if node.id in own else node.id
+    return fingerprint(body, typed=False)
+
+
 def find_origins(modules: Mapping[str, tuple[Module, Module]]) -> dict[Key, Key]:
     """For each function that is new under its name, the base's function that it continues, if there is one."""
     added = [
@@ -53,6 +66,7 @@ def find_origins(modules: Mapping[str, tuple[Module, Module]]) -> dict[Key, Key]
             if old.source(nodes) != new.source(new.functions.get(name, ())):
                 by_body[fingerprint(nodes[-1].body, typed=False)].append(Key(path, name))
     candidates = {key: _body_tokens(modules[key.path][0], key.name) for key in removed}
+    by_shape = {_shape(modules[key.path][0].functions[key.name][-1]): key for key in removed}
     origins = {}
     for key in added:
         new = modules[key.path][1]
@@ -60,6 +74,8 @@ def find_origins(modules: Mapping[str, tuple[Module, Module]]) -> dict[Key, Key]
         origin = (
             by_name.get(key.name) or next(iter(by_body.get(body, ())), None) or by_name.get(key.name.rpartition(".")[2])
         )
+        if origin is None and by_shape:
+            origin = by_shape.get(_shape(new.functions[key.name][-1]))
         if origin is None and len(added) * len(removed) <= MOST_COMPARISONS:
             origin = most_similar(_body_tokens(new, key.name), candidates)
         if origin:

@@ -1,6 +1,8 @@
 """Turning an edited syntax tree back into a file that the project's own Python can read."""
 
 import ast
+import re
+from collections.abc import Callable
 
 from redproof.source.syntax import Module, parse
 
@@ -24,6 +26,27 @@ def editable(module: Module) -> Module:
     assert copy is not None
     _KeepFormatStrings(copy.lines).visit(copy.tree)
     return copy
+
+
+def edited(module: Module, edit: Callable[[ast.Module], object]) -> Module:
+    """The module after `edit` has changed a copy of its tree."""
+    tree = editable(module).tree
+    edit(tree)
+    return parse(render(tree)) or module
+
+
+def in_format_string(code: str, rename: Callable[[str | None, str], str]) -> str:
+    """An editable tree keeps a format string as a name. `rename` gets each word in it, with its owner if any."""
+
+    def in_field(field: re.Match[str]) -> str:
+        words = re.split(r"(\w+)", field[0])
+        for index in range(1, len(words), 2):
+            if not words[index - 1].endswith(("'", '"', "!", ":")):
+                owner = (words[index - 2] if words[index - 1] == "." else "") if "." in words[index - 1] else None
+                words[index] = rename(owner, words[index])
+        return "".join(words)
+
+    return re.sub(r"(?<!\{)\{[^{}]+\}", in_field, code)
 
 
 def render(tree: ast.Module) -> bytes:

@@ -14,7 +14,8 @@ from redproof.source.syntax import (
     bound_names,
 )
 from redproof.source.trees import Trees
-from redproof.source.undoing import Undoing, Versions, called_as
+from redproof.source.undoing import Undoing
+from redproof.source.versions import Versions, called_as
 
 Overlay = dict[str, bytes | None]
 """Files to lay over the head. None stands for the base's version of that path, or its absence."""
@@ -25,8 +26,8 @@ def _words(nodes: Collection[ast.AST]) -> set[str]:
 
 
 class Stubs:
-    def __init__(self, trees: Trees, difference: Difference) -> None:
-        self.trees, self.difference, self.versions = trees, difference, Versions(trees, difference)
+    def __init__(self, trees: Trees, difference: Difference, aligned: bool = True) -> None:
+        self.trees, self.difference, self.versions = trees, difference, Versions(trees, difference, aligned)
 
     @cached_property
     def _lost(self) -> dict[str, list[tuple[str, ast.stmt]]]:
@@ -41,8 +42,8 @@ class Stubs:
         return lost
 
     def everything(self, filling: Filling) -> Overlay:
-        overlay = self._undo(self.difference.changes, filling, self._lost.keys(), added_files=False)
-        return {path: None for path in self.trees.product_paths if path not in self.trees.head} | overlay
+        filling = filling._replace(spared=self.versions.extracted) if filling.values else filling
+        return self._with_removed(self.difference.changes, filling)
 
     def one(self, change: Change, filling: Filling) -> Overlay:
         """Empty where undoing the change alters nothing."""
@@ -51,8 +52,17 @@ class Stubs:
 
     def removed_names(self) -> Overlay:
         """Nothing undone, but what the change took away is back, so that the base's tests can import it."""
-        overlay = self._undo([], Filling(), self._lost.keys(), added_files=False)
-        return {path: None for path in self.trees.product_paths if path not in self.trees.head} | overlay
+        return Stubs(self.trees, self.difference, aligned=False)._with_removed([], Filling())
+
+    def _with_removed(self, changes: list[Change], filling: Filling) -> Overlay:
+        overlay = self._undo(changes, filling, self._lost.keys(), added_files=False)
+        return {
+            path: self._removed_file(path) for path in self.trees.product_paths if path not in self.trees.head
+        } | overlay
+
+    def _removed_file(self, path: str) -> bytes | None:
+        pair = self.versions.parsed.get(path)
+        return pair[0].text.encode() if pair and pair[0] is not self.trees.module(self.trees.base, path) else None
 
     def _alters(self, change: Change, filling: Filling) -> bool:
         if change.kind != "values":
@@ -86,7 +96,9 @@ class Stubs:
                 overlay[change.path] = None
         for path, names in undone.items():
             overlay[path] = (
-                Undoing(self.versions, path, names, filling, needed).result() if path in self.trees.head else None
+                Undoing(self.versions, path, names, filling, needed).result()
+                if path in self.trees.head
+                else self._removed_file(path)
             )
         return overlay
 

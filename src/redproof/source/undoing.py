@@ -3,21 +3,18 @@
 import ast
 import copy
 from collections.abc import Collection, Iterator
-from functools import cached_property
 
-from redproof.model.change import MODULE, Change, Difference
+from redproof.model.change import MODULE
 from redproof.source.bodies import HELPERS, Filling, emptied, restored
-from redproof.source.calls import Parameters, positional, shifts_arguments, with_named_arguments
+from redproof.source.calls import with_named_arguments
 from redproof.source.fingerprint import class_header, fingerprint
-from redproof.source.origins import find_origins
 from redproof.source.resolver import Key
-from redproof.source.rewriting import editable, expression, render, statements
+from redproof.source.rewriting import expression, render
 from redproof.source.statements import differing, is_routine, only_imports
 from redproof.source.syntax import (
     Definition,
     Function,
     Import,
-    Module,
     bound_names,
     flatten,
     imported_name,
@@ -25,64 +22,7 @@ from redproof.source.syntax import (
     last_name,
     qualify,
 )
-from redproof.source.trees import Trees
-
-
-def called_as(change: Change) -> str:
-    return change.name.removesuffix(".__init__").rpartition(".")[2]
-
-
-class Versions:
-    """Both versions of each changed Python file of the product."""
-
-    def __init__(self, trees: Trees, difference: Difference) -> None:
-        self.trees, self.difference = trees, difference
-        self._editable: dict[str, tuple[Module, Module]] = {}
-
-    @cached_property
-    def parsed(self) -> dict[str, tuple[Module, Module]]:
-        return {path: modules for path in self.trees.product_paths if (modules := self.trees.modules(path))}
-
-    def modules(self, path: str) -> tuple[Module, Module]:
-        if path not in self._editable:
-            old, new = self.parsed[path]
-            self._editable[path] = editable(old), editable(new)
-        return self._editable[path]
-
-    @cached_property
-    def origins(self) -> dict[Key, Key]:
-        return find_origins(self.parsed)
-
-    @cached_property
-    def modified(self) -> list[tuple[Change, Function, Function]]:
-        functions = (c for c in self.difference.changes if c.kind == "function" and c.edit == "modified")
-        pairs = ((change, self.parsed[change.path]) for change in functions)
-        return [
-            (change, old.functions[change.name][-1], new.functions[change.name][-1]) for change, (old, new) in pairs
-        ]
-
-    @cached_property
-    def moved(self) -> Parameters:
-        found: dict[str, list[str] | None] = {}
-        for change, old, new in self.modified:
-            if shifts_arguments(old, new):
-                is_bound = "." in change.name and not any(
-                    last_name(part) == "staticmethod" for part in old.decorator_list
-                )
-                names = positional(old.args)[is_bound:]
-                by_name = set(names) <= {part.arg for part in (*new.args.args, *new.args.kwonlyargs)}
-                found[called_as(change)] = names if by_name and found.get(called_as(change), names) == names else None
-        return found
-
-    @cached_property
-    def decorators(self) -> dict[str, set[bool]]:
-        """The names used as decorators, and whether with arguments."""
-        modules = (pair[1] for path in self.trees.changed_paths if (pair := self.trees.modules(path)))
-        nodes = (node for module in modules if "@" in module.text for node in ast.walk(module.tree))
-        found: dict[str, set[bool]] = {}
-        for part in (part for node in nodes if isinstance(node, Definition) for part in node.decorator_list):
-            found.setdefault(last_name(part), set()).add(isinstance(part, ast.Call))
-        return found
+from redproof.source.versions import Versions
 
 
 class Undoing:
@@ -114,7 +54,7 @@ class Undoing:
             if statement not in come:
                 result.append((statement, [self._statement(scope, statement)]))
             elif names - old_names:
-                result.append((statement, [self._new_value(self._statement(scope, statement))]))
+                result.append((statement, [self._new_value(scope, self._statement(scope, statement))]))
             else:  # the base's statements for the same names take its place
                 replacements = [part for part in gone if bound_names([part]) & names]
                 gone = [part for part in gone if part not in replacements]
@@ -155,28 +95,23 @@ class Undoing:
                 result[place][1].append(statement)
             elif names & wanted:
                 after = max([place, *(bound_at[name] for name in names & wanted if name in bound_at)])
-                alias = self._renamed_class(statement)
-                result[max(after, bound_at.get(alias, 0))][1].extend(_revived(statement, wanted, alias))
+                aliased = last_name(statement.value) if isinstance(statement, ast.Assign) else ""
+                result[max(after, bound_at.get(aliased, 0))][1].extend(_revived(statement, wanted))
             place = max(place, places.get(_identity(statement), 0))
 
-    def _renamed_class(self, statement: ast.stmt) -> str:
-        """Two copies of one class would fail `isinstance` and `except`, so the old name must mean the new class."""
-        if isinstance(statement, ast.ClassDef):
-            for name, nodes in self.new.classes.items():
-                alike = class_header(nodes[-1]) == class_header(statement) and bound_names(
-                    nodes[-1].body
-                ) == bound_names(statement.body)
-                if alike and name not in self.old.classes and "." not in name:
-                    return name
-        return ""
-
-    def _new_value(self, statement: ast.stmt) -> ast.stmt:
-        if self.filling.values and isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
-            if len(bound_names([statement])) == 1 and not any(
-                name.startswith("__") for name in bound_names([statement])
-            ):
-                statement = copy.copy(statement)
-                statement.value = ast.Constant(None)
+    def _new_value(self, scope: str, statement: ast.stmt) -> ast.stmt:
+        names = bound_names([statement])
+        if not (self.filling.values and isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value):
+            return statement
+        if len(names) != 1 or min(names).startswith("__") or min(names) in self.filling.spared:
+            return statement
+        bases = [last_name(base) for node in self.new.classes.get(scope, ()) for base in node.bases]
+        is_member = any(base.endswith(("Enum", "Flag", "Choices")) for base in bases)
+        kind = type(getattr(statement.value, "value", None)) if is_member else None
+        statement = copy.copy(statement)
+        statement.value = ast.Constant(
+            1 << 40 if kind is int else "<stub>" if kind is str else None
+        )  # as an enum insists
         return statement
 
     def _statement(self, scope: str, node: ast.stmt) -> ast.stmt:
@@ -211,7 +146,8 @@ class Undoing:
         added = [
             own
             for own in sorted(bound_names(node.body) - bound_names(self.old.scopes[name]))
-            if f"{name}.{own}" in self.undone or name in self.undone
+            if (f"{name}.{own}" in self.undone or name in self.undone)
+            and Key(self.path, f"{name}.{own}") not in self.versions.origins
         ]
         if added:
             result.decorator_list = [*result.decorator_list, expression(f"{HELPERS}.inherit(*{added!r})")]
@@ -257,11 +193,9 @@ def _must_come_first(statement: ast.stmt, index: int) -> bool:
     )
 
 
-def _revived(statement: ast.stmt, wanted: set[str], alias: str) -> Iterator[ast.stmt]:
+def _revived(statement: ast.stmt, wanted: set[str]) -> Iterator[ast.stmt]:
     """A removed statement may lean on something else that is gone, and must not break the module for that."""
-    if alias and isinstance(statement, ast.ClassDef):
-        statement = statements(f"{statement.name} = {alias}")[0]
-    elif isinstance(statement, Import):
+    if isinstance(statement, Import):
         if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
             return
         statement = copy.copy(statement)

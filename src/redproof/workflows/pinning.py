@@ -95,7 +95,9 @@ class Pinning:
                 if attempt is None:
                     continue
                 answered.add(seen.case.id)
-                if notices(self.trial.annotated(attempt, seen.case), seen.on(NEW)[0], support.change, self.context):
+                if notices(
+                    self.trial.reds.annotated(attempt, seen.case), seen.on(NEW)[0], support.change, self.context
+                ):
                     if self.rulings[seen.case.id].result == "witness" or (yield from self._is_steady(side, seen)):
                         self._pin(support, seen)
                         return

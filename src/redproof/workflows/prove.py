@@ -21,8 +21,9 @@ from redproof.model.errors import RedproofError
 from redproof.model.observation import Attempt, Case, Selector
 from redproof.model.progress import Progress
 from redproof.model.proof import Phase, Proof, ProofAttempt
-from redproof.source.checks import function_at, marked_assertions
+from redproof.source.checks import function_at
 from redproof.source.difference import added_api
+from redproof.source.marked import marked_assertions
 from redproof.source.pytest_config import SHARED_FILES, pytest_section
 from redproof.source.trees import Trees
 from redproof.workflows.output import require_unused

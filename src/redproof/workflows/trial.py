@@ -10,9 +10,7 @@ from redproof.execute.job import ALWAYS_ALONE, Job, Observed, ids_by_function
 from redproof.execute.sides import Sides
 from redproof.judge.evidence import NEW, NEW_IN_FILE, Need, Pending, Seen
 from redproof.model.observation import Attempt, Case, Selector
-from redproof.source.checks import checks_from
-from redproof.source.inspection import checks_only_text
-from redproof.source.suite import DOCTEST
+from redproof.source.reds import Reds
 
 # Running alone repeats a test's fixtures. Beyond this many changed tests, they first run together.
 ALONE_UP_TO = 100
@@ -24,6 +22,7 @@ class Trial:
 
     def __init__(self, sides: Sides) -> None:
         self.sides, self.lab = sides, sides.lab
+        self.reds = Reds(self.lab.trees, sides.difference)
         self.tests: dict[str, Seen] = {}
 
     @property
@@ -43,25 +42,8 @@ class Trial:
                 attempt = replace(attempt, by_position=True)
             attempt = attempt or observed.why_uncollected(case.path) or _absent(case, observed, need)
             seen.attempts.append(
-                self.annotated(replace(attempt, side=need.side, alone=attempt.alone or need.alone), case)
+                self.reds.annotated(replace(attempt, side=need.side, alone=attempt.alone or need.alone), case)
             )
-
-    def annotated(self, attempt: Attempt, case: Case) -> Attempt:
-        if attempt.outcome != "failed":
-            return attempt
-        trees = self.lab.trees
-        frames = (frame for failure in attempt.failures for frame in failure.frames if frame.path in trees.head)
-        places = [
-            (module, frame.line)
-            for frame in frames
-            if trees.layout.is_test_side(frame.path) and (module := trees.module(trees.head, frame.path))
-        ]
-        is_doctest = case.name.startswith(DOCTEST) or not case.path.endswith(".py")
-        crashed = not any(failure.is_assertion for failure in attempt.failures)
-        checks = is_doctest or (crashed and any(checks_from(*place) for place in places))
-        read_source = attempt.footprint.read_source or attempt.at_import.read_source
-        checks_text = read_source and any(checks_only_text(*place, trees.product_paths) for place in places[:1])
-        return replace(attempt, goes_on_to_check=checks, checks_text=checks_text)
 
     def settle(self, label: str, rule: Callable[[Seen], Answer]) -> dict[str, Answer]:
         answers: dict[str, Answer] = {}

@@ -1,0 +1,66 @@
+"""What the source of a failed test says about its failure."""
+
+from functools import cached_property
+from posixpath import basename, join
+
+from msgspec.structs import replace
+
+from redproof.model.change import Difference
+from redproof.model.observation import Attempt, Case
+from redproof.source.checks import checks_from
+from redproof.source.inspection import check_and_inputs, only_inspect, only_read_text
+from redproof.source.origins import tokens
+from redproof.source.paths import ancestors
+from redproof.source.suite import DOCTEST
+from redproof.source.syntax import Import, Module, flatten
+from redproof.source.trees import Trees
+
+
+class Reds:
+    def __init__(self, trees: Trees, difference: Difference) -> None:
+        self.trees = trees
+        self.product_names = {change.name.rpartition(".")[2] for change in difference.changes if change.name}
+        self._helpers: dict[str, list[Module]] = {}
+
+    def annotated(self, attempt: Attempt, case: Case) -> Attempt:
+        if attempt.outcome != "failed":
+            return attempt
+        trees = self.trees
+        frames = (frame for failure in attempt.failures for frame in failure.frames if frame.path in trees.head)
+        places = [
+            (frame.path, module, frame.line)
+            for frame in frames
+            if trees.layout.is_test_side(frame.path) and (module := trees.module(trees.head, frame.path))
+        ]
+        is_doctest = case.name.startswith(DOCTEST) or not case.path.endswith(".py")
+        crashed = not any(failure.is_assertion for failure in attempt.failures)
+        checks = (
+            checks_from(module, line, self._helpers_of(path, module), self.product_names)
+            for path, module, line in places
+        )
+        inputs = check_and_inputs(*places[0][1:]) if places else []
+        read_source = attempt.footprint.read_source or attempt.at_import.read_source
+        return replace(
+            attempt,
+            goes_on_to_check=is_doctest or (crashed and any(checks)),
+            inspects=attempt.inspects or only_inspect(inputs),
+            checks_text=read_source and only_read_text(inputs, trees.product_paths),
+        )
+
+    @cached_property
+    def _by_module_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.trees.layout.python_files:
+            found.setdefault(basename(path.removesuffix(".py").removesuffix("/__init__")), []).append(path)
+        return found
+
+    def _helpers_of(self, path: str, module: Module) -> list[Module]:
+        """The test-side modules that a file imports, and its conftest.py files."""
+        if path not in self._helpers:
+            trees = self.trees
+            words = tokens(module.source(part for part in flatten(module.tree.body) if isinstance(part, Import)))
+            paths = {own for word in words for own in self._by_module_name.get(word, ())}
+            paths |= {join(folder, "conftest.py") for folder in ancestors(path)}
+            own_side = (own for own in paths if own in trees.head and trees.layout.is_test_side(own))
+            self._helpers[path] = [found for own in own_side if (found := trees.module(trees.head, own))]
+        return self._helpers[path]
