@@ -5,6 +5,8 @@ from serving import BASE, ENDLESS, FIX, HEAVY, LIGHT, eventually, running_tests,
 
 from redproof.storage import observations
 
+FAILING = FIX | {"tests/test_post.py": FIX["tests/test_post.py"].replace("stamps(1) == 1", "stamps(1) == 0")}
+
 
 def test_observations_go_with_the_content(project):
     project.commit(BASE, tag="old").write(FIX).check("--quick", revisions=None)
@@ -36,8 +38,7 @@ def test_a_check_answers_where_it_cannot_store(project):
 
 
 def test_one_witness_is_no_verdict_while_a_changed_test_has_not_run(project):
-    failing = FIX | {"tests/test_post.py": FIX["tests/test_post.py"].replace("stamps(1) == 1", "stamps(1) == 0")}
-    with serving(project.change(BASE, failing)) as server:
+    with serving(project.change(BASE, FAILING)) as server:
         proof = server.finish(tests=[HEAVY])
         assert (proof["verdict"], proof.test(HEAVY)["result"], proof.outcome(LIGHT)) == (
             "unchecked",
@@ -113,3 +114,58 @@ def test_a_refactor_is_not_proven_by_a_check_that_left_the_related_tests_out(pro
     project.check("--quick", revisions=None)
     with serving(project.commit(message="refactor: tidy up", tag="new")) as server:
         assert server.finish(tests=["tests/test_post.py::test_letter"])["verdict"] == "unchecked"
+
+
+def test_a_re_run_alone_does_not_make_a_witness_of_an_order_dependent_test(project):
+    leaning = """
+        from post import stamps
+        EARLIER = []
+
+        def test_first():
+            EARLIER.append(stamps(1))
+
+        def test_second():
+            assert stamps(50) == 1 + (not EARLIER)
+        """
+    project.change(BASE | {"tests/test_order.py": leaning}, {"post.py": FIX["post.py"]})
+    assert project.check("--repeat", 2)["verdict"] == "unproven"
+    with serving(project) as server:
+        proof = server.finish(tests=["tests/test_order.py::test_second"])
+    assert (proof.test("test_second")["result"], proof["verdict"]) == ("witness", "unchecked")
+    assert "re-run" in proof["headline"]
+
+
+def test_a_mended_environment_takes_a_whole_check(project):
+    needy = "import os\nfrom post import stamps\nos.stat(os.environ['MARKS'] + '/installed')\n"
+    base = BASE | {"tests/test_parcel.py": needy + "def test_parcel():\n    assert stamps(999) == 1\n"}
+    project.change(base, FIX | {"tests/test_post.py": needy + FIX["tests/test_post.py"]}).check("--repeat", 2)
+    (project.marks / "installed").touch()
+    with serving(project) as server:
+        assert server.finish(tests=[HEAVY])["verdict"] == "unchecked"
+        assert server.finish().risks("test_fails") == ["tests/test_parcel.py::test_parcel"]
+
+
+def test_a_re_run_criterion_is_no_verdict_while_a_changed_test_has_not_run(project):
+    project.commit(BASE).run("run", "start", "post", "--spec", "spec.md")
+    with serving(project.write(FAILING)) as server:
+        proof = server.finish("run=post", tests=[HEAVY])
+    assert (proof["criteria"][0]["status"], proof["verdict"]) == ("proven", "unchecked")
+
+
+def test_a_re_run_that_confirms_a_report_leaves_it_proven(project):
+    project.commit(BASE).run("run", "start", "post", "--spec", "spec.md")
+    project.write({"tests/test_post.py": FIX["tests/test_post.py"]}).run("record", "--failed", "--test", HEAVY)
+    project.write(FIX).run("record", "--passed", "--test", HEAVY)
+    with serving(project) as server:
+        proof = server.finish("run=post", tests=[HEAVY])
+    assert (proof["verdict"], proof["evidence"]) == ("proven", "observed")
+
+
+def test_a_new_parameter_stays_new_when_it_is_re_run(project):
+    cases = "import pytest\nfrom post import stamps\n@pytest.mark.parametrize('n', {})\ndef test_n(n):\n    stamps(n)\n"
+    project.change(BASE | {"tests/test_n.py": cases.format([1])}, FIX | {"tests/test_n.py": cases.format([1, 2])})
+    checked = project.check("--quick", "--repeat", 2)
+    with serving(project) as server:
+        proof = server.finish(tests=["tests/test_n.py::test_n"])
+    assert "tests/test_n.py::test_n" in checked.risks("test_never_red")
+    assert sorted(proof.risks("test_never_red")) == sorted(checked.risks("test_never_red"))

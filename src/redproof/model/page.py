@@ -35,7 +35,10 @@ class Pass(Struct, kw_only=True):
 
 
 class Observed(Struct):
-    """`outdated`: the last check against this base, at `at`, saw other content or used another interpreter."""
+    """`outdated`: the last check against this base, at `at`, saw other content or used another interpreter.
+
+    `why` says so, or why observations that are `current` give no verdict.
+    """
 
     state: Literal["none", "current", "outdated"]
     at: str | None = None

@@ -9,4 +9,6 @@ def headline_of(view: View) -> str:
     trace = view.trace
     if trace.verdict == "unchecked" and trace.depth == "static" and view.tests:
         return f"{count(len(view.tests), 'test')} run so far; a verdict takes the whole check"
+    if trace.verdict == "unchecked" and view.observed.state == "current" and view.observed.why:
+        return "a re-run disagrees with the last check; a verdict takes the whole check again"
     return headline(trace)

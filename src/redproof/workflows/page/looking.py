@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -21,7 +22,7 @@ from redproof.workflows.intent import commits_claim_refactor
 from redproof.workflows.locating import locate_risks
 from redproof.workflows.observe import Observations
 from redproof.workflows.page.query import Query
-from redproof.workflows.page.recalling import Recollection, judge_anew, recall
+from redproof.workflows.page.recalling import SOME_TESTS, Recollection, judge_anew, recall
 from redproof.workflows.page.view import View
 from redproof.workflows.rows import Rows
 from redproof.workflows.runs.checking import CriteriaCheck
@@ -31,6 +32,8 @@ from redproof.workflows.selection import Selection, is_among
 from redproof.workflows.target import settings_for
 from redproof.workflows.tracing import assemble_trace
 from redproof.workflows.workspace import Workspace, working_in
+
+_DISAGREES = "A re-run went better than the last check did, so the rest of that check may be out of date too."
 
 
 class Subject:
@@ -66,6 +69,9 @@ def look(repo: Path, query: Query, python: str | None, progress: Progress) -> Vi
             seen = judge_anew(recollection, subject.selection)
         progress.stage("judging", None)
         trace = _judged(subject, recollection, seen, is_overtaken=bool(overtaken - seen.tests.keys()))
+        if trace.verdict == "proven" and _is_owed_to_reruns(trace, subject, recollection, seen):
+            trace.verdict = "unchecked"
+            recollection.observed.why = None if trace.depth == "static" else _DISAGREES
         locate_risks(trace, subject.trees, subject.criteria.dossier.spec if subject.has_records else None)
         trace.run, trace.session, trace.seconds = query.run, query.session, round(time.monotonic() - started, 2)
         trace.notes[:0] = [*filter(None, [recollection.observed.why]), *subject.notes]
@@ -84,6 +90,24 @@ def _red_since(dossier: Dossier, recollection: Recollection) -> Iterator[str]:
         )
         if rows and rows[-1].outcome == "failed" and rows[-1].at > at:
             yield test_id
+
+
+def _is_owed_to_reruns(trace: Trace, subject: Subject, recollection: Recollection, seen: Observations) -> bool:
+    """Whether the verdict holds only because some tests ran, or ran again, without the others.
+
+    They may have met another environment than the check did, or have passed only for being alone.
+    """
+    is_partial = trace.depth == "static"
+    checks = replace(
+        recollection, passes=[own for own in recollection.passes if own.depth != SOME_TESTS and not is_partial]
+    )
+    if checks.passes == recollection.passes:
+        return False
+    before = judge_anew(checks, subject.selection)
+    results = {(name, ruling.result) for name, ruling in seen.rulings.items()}
+    if not is_partial and all((name, ruling.result) in results for name, ruling in before.rulings.items()):
+        return False
+    return _judged(subject, checks, before, is_overtaken=False).verdict != "proven"
 
 
 def _adds_up_to_a_check(recollection: Recollection, selection: Selection, claims_refactor: bool) -> bool:
@@ -129,5 +153,5 @@ def _bring_in_records(trace: Trace, subject: Subject, seen: Observations, ran_wa
     trace.depth = depth if ran_wanted else "static"
     Completion(trace, subject.criteria.dossier, subject.selection, seen.supports).finish()
     trace.depth = depth
-    if trace.verdict == "proven" and any(risk.blocking for risk in trace.risks):
+    if trace.verdict == "proven" and depth != "static":  # where a check ran, criteria alone prove nothing
         trace.verdict = verdict

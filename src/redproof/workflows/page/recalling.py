@@ -106,8 +106,11 @@ def judge_anew(recollection: Recollection, selection: Selection, overtaken: Coll
     for kept in recollection.passes:
         context = _context(kept, selection)
         again = {test.case.function for test in kept.tests}
-        seen.tests = {name: test for name, test in seen.tests.items() if test.case.function not in again}
+        earlier = seen.tests
+        seen.tests = {name: test for name, test in earlier.items() if test.case.function not in again}
         for test in kept.tests:
+            if kept.depth == SOME_TESTS and test.case.id in earlier:  # only a check tells which parameters are new
+                test.edit = earlier[test.case.id].edit
             seen.tests[test.case.id], seen.rulings[test.case.id] = test, judge_test(test, context)
     for name in overtaken:
         if name in seen.tests and seen.rulings[name].result in GREEN_ON_NEW:
