@@ -102,8 +102,10 @@ class Server(NamedTuple):
 
 
 @contextlib.contextmanager
-def serving(project, *args):
-    with project.start("ui", "--port", 0, "--no-open", *(args or ("--python", project.python))) as process:
+def serving(project, *args, python=True, **options):
+    """The project's interpreter is named, unless `python` is false."""
+    flags = ("--python", project.python) * python
+    with project.start("ui", "--port", 0, "--no-open", *flags, *args, **options) as process:
         try:
             port, token = re.search(r"http://127\.0\.0\.1:(\d+)/\?token=([\w-]+)", process.stdout.readline()).groups()
             yield Server(process, int(port), token)

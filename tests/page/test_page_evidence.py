@@ -95,9 +95,9 @@ def test_the_oldest_observations_make_room(tmp_path, monkeypatch):
     monkeypatch.setattr(observations, "MOST_BYTES", 25)
     shelf = observations.Shelf(tmp_path)
     for head in "abc":
-        shelf.put("base", head, b"0123456789")
-    shelf.put("base", "d", bytes(26))
-    assert [(filed.head, len(shelf.read(filed))) for filed in shelf.newest_first()] == [("d", 0), ("c", 10), ("b", 10)]
+        shelf.put("base", head, b"0123456789", b"-")
+    shelf.put("base", "d", bytes(26), b"-")
+    assert [(filed.head, len(shelf.read(filed))) for filed in shelf.newest_first()] == [("d", 1), ("c", 10), ("b", 10)]
 
 
 def test_a_page_links_its_own_tests_to_a_change_that_lists_only_the_nearest(project):

@@ -39,7 +39,7 @@ def page(browser):
 
 @pytest.fixture(scope="module")
 def demo(new_project):
-    with serving(new_project(), "--demo") as server:
+    with serving(new_project(), "--demo", python=False) as server:
         yield server
 
 

@@ -4,7 +4,20 @@ from typing import Literal
 
 from msgspec import Struct
 
-from redproof.model.trace import ChangeRow, CriterionTrace, Evidence, Link, Location, Result, Risk, Tdd, TestRow, Trace
+from redproof.model.trace import (
+    ApprovalRow,
+    ChangeRow,
+    CriterionTrace,
+    Evidence,
+    GateRow,
+    Link,
+    Location,
+    Result,
+    Risk,
+    Tdd,
+    TestRow,
+    Trace,
+)
 
 PartKind = Literal["criterion", "test", "change", "gate", "approval"]
 Depth = Literal["some tests", "quick", "full"]
@@ -101,12 +114,14 @@ class Diff(Struct):
 
 
 class PartDetail(Struct, kw_only=True):
-    """One criterion, test or change in full. `logs` is parallel to the test's attempts."""
+    """One part in full. `logs` is parallel to the test's attempts."""
 
     version: Literal[1] = 1
     criterion: CriterionTrace | None = None
     test: TestRow | None = None
     change: ChangeRow | None = None
+    gates: list[GateRow] = []
+    approvals: list[ApprovalRow] = []
     logs: list[str] = []
     raised: str | None = None  # the whole message of the test's `failure`, with the values that were compared
     diff: Diff | None = None

@@ -38,11 +38,11 @@ class Shelf:
     def read(self, filed: Filed) -> bytes:
         return (self.folder / filed.name).read_bytes()
 
-    def put(self, base: str, head: str, content: bytes) -> None:
-        """Content too large to keep is filed empty, so that no older result passes for the latest."""
+    def put(self, base: str, head: str, content: bytes, if_too_large: bytes) -> None:
+        """Something is always filed, so that no older result passes for the latest."""
         self.folder.mkdir(parents=True, exist_ok=True)
         name = Filed(time.time_ns(), base, head).name
-        write_atomically(self.folder / name, content if len(content) <= MOST_BYTES else b"")
+        write_atomically(self.folder / name, content if len(content) <= MOST_BYTES else if_too_large)
         self._trim()
 
     def _trim(self) -> None:

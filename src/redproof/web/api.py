@@ -16,7 +16,7 @@ from redproof.web.jobs import Jobs
 from redproof.web.views import Views
 from redproof.workflows.bench import run_bench
 from redproof.workflows.page.pasted import PastedIssue, assess_pasted
-from redproof.workflows.page.query import KEYS, Query, choices
+from redproof.workflows.page.query import KEYS, Query, Site, choices
 
 DEFAULT_SIZE, LARGEST_SIZE = 100, 2000
 _PAGING = ("page", "size", "only")
@@ -54,10 +54,10 @@ def _decoded(body: bytes, shape: type[Body]) -> Body:
 
 
 class Api:
-    def __init__(self, repo: Path, python: str | None, sample: bool) -> None:
-        self.repo, self.sample = repo, sample
-        self.jobs = Jobs(repo, python)
-        self.views = Views(repo, python, self.jobs, sample)
+    def __init__(self, site: Site, sample: bool) -> None:
+        self.repo, self.sample = Path(site.repo), sample
+        self.jobs = Jobs(site)
+        self.views = Views(site, self.jobs, sample)
 
     def proof(self, request: Request, _body: bytes) -> Response:
         query, given = _parameters(request.url.query, *_PAGING)
@@ -95,8 +95,7 @@ class Api:
     def job(self, request: Request, _body: bytes) -> Response:
         job = self.jobs.named(request.path_params["id"])
         if request.method == "DELETE" and not job.ended.is_set():
-            job.cancelled.set()
-            job.ended.wait(2)
+            job.cancel()
         return answer(job.status)
 
     def issue(self, _request: Request, body: bytes) -> Response:

@@ -8,16 +8,18 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Literal
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from typing import Literal, TypeVar
 
 from redproof.model.errors import RedproofError
 from redproof.model.page import JobProgress, JobStatus, Problem
 from redproof.model.progress import Progress
 from redproof.web.answers import problem_of
+from redproof.workflows.page.query import Site
 
 _ITEMS_SHOWN, _JOBS_REMEMBERED, _SECONDS_TO_CLEAN_UP = 5, 200, 5
+Read = TypeVar("Read")
 
 
 class Job(Progress):
@@ -38,6 +40,14 @@ class Job(Progress):
         recent = [*own.recent, item][-_ITEMS_SHOWN:]
         self.status.progress = JobProgress(own.done + 1, max(own.total, own.done + 1), own.exact, own.stage, recent)
 
+    def cancel(self) -> None:
+        """A job that runs tests is cancelled once its processes are gone; a reading as soon as nobody waits for it."""
+        self.cancelled.set()
+        if self.status.kind != "read":
+            self.ended.wait(2)
+        elif not self.ended.is_set():
+            self.status.state = "cancelled"
+
     def stop_if_cancelled(self) -> None:
         if self.cancelled.is_set():
             raise RedproofError("cancelled", "it was cancelled", "Start it again when you want it.")
@@ -55,8 +65,8 @@ class Job(Progress):
 class Jobs:
     """Jobs that run tests take turns, each in a process of its own: two at once could disturb each other's results."""
 
-    def __init__(self, repo: Path, python: str | None) -> None:
-        self.repo, self.python = repo, python
+    def __init__(self, site: Site) -> None:
+        self.site = site
         self._jobs: dict[str, Job] = {}
         self._turn = threading.Lock()
 
@@ -74,21 +84,31 @@ class Jobs:
         self._jobs[job.status.id] = job
         return job
 
-    @contextlib.contextmanager
-    def reading(self, query: str) -> Iterator[Job]:
-        """Work in the caller's thread, which stops at the next file once it is cancelled."""
-        job = self._add(Job("read", query))
-        try:
-            yield job
-        except Exception as error:
-            job.end(problem_of(error))
-            raise
-        job.end(None)
+    def read(self, query: str, work: Callable[[Progress], Read]) -> Read:
+        """Raises as soon as the job is cancelled. Its thread stops later, at the next file or stage."""
+        job, outcome = Job("read", query), Future[Read]()
+
+        def run() -> None:
+            try:
+                result = work(job)
+            except Exception as error:
+                job.end(problem_of(error))
+                outcome.set_exception(error)
+            else:
+                job.end(None)
+                outcome.set_result(result)
+
+        threading.Thread(target=run, daemon=True).start()
+        self._add(job)
+        while not (wait([outcome], 0.1).done or job.cancelled.is_set()):
+            pass
+        job.stop_if_cancelled()
+        return outcome.result()
 
     def start(self, query: str, tests: Sequence[str]) -> Job:
-        job = self._add(Job("tests" if tests else "check", query, tests))
+        job = Job("tests" if tests else "check", query, tests)
         threading.Thread(target=self._run, args=[job], daemon=True).start()
-        return job
+        return self._add(job)
 
     def close(self) -> None:
         for job in self.all():
@@ -108,7 +128,7 @@ class Jobs:
             job.end(problem_of(error))
 
     def _run_process(self, job: Job) -> Problem | None:
-        order = {"repo": str(self.repo), "query": job.status.query, "tests": job.status.tests, "python": self.python}
+        order = {"site": vars(self.site), "query": job.status.query, "tests": job.status.tests}
         command = [sys.executable, "-P", "-m", "redproof.web.worker"]  # -P: the project must not shadow our imports
         problem = None
         with subprocess.Popen(

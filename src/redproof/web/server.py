@@ -4,6 +4,7 @@ import contextlib
 import secrets
 import socket
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import uvicorn
@@ -13,6 +14,7 @@ from redproof.model.errors import RedproofError
 from redproof.web.api import Api
 from redproof.web.app import application
 from redproof.web.guard import Guard
+from redproof.workflows.page.query import Site
 from redproof.workflows.workspace import working_in
 
 LOOPBACK, USUAL_PORT = "127.0.0.1", 7337
@@ -29,10 +31,21 @@ def _listen(port: int | None) -> socket.socket:
         raise RedproofError("bad_port", message, "Choose another, or pass --port 0 for a free one.") from None
 
 
-def serve(repo: Path, python: str | None, port: int | None, sample: bool, announce: Callable[[str], None]) -> None:
-    with working_in(repo) as workspace:
+def _found(site: Site) -> Site:
+    """With its paths looked up, so that a wrong one is an error now and not on the page."""
+    with working_in(Path(site.repo)) as workspace:
         root = workspace.repository.root
-    api = Api(root, python and str(find_python(root, python)), sample)
+    spec = None
+    if site.spec is not None:
+        places = (folder / Path(site.spec).expanduser() for folder in (Path.cwd(), root))
+        if not (spec := next((str(place) for place in places if place.is_file()), None)):
+            hint = "Name a file; for a GitHub issue, use `redproof run start NAME --spec SOURCE`."
+            raise RedproofError("unreadable", f"--spec {site.spec} is not a file", hint)
+    return replace(site, repo=str(root), python=site.python and str(find_python(root, site.python)), spec=spec)
+
+
+def serve(site: Site, port: int | None, sample: bool, announce: Callable[[str], None]) -> None:
+    api = Api(_found(site), sample)
     with _listen(port) as listener, contextlib.closing(api.jobs):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)

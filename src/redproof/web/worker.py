@@ -6,12 +6,11 @@ import os
 import signal
 import sys
 import threading
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 from redproof.model.progress import Progress
 from redproof.web.answers import problem_of
-from redproof.workflows.page.query import Query
+from redproof.workflows.page.query import Query, Site
 from redproof.workflows.page.rerunning import rerun
 
 
@@ -44,7 +43,7 @@ def main() -> int:
         order = json.loads(sys.stdin.readline())
         threading.Thread(target=_stop_with_the_server, daemon=True).start()
         query = Query.parse(dict(parse_qsl(order["query"])))
-        rerun(Path(order["repo"]), query, order["tests"], order["python"], lines)
+        rerun(Site(**order["site"]), query, order["tests"], lines)
     except KeyboardInterrupt:
         return 2
     except Exception as error:

@@ -10,6 +10,7 @@ from redproof.git.tree import Tree
 from redproof.judge.evidence import Seen
 from redproof.model.change import OldTest
 from redproof.model.observation import Selector
+from redproof.model.wire import as_bytes
 from redproof.storage.cache import digest
 from redproof.storage.observations import Shelf
 from redproof.workflows.observe import Observations
@@ -27,14 +28,19 @@ class Undoing(msgspec.Struct, array_like=True):
     obstacle: str | None
 
 
-class Kept(msgspec.Struct, kw_only=True):
+class Manner(msgspec.Struct, kw_only=True):
+    """How a check ran. It is kept even where the attempts are too large, so that a re-run stays in the sandbox."""
+
+    python: str
+    refactor: str | None  # where the claim came from, if it ran under one
+    options: dict[str, str | int | float | bool | None]
+
+
+class Kept(Manner, kw_only=True):
     """Attempts, not rulings. `wanted` are the tests that were asked for besides the change's own."""
 
     written_by: str = __version__
-    python: str
     depth: str
-    refactor: str | None  # where the claim came from, if it ran under one
-    options: dict[str, str | int | float | bool | None]
     wanted: list[Selector]
     tests: list[Seen]
     old_runs: list[tuple[OldTest, Seen]]
@@ -54,11 +60,11 @@ def keep(
 ) -> bool:
     """Whether it could be stored. A check's answer stands either way."""
     trees = selection.trees
+    options = {name: getattr(trees.settings, name) for name in _RUNNING_OPTIONS}
+    manner = Manner(python=str(python), refactor=refactor, options=options)
     kept = Kept(
-        python=str(python),
+        **msgspec.structs.asdict(manner),
         depth=depth,
-        refactor=refactor,
-        options={name: getattr(trees.settings, name) for name in _RUNNING_OPTIONS if hasattr(trees.settings, name)},
         wanted=list(wanted),
         tests=list(seen.tests.values()),
         old_runs=[(run.test, run.seen) for run in seen.old_runs],
@@ -69,17 +75,9 @@ def keep(
         related_not_run=seen.related_not_run,
         notes=seen.notes,
     )
+    shelf = Shelf(trees.head.repository.common_dir)
     try:
-        Shelf(trees.head.repository.common_dir).put(content_of(trees.base), content_of(trees.head), _encoded(kept))
+        shelf.put(content_of(trees.base), content_of(trees.head), as_bytes(kept), if_too_large=as_bytes(manner))
     except OSError:
         return False
     return True
-
-
-def _encoded(kept: Kept) -> bytes:
-    try:
-        return msgspec.json.encode(kept)
-    except UnicodeEncodeError:
-        from redproof.model.wire import as_bytes
-
-        return as_bytes(kept)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from redproof.execute.interpreter import find_python
 from redproof.git.history import commits_between
 from redproof.judge.advice import LIMITS, LIMITS_IN_A_SANDBOX
 from redproof.judge.commits import waivers_in
@@ -21,7 +20,7 @@ from redproof.workflows.check import NO_CRITERIA, CheckRequest
 from redproof.workflows.intent import commits_claim_refactor
 from redproof.workflows.locating import locate_risks
 from redproof.workflows.observe import Observations
-from redproof.workflows.page.query import Query
+from redproof.workflows.page.query import Query, Site
 from redproof.workflows.page.recalling import SOME_TESTS, Recollection, judge_anew, recall
 from redproof.workflows.page.view import View
 from redproof.workflows.rows import Rows
@@ -45,7 +44,7 @@ class Subject:
         self.comparison = self.criteria.comparison
         settings, self.notes = settings_for(self.comparison.base, self.comparison.head, request.flags)
         self.trees = trees = Trees(self.comparison.base, self.comparison.head, settings)
-        self.has_records = bool(request.run or request.session)
+        self.has_records = bool(request.run or request.session or request.spec)
         self.wanted = self.criteria.read(trees) if self.has_records else []
         progress.stage("reading the changed files", len(trees.changed_paths))
         for path in trees.changed_paths:
@@ -55,11 +54,11 @@ class Subject:
         self.selection = Selection(trees, find_difference(trees), workspace.cache, searches=True)
 
 
-def look(repo: Path, query: Query, python: str | None, progress: Progress) -> View:
+def look(site: Site, query: Query, progress: Progress) -> View:
     started = time.monotonic()
-    with working_in(repo) as workspace:
-        subject = Subject(query.request(workspace.repository, python), workspace, progress)
-        recollection = recall(subject.trees, find_python(workspace.repository.root, python) if python else None)
+    with working_in(Path(site.repo)) as workspace:
+        subject = Subject(query.request(workspace.repository, site), workspace, progress)
+        recollection = recall(subject.trees, Path(site.python) if site.python else None)
         overtaken = set(_red_since(subject.criteria.dossier, recollection)) if subject.has_records else set()
         try:
             seen = judge_anew(recollection, subject.selection, overtaken)
@@ -75,7 +74,7 @@ def look(repo: Path, query: Query, python: str | None, progress: Progress) -> Vi
         locate_risks(trace, subject.trees, subject.criteria.dossier.spec if subject.has_records else None)
         trace.run, trace.session, trace.seconds = query.run, query.session, round(time.monotonic() - started, 2)
         trace.notes[:0] = [*filter(None, [recollection.observed.why]), *subject.notes]
-        trace.notes += [] if query.run else [NO_CRITERIA]
+        trace.notes += [] if query.run or site.spec else [NO_CRITERIA]
         return View.of(trace, subject.selection, seen, recollection.observed)
 
 
@@ -112,7 +111,7 @@ def _is_owed_to_reruns(trace: Trace, subject: Subject, recollection: Recollectio
 
 def _adds_up_to_a_check(recollection: Recollection, selection: Selection, claims_refactor: bool) -> bool:
     if claims_refactor:  # that takes the related tests, which only these have run
-        return any(kept.depth == "full" or kept.refactor for kept in recollection.passes)
+        return any(kept.depth == "full" or (kept.depth == "quick" and kept.refactor) for kept in recollection.passes)
     if recollection.whole:
         return True
     # Chosen tests make a quick check if they are all the changed ones, and no old test awaits its turn.

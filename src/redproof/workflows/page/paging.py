@@ -140,7 +140,11 @@ class Pages:
 
     def detail(self, part: Part) -> PartDetail:
         """A change's diff is added by whoever shows it."""
-        risks = self.risks.get(part, [])
+        risks, trace = self.risks.get(part, []), self.view.trace
+        gates = [row for row in trace.gates if part == Part("gate", row.name)]
+        approvals = [row for row in trace.approvals if part == Part("approval", row.subject)]
+        if gates or approvals:
+            return PartDetail(gates=gates, approvals=approvals, risks=risks)
         if part.kind == "criterion" and part.id in self.criteria:
             return PartDetail(criterion=self.criteria[part.id], risks=risks)
         if part.kind == "change" and part.id in self.changes:

@@ -25,6 +25,17 @@ _RECENT_COMMITS = 15
 
 
 @dataclass(frozen=True)
+class Site:
+    """A repository, and the flags of `redproof ui` that hold for all its targets."""
+
+    repo: str
+    python: str | None = None
+    build: str | None = None
+    sandbox: bool | None = None
+    spec: str | None = None  # a file
+
+
+@dataclass(frozen=True)
 class Query:
     run: str | None = None
     session: str | None = None
@@ -44,17 +55,24 @@ class Query:
     def __str__(self) -> str:
         return urlencode({key: value for key, value in vars(self).items() if value} or {"live": 1})
 
-    def request(self, repository: Repository, python: str | None) -> CheckRequest:
+    def request(self, repository: Repository, site: Site) -> CheckRequest:
         """Refs become shas here, so that no text of theirs is read as a range."""
         shas = [resolve(repository, ref) for ref in (self.base, self.head) if ref]
-        flags = {"python": python}
-        return CheckRequest(repository.root, "..".join(shas) or None, flags=flags, run=self.run, session=self.session)
+        return CheckRequest(
+            repository.root,
+            "..".join(shas) or None,
+            flags={"python": site.python, "build": site.build, "sandbox": site.sandbox},
+            spec=None if self.run else site.spec,
+            run=self.run,
+            session=self.session,
+        )
 
 
-def fingerprint(repo: Path, query: Query) -> str:
+def fingerprint(site: Site, query: Query) -> str:
     """It changes whenever the query's trace could, and costs far less than the trace."""
-    with working_in(repo) as (repository, _, _, cleanup):
-        parts = [str(query.request(repository, None).range), str(Shelf(repository.common_dir).newest_first()[:1])]
+    with working_in(Path(site.repo)) as (repository, _, _, cleanup):
+        request = query.request(repository, site)
+        parts, spec = [str(request.range), str(Shelf(repository.common_dir).newest_first())], request.spec
         if not query.head:
             tip = resolve(repository, "HEAD")
             tree, untracked = working_tree(repository, tip)
@@ -63,9 +81,9 @@ def fingerprint(repo: Path, query: Query) -> str:
         if query.run or query.session:
             ledger = open_ledger(repository, cleanup)
             parts.append(ledger.last_hash())
-            if query.run and (path := stored_spec(ledger, named_run(ledger, query.run).run).path):
-                spec = repository.root / path  # it may be ignored, or lie outside the repository
-                parts.append(digest(spec.read_bytes()) if spec.is_file() else "")
+            spec = stored_spec(ledger, named_run(ledger, query.run).run).path if query.run else spec
+        if spec and (repository.root / spec).is_file():  # it may be ignored, or lie outside the repository
+            parts.append(digest((repository.root / spec).read_bytes()))
         return digest(*parts)
 
 

@@ -20,9 +20,11 @@ from redproof.workflows.check import CheckRequest, check
 from redproof.workflows.observe import Observations, context_of
 from redproof.workflows.page.keeping import content_of, keep
 from redproof.workflows.page.looking import Subject
-from redproof.workflows.page.query import Query
+from redproof.workflows.page.query import Query, Site
 from redproof.workflows.page.recalling import SOME_TESTS
+from redproof.workflows.page.repeating import like_the_last_check
 from redproof.workflows.rows import place_of
+from redproof.workflows.runs.checking import CriteriaCheck
 from redproof.workflows.runs.desk import Desk, open_ledger
 from redproof.workflows.selection import Selection, is_among
 from redproof.workflows.trial import Trial
@@ -32,9 +34,10 @@ from redproof.workflows.workspace import Workspace, working_in
 COMMAND = "re-run on the Proof page"
 
 
-def rerun(repo: Path, query: Query, tests: Sequence[str], python: str | None, progress: Progress) -> None:
-    with working_in(repo) as workspace:
-        request = query.request(workspace.repository, python)
+def rerun(site: Site, query: Query, tests: Sequence[str], progress: Progress) -> None:
+    with working_in(Path(site.repo)) as workspace:
+        request = query.request(workspace.repository, site)
+        request = like_the_last_check(request, CriteriaCheck(request, workspace).comparison)
         desk = _desk(query, workspace)
 
         def record(selection: Selection, ran: Iterable[Seen]) -> None:
@@ -84,7 +87,7 @@ def _run_chosen(
     if not rulings:
         raise RedproofError("not_found", f"pytest did not collect {tests[0]}", "Check the test's id.")
     seen = Observations([], trial.tests, rulings, hazards=hazards)
-    seen.is_stored = keep(selection, seen, workers.python, SOME_TESTS, None, chosen)
+    seen.is_stored = keep(selection, seen, workers.python, SOME_TESTS, "flag" if request.refactor else None, chosen)
     return selection, seen
 
 
