@@ -7,13 +7,13 @@ from redproof.model.page import Problem
 from redproof.model.wire import as_bytes
 
 _STATUSES = {
-    400: ("bad_query", "bad_request", "usage", "empty_issue", "bad_draft", "no_merge_base"),
+    400: ("bad_query", "bad_request", "usage", "empty_issue", "not_text", "bad_draft", "no_merge_base"),
     401: ("no_token",),
     403: ("wrong_host", "wrong_origin"),
     404: ("unknown_ref", "unknown_run", "unknown_session", "unknown_part", "unknown_job", "no_route"),
     405: ("wrong_method",),
     413: ("too_large",),
-    500: ("internal", "system"),
+    500: ("internal", "system", "out_of_memory"),
 }
 _CANNOT_AS_IT_STANDS = 409
 
@@ -25,6 +25,8 @@ def answer(record: object, status: int = 200) -> Response:
 def problem_of(error: BaseException) -> Problem:
     if isinstance(error, RedproofError):
         return Problem(error.code, error.message, error.hint)
+    if isinstance(error, MemoryError):
+        return Problem("out_of_memory", "out of memory", "Allow more, or choose a smaller change or text.")
     if isinstance(error, OSError):
         return Problem("system", str(error), "Check permissions and free space there, then try again.")
     return Problem("internal", f"a bug in redproof: {type(error).__name__}: {error}", "Please report it.")

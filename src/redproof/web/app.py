@@ -21,11 +21,12 @@ _MEDIA_TYPES = {"js": "text/javascript", "css": "text/css", "html": "text/html"}
 def _endpoint(handler: Callable[[Request, bytes], Response]) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         try:
-            body = b""
+            body = bytearray()
             async for chunk in request.stream():
-                if len(body := body + chunk) > _LARGEST_BODY:
-                    raise RedproofError("too_large", "the request is larger than 8 MB", "Send less.")
-            return await run_in_threadpool(handler, request, body)
+                body += chunk
+                if len(body) > _LARGEST_BODY:
+                    raise RedproofError("too_large", "the request is larger than 8 MiB", "Send less.")
+            return await run_in_threadpool(handler, request, bytes(body))
         except Exception as error:
             return refusal(error)
 

@@ -6,6 +6,7 @@ import msgspec
 
 from redproof.issue.github.payloads import exported_issue
 from redproof.issue.local import Checkout, draft_from_text, issue_from_text
+from redproof.issue.reading import text_of
 from redproof.model.errors import RedproofError
 from redproof.model.issue import Assessment
 from redproof.workflows.assess import assess
@@ -18,9 +19,10 @@ class PastedIssue(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def assess_pasted(repo: Path, pasted: PastedIssue) -> Assessment:
-    if not pasted.text.strip():
+    text, analysis = text_of(pasted.text.encode(), "the issue"), text_of(pasted.draft.encode(), "the analysis")
+    if not text.strip():
         raise RedproofError("empty_issue", "the issue is empty", "Paste its title and text.")
-    draft = draft_from_text(pasted.draft, "the analysis") if pasted.draft.strip() else None
+    draft = draft_from_text(analysis, "the analysis") if analysis.strip() else None
     with working_in(repo) as workspace:
-        issue = exported_issue(pasted.text) or issue_from_text(pasted.text)
+        issue = exported_issue(text) or issue_from_text(text)
         return assess(issue, Checkout(workspace.repository), draft)
