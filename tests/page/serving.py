@@ -23,7 +23,8 @@ BASE = {
     "tests/test_post.py": OLD_TESTS,
 }
 FIX = {
-    "post.py": "def stamps(grams):\n    if grams > 900:\n        return 9\n    return 2 if grams > 20 else 1\n",
+    "post.py": "def stamps(grams):\n    if grams > 900:\n        # heavy\n        return 9\n"
+    "    return 2 if grams > 20 else 1\n",
     "tests/test_post.py": OLD_TESTS
     + "\n\ndef test_heavy():\n    print('weighing')\n    assert stamps(50) == 2\n"
     + "\n\ndef test_light():\n    assert stamps(1) == 1\n",

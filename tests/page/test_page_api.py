@@ -1,6 +1,9 @@
 """The server's routes and refusals."""
 
+import contextlib
+import http.client
 import json
+import resource
 from urllib.parse import quote
 
 import pytest
@@ -43,6 +46,7 @@ def test_a_diff_marks_pinned_and_unrun_lines(server):
     lines = server.json("part", f"/api/proof/part?{RANGE}&kind=change&id=post.py::stamps")["diff"]["lines"]
     marks = {"".join(text for _, text in tokens).strip(): (edit, mark) for edit, _, _, mark, tokens in lines}
     assert marks["return 1"] == ("removed", None)
+    assert marks["# heavy"] == ("added", None)
     assert marks["return 9"] == ("added", "unrun")
     assert marks["return 2 if grams > 20 else 1"] == ("added", "pinned")
     assert ["keyword", "def"] in lines[0][4]
@@ -85,6 +89,23 @@ def test_a_bad_query_is_explained(server, query, status):
 @pytest.mark.parametrize("body", [[], {}, {"query": RANGE, "tests": []}, {"query": RANGE, "tests": ["--version"]}])
 def test_a_bad_job_is_refused(server, body):
     assert server.send("/api/jobs", "POST", body).status == 400
+
+
+@pytest.mark.parametrize(("text", "status"), [(" ", 400), ("log\n" * ((1 << 20) + 1), 413)], ids=["blank", "long"])
+def test_a_pasted_issue_has_the_limits_of_a_file(server, text, status):
+    assert server.send("/api/issue", "POST", {"text": text}).status == status
+
+
+def test_a_body_larger_than_the_memory_is_refused(checked):
+    megabytes = 256
+    with (
+        serving(checked[0], preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20,) * 2)) as own,
+        contextlib.closing(http.client.HTTPConnection("127.0.0.1", own.port)) as connection,
+    ):
+        body = [bytes(1 << 20)] * megabytes
+        connection.request("POST", "/api/issue", body, {"Authorization": f"Bearer {own.token}"})
+        assert connection.getresponse().status == 413
+        assert own.proof()["verdict"] == "proven"
 
 
 def test_the_token_host_and_origin_are_checked(server):

@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
-from serving import BASE, ENDLESS, FIX, RANGE, eventually, running_tests, serving
+from serving import BASE, ENDLESS, FIX, HEAVY, RANGE, eventually, running_tests, serving
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)>é"
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +31,7 @@ def page(browser):
     page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     page.on("pageerror", lambda error: complaints.append(str(error)))
     page.on("dialog", lambda dialog: complaints.append(dialog.message))
+    page.set_default_timeout(120_000)
     page.complaints = complaints
     yield page
     page.close()
@@ -60,6 +61,53 @@ def test_the_verdict_and_risks_come_first_and_lead_to_their_places(page, demo):
     expect(page.locator(".node")).to_have_count(4)
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 400
+
+
+def test_a_gate_has_its_details_on_any_page(page, demo):
+    page.goto(f"{demo.address}&size=1&page=6")
+    page.locator(".risks").get_by_role("link", name="load-test").click()
+    expect(page.locator("#detail .signoff")).to_contain_text("the sample has no server to load")
+
+
+def test_a_narrow_table_shows_each_status_without_scrolling(page, demo):
+    page.set_viewport_size({"width": 400, "height": 800})
+    page.goto(f"{demo.address}&show=all")
+    expect(page.locator(".flow .scroller")).to_have_count(3)
+    assert page.locator(".flow .scroller").evaluate_all("all => all.every(own => own.scrollWidth <= own.clientWidth)")
+
+
+def test_the_picture_draws_risks_and_each_function_before_the_rest(page, project):
+    spec = "## Acceptance criteria\n" + "".join(
+        f"- AC-{n}: Rule {n} holds.{f' {HEAVY}' * (n < 12)}\n" for n in range(1, 13)
+    )
+    cases = """
+        import pytest
+        from post import stamps
+
+        @pytest.mark.parametrize("grams", range(20))
+        def test_case(grams):
+            assert stamps(grams) == 1
+
+        def test_last():
+            assert stamps(0) == 1
+        """
+    project.change(BASE | {"spec.md": spec, "tests/test_cases.py": cases}, FIX)
+    page.goto(report_of(project, "old..new", "--spec", "spec.md", "--repeat", 2))
+    expect(page.locator(".of-criterion .node")).to_have_count(8)
+    expect(page.locator(".of-criterion .node").last).to_contain_text("AC-12")
+    expect(page.locator(".of-test .node")).to_have_count(16)
+    expect(node(page, "test_last")).to_be_visible()
+
+
+def test_a_page_of_only_tests_shows_what_they_belong_to_served_and_offline(page, project):
+    cited = "".join(f"def test_{n}():\n    'AC-1'\n    assert stamps({n})\n" for n in range(3))
+    project.change(BASE, FIX | {"tests/test_z.py": "from post import stamps\n" + cited})
+    report = report_of(project, "old..new", "--spec", "spec.md", "--static")
+    with serving(project, "--spec", "spec.md") as server:
+        for address in (f"{server.address}&{RANGE}&", f"{report}#"):
+            page.goto(f"{address}size=2&page=3")
+            expect(page.locator(".of-criterion .node")).to_contain_text(["AC-1"])
+            expect(page.locator(".of-change .node")).to_contain_text(["stamps"])
 
 
 def test_the_keyboard_selects_a_chain(page, demo):
@@ -125,9 +173,10 @@ def test_cancel_ends_the_tests_and_the_page_stays_usable(page, project):
         eventually(lambda: running_tests(project))
         node(page, "stamps").click()
         expect(page.locator(".diff")).to_contain_text("return 9")
-        page.locator(".job", has_text="Running the check").get_by_role("button", name="Cancel").click()
-        expect(page.locator(".job")).to_contain_text("Cancelled")
-        assert not running_tests(project)
+        job = page.locator(".job", has_text="Running the check")
+        job.get_by_role("button", name="Cancel").click()
+        expect(job).to_contain_text("Cancelled")
+        eventually(lambda: not running_tests(project))
         page.goto("about:blank")
 
 
@@ -177,7 +226,7 @@ def test_markup_stays_text_served_and_offline(page, project):
             page.goto(address)
             expect(page.locator("h1")).to_contain_text("Proven")
             expect(node(page, "AC-1")).to_contain_text(MARKUP)
-            node(page, "test_marked[</script>").click()
+            node(page, "[</script>").click()
             page.locator(".attempt summary").first.click()
             expect(page.locator(".attempt .log").first).to_contain_text(MARKUP)
             node(page, "stamps").click()

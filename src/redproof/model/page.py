@@ -69,11 +69,12 @@ class TestBrief(Struct):
 
 
 class Context(Struct):
-    """Tests and changes that a page's rows link to, and that its own lists do not hold.
+    """Rows that a page's rows link to, and that its own lists do not hold. Criteria, only if it has none of its own.
 
     A change lists only its nearest tests; `links` has, by change, its other links to the tests that are shown.
     """
 
+    criteria: list[CriterionTrace]
     tests: list[TestBrief]
     changes: list[ChangeRow]
     links: dict[str, list[Link]]

@@ -92,19 +92,21 @@ def _lines(old: _File, new: _File, support: Support) -> Iterator[DiffLine]:
         gone, come = before[old_from:old_to], after[new_from:new_to]
         if edit == "equal":
             yield from (
-                DiffLine("same", a, b, _mark(b, support), new.tokens[b - 1]) for a, b in zip(gone, come, strict=True)
+                DiffLine("same", a, b, _mark(new, b, support), new.tokens[b - 1])
+                for a, b in zip(gone, come, strict=True)
             )
         else:
             yield from (DiffLine("removed", number, None, None, old.tokens[number - 1]) for number in gone)
             yield from (
-                DiffLine("added", None, number, _mark(number, support), new.tokens[number - 1]) for number in come
+                DiffLine("added", None, number, _mark(new, number, support), new.tokens[number - 1]) for number in come
             )
 
 
-def _mark(line: int, support: Support) -> Literal["pinned", "run", "unrun"] | None:
+def _mark(file: _File, line: int, support: Support) -> Literal["pinned", "run", "unrun"] | None:
     """Only changed statements are traced. A line takes the state of the smallest one that holds it."""
     holding = [(first, last) for first, last in support.change.statements if first <= line <= last]
-    if not holding or support.lines is None:
+    is_code = any(kind != "comment" and text.strip() for kind, text in file.tokens[line - 1])
+    if not (holding and is_code) or support.lines is None:
         return None
     first, last = min(holding, key=lambda span: span[1] - span[0])
     if support.lines.isdisjoint(range(first, last + 1)):

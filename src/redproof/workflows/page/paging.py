@@ -41,9 +41,17 @@ class Pages:
             for key in {function_of(test), test.partition("::")[0]}:
                 self.cases[key].append(test)
         self.far_links: dict[str, list[tuple[str, Link]]] = defaultdict(list)  # by test
+        self.changes_of: dict[str, list[str]] = defaultdict(list)
         for change in trace.changes:
-            for link in _links_beyond_the_listed(change, view.supports[change.id]):
+            far = _links_beyond_the_listed(change, view.supports[change.id])
+            for link in far:
                 self.far_links[link.test].append((change.id, link))
+            for test in (*change.tests, *(link.test for link in far)):
+                self.changes_of[test].append(change.id)
+        self.criteria_of: dict[str, list[str]] = defaultdict(list)
+        for criterion in trace.criteria:
+            for test in criterion.tests:
+                self.criteria_of[test].append(criterion.id)
         self.risks: dict[Part, list[Risk]] = defaultdict(list)
         self.places: list[Part | None] = []
         for risk in trace.risks:
@@ -91,8 +99,15 @@ class Pages:
     def page(self, number: int, size: int, risks_only: bool = False) -> ProofPage:
         lists, cut = self.risky if risks_only else self.all, slice((number - 1) * size, number * size)
         rows = {name: own[cut] for name, own in lists.items()}
-        context = self._context(rows)
-        shown = (*rows["criteria"], *rows["tests"], *rows["changes"], *context.tests, *context.changes)
+        context = self._context(rows, 0 if risks_only else size)
+        shown = (
+            *context.criteria,
+            *rows["criteria"],
+            *rows["tests"],
+            *rows["changes"],
+            *context.tests,
+            *context.changes,
+        )
         fields: dict[str, Any] = {**asdict(self.view.trace), **rows}
         return ProofPage(
             **fields,
@@ -109,9 +124,16 @@ class Pages:
             sample=self.sample,
         )
 
-    def _context(self, rows: dict[str, list[Any]]) -> Context:
-        tests = dict.fromkeys(test for row in (*rows["criteria"], *rows["changes"]) for test in row.tests)
-        changes = dict.fromkeys(change for row in rows["criteria"] for change in row.changes)
+    def _context(self, rows: dict[str, list[Any]], most_borrowed: int) -> Context:
+        def borrowed(name: str, by_test: dict[str, list[str]]) -> list[str]:
+            """The tests outlast the other lists, and would then seem to be linked to nothing."""
+            linked = () if rows[name] else (own for row in rows["tests"] for own in by_test.get(row.id, ()))
+            return list(dict.fromkeys(linked))[:most_borrowed]
+
+        criteria = [self.criteria[own] for own in borrowed("criteria", self.criteria_of)]
+        tests = dict.fromkeys(test for row in (*rows["criteria"], *criteria, *rows["changes"]) for test in row.tests)
+        changes = dict.fromkeys(change for row in rows["criteria"] or criteria for change in row.changes)
+        changes |= dict.fromkeys(borrowed("changes", self.changes_of))
         own = {row.id for row in (*rows["tests"], *rows["changes"])}
         links = defaultdict(list)
         for test in tests | dict.fromkeys(row.id for row in rows["tests"]):
@@ -119,6 +141,7 @@ class Pages:
                 if change in own or change in changes:
                     links[change].append(link)
         return Context(
+            criteria,
             [self._brief(test) for test in tests if test not in own],
             [self.changes[change] for change in changes if change not in own and change in self.changes],
             dict(links),
@@ -150,14 +173,13 @@ class Pages:
         if part.kind == "change" and part.id in self.changes:
             criteria = [row.id for row in self.criteria.values() if part.id in row.changes]
             return PartDetail(change=self.changes[part.id], criteria=criteria, risks=risks)
-        changes = [row.id for row in self.changes.values() if part.id in row.tests]
-        changes += [change for change, _ in self.far_links.get(part.id, ())]
+        changes = self.changes_of.get(part.id, [])
         if part.kind == "test" and (part.id in self.tests or changes):
             return PartDetail(
                 test=self.tests.get(part.id) or TestRow(id=part.id, edit="unchanged", result="not_run"),
                 logs=self.logs(part.id),
                 raised=self.raised(part.id),
-                criteria=[row.id for row in self.criteria.values() if part.id in row.tests],
+                criteria=self.criteria_of.get(part.id, []),
                 changes=changes,
                 risks=risks,
             )

@@ -11,10 +11,10 @@ const MILLISECONDS_FINISHED = 4000;
 const ENDINGS = { done: ["good", "Finished"], failed: ["bad", "Failed"], cancelled: ["idle", "Cancelled"] };
 const watched = new Map(); // by id: the job as last seen, and its card
 let timer = null;
-let whenDone = () => {};
+let whenEnded = () => {};
 
-export function onJobDone(listener) {
-  whenDone = listener;
+export function onJobEnd(listener) {
+  whenEnded = listener;
 }
 
 /** Without `tests`, it runs the whole check. A file has no server to run anything. */
@@ -64,11 +64,9 @@ function show(job) {
   if (job.state === "running") return;
   own.button.textContent = "Dismiss";
   announce(`${titleOf(job)}: ${job.state}`);
-  if (job.kind === "read") dismiss(job.id);
-  else if (job.state === "done") {
-    whenDone();
-    setTimeout(() => dismiss(job.id), MILLISECONDS_FINISHED);
-  }
+  if (job.kind === "read") return dismiss(job.id);
+  if (job.error?.code !== "offline") whenEnded(); // one that failed or was cancelled may have stored results too
+  if (job.state === "done") setTimeout(() => dismiss(job.id), MILLISECONDS_FINISHED);
 }
 
 // The button is made once: one that was replaced at every look could lose a click.

@@ -14,8 +14,19 @@ export async function call(path, method = "GET", body = undefined) {
 }
 
 export async function getProof(query, page, size, risksOnly) {
-  if (embedded) return embeddedPage(Number(page) || 1, Number(size) || 100, risksOnly);
-  return call(`proof?${query}&${new URLSearchParams({ page, size, ...(risksOnly && { only: "risks" }) })}`);
+  const proof = embedded
+    ? embeddedPage(Number(page) || 1, Number(size) || 100, risksOnly)
+    : await call(`proof?${query}&${new URLSearchParams({ page, size, ...(risksOnly && { only: "risks" }) })}`);
+  return risksOnly ? proof : withLinkedRows(proof);
+}
+
+/** The tests outlast the other lists. A page that has run out of one shows the rows that its tests belong to. */
+function withLinkedRows(proof) {
+  const tests = new Set(proof.tests.map((test) => test.id));
+  const far = (row) => (Object.hasOwn(proof.context.links, row.id) ? proof.context.links[row.id] : []);
+  const isLinked = (row) => row.tests.some((test) => tests.has(test)) || far(row).some((link) => tests.has(link.test));
+  const orLinked = (own, others) => (own.length ? own : others.filter(isLinked).slice(0, proof.page.size));
+  return { ...proof, criteria: orLinked(proof.criteria, proof.context.criteria), changes: orLinked(proof.changes, proof.context.changes) };
 }
 
 export async function getPart(query, kind, id) {

@@ -5,7 +5,7 @@ import { changeDetail } from "./detail-change.js";
 import { testDetail } from "./detail-test.js";
 import { byKey, fill, h } from "./dom.js";
 import { canRun } from "./groups.js";
-import { approvalChip, block, evidence, failure, gateChip, linkTo, namedLink, status, waiting } from "./parts.js";
+import { approvalChip, block, breakable, evidence, failure, gateChip, linkTo, namedLink, status, waiting } from "./parts.js";
 import { riskItem } from "./risks.js";
 import { choose, chosen, selection, targetQuery } from "./state.js";
 import { split, statusOf, when } from "./words.js";
@@ -28,29 +28,30 @@ export async function drawDetail(proof) {
   const isAnother = now.key !== shown.key;
   shown = now;
   if (!part) return;
+  panel.dataset.kind = part.kind;
   const top = h("div.row", h("span.kind", part.kind), h("button.small", { onclick: closeDetail, "data-key": "close" }, "Close"));
   if (isAnother) {
     fill(panel, top, waiting("Loading"));
     if (!document.activeElement.matches(".node")) panel.focus({ preventScroll: true });
   }
-  const content = await contentOf(part, proof).catch(failure);
+  const content = await contentOf(part).catch(failure);
   if (shown === now) fill(panel, top, content);
 }
 
-async function contentOf({ kind, id }, proof) {
-  if (kind === "gate") return [h("h2", id), proof.gates.filter((own) => own.name === id).map(gateItem)];
-  if (kind === "approval") return [h("h2", id), proof.approvals.filter((own) => own.subject === id).map(approvalItem)];
+async function contentOf({ kind, id }) {
   const detail = await getPart(targetQuery(), kind, id);
+  const risks = detail.risks.length > 0 && h("ul.card", detail.risks.map((risk) => riskItem({ ...risk, subject: null }, null, true)));
+  if (kind === "gate" || kind === "approval") return [h("h2", id), risks, detail.gates.map(gateItem), detail.approvals.map(approvalItem)];
   const row = detail[kind];
   const { path, name } = split(id);
   const tests = { test: canRun(row) ? [id] : [], criterion: row.tests?.filter((own) => own.includes("::")) }[kind];
   const links = (own, ids) => ids.length > 0 && h("ul.plain", ids.map((other) => h("li", namedLink(own, other))));
   return [
-    h("h2.mono", name), path && h("div.path", path, row.line && `:${row.line}`),
+    h("h2.mono", breakable(name)), path && h("div.path", path, row.line && `:${row.line}`),
     h("div.row.state", h("span", status(statusOf(kind, row)), " ", evidence(row.evidence), row.edit && h("span.tag", row.edit)),
       tests?.length > 0 && rerunButton("Re-run", tests, "button.small.of-detail")),
     kind === "criterion" && [h("p.statement", row.text), row.detail && h("p.muted", row.detail)],
-    detail.risks.length > 0 && h("ul.card", detail.risks.map((risk) => riskItem({ ...risk, subject: null }))),
+    risks,
     kind === "test" && [testDetail(detail), block("Code", links("change", detail.changes))],
     kind === "change" && changeDetail(detail),
     kind === "criterion" && [block("Tests", links("test", row.tests) || h("p.muted", "None is linked.")), block("Code", links("change", row.changes))],

@@ -16,12 +16,16 @@ export function embeddedPage(number, size, risksOnly) {
     page.listed[name] = rows.length;
   }
   page.page = { number, size, pages: Math.max(1, Math.ceil(Math.max(...Object.values(page.listed)) / size)) };
-  page.context = { links: whole.context.links, tests: [...whole.tests, ...whole.context.tests], changes: whole.changes };
+  page.context = { links: whole.context.links, criteria: whole.criteria, tests: [...whole.tests, ...whole.context.tests], changes: whole.changes };
   return page;
 }
 
 export function embeddedPart(kind, id) {
   const whole = embedded.proof;
+  const risks = whole.risks.filter((risk, index) => risk.subject === id || whole.places[index]?.id === id);
+  const gates = whole.gates.filter((own) => kind === "gate" && own.name === id);
+  const approvals = whole.approvals.filter((own) => kind === "approval" && own.subject === id);
+  if (gates.length || approvals.length) return { gates, approvals, risks };
   const rows = kind === "test" ? [...whole.tests, ...whole.context.tests] : whole[LISTS[kind]];
   const row = rows?.find((own) => own.id === id);
   if (!row) throw { message: `this report has no ${kind} ${id}`, hint: "Choose one in the flow." };
@@ -33,6 +37,6 @@ export function embeddedPart(kind, id) {
     diff: embedded.diffs[id],
     criteria: holding(whole.criteria),
     changes: holding(whole.changes),
-    risks: whole.risks.filter((risk, index) => risk.subject === id || whole.places[index]?.id === id),
+    risks,
   };
 }

@@ -9,7 +9,8 @@ import { RISKS, count, number, split, statusOf } from "./words.js";
 
 const TITLES = { criterion: "Criteria", test: "Tests", change: "Code" };
 const SHOWN_AS_CHIPS = ["gate_red", "gate_skipped", "approval_stale"];
-const NO_CRITERIA = "Start a run with `redproof run start NAME --spec FILE`, or check once with `redproof check --spec FILE`.";
+const NO_CRITERIA = "Start a run with `redproof run start NAME --spec FILE`, or give `--spec FILE` to `redproof ui` or `redproof check`.";
+const DENSE_FROM = 20;
 const STEPS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 
 export function flowSection(proof) {
@@ -40,8 +41,18 @@ function picture(proof, graph, selected, hasOverlay) {
     signoffs(kind, proof));
   const element = h("div.picture", { onkeydown: moveFocus }, Object.entries(graph.nodes).map(column));
   element.classList.toggle("without-criteria", !proof.totals.criteria);
+  element.classList.toggle("dense", graph.edges.length > DENSE_FROM);
+  spreadCriteria(element, graph);
   wire(element, graph.edges, lit);
   return element;
+}
+
+/** Leaves room under each criterion for its further tests, so that the next one starts beside its own. */
+function spreadCriteria(element, { nodes }) {
+  const unplaced = new Set(nodes.test.map((test) => test.id));
+  [...element.querySelectorAll(".of-criterion .node")].slice(0, -1).forEach((own, index) => {
+    own.style.setProperty("--tests", nodes.criterion[index].tests.filter((test) => unplaced.delete(test)).length);
+  });
 }
 
 function node(kind, row, lit, marks) {
@@ -49,13 +60,15 @@ function node(kind, row, lit, marks) {
   const isSelected = chosen("select") === key;
   const [tone, word] = statusOf(kind, row);
   const { path, name } = split(row.id);
+  // Cases of one function differ only at the end of their names, which clipping would cut off.
+  const [title, parameters] = kind === "test" ? name.split(/(\[.*)/s) : [name];
   const looks = [tone, lit && (lit.has(key) ? "lit" : "dim"), marks.length && "risky", row.evidence === "reported" && "hearsay"];
   const onclick = () => choose({ select: isSelected ? null : key });
   return h(["button.node", ...looks.filter(Boolean)].join("."), { onclick, "data-key": key, "aria-pressed": String(isSelected), title: row.text ?? row.id },
     sign(tone),
     h("span.body",
-      kind === "criterion" ? h("span.text", h("b", row.id), " ", row.text) : h("span.mono.clipped", name),
-      h("span.under", h("span.word", word), row.evidence === "reported" && evidence("reported"), h("span.clipped", kind === "criterion" ? row.tests.length > 1 && count(row.tests.length, "test") : path)),
+      kind === "criterion" ? h("span.text", h("b", row.id), " ", row.text) : h("span.mono.clipped", title),
+      h("span.under", h("span.word", word), row.evidence === "reported" && evidence("reported"), h("span.clipped", kind === "criterion" ? row.tests.length > 1 && count(row.tests.length, "test") : parameters ?? path)),
       h("span.chips",
         marks.filter((mark) => !SHOWN_AS_CHIPS.includes(mark)).map((mark) => h("span.mark", `⚑ ${RISKS[mark] ?? mark}`)),
         row.gates?.map(gateChip), row.approvals?.map(approvalChip))));
@@ -83,8 +96,8 @@ function signoffs(kind, proof) {
 function legend(proof) {
   const methods = new Set([...proof.changes, ...proof.context.changes].flatMap((row) => row.links.map((own) => own.method)));
   methods.delete("observed");
-  const entry = (style, text) => h("span", h(`span.stroke.${style}`), text);
-  return h("p.legend",
+  const entry = (style, text) => h(`span.of-${style}`, h(`span.stroke.${style}`), text);
+  return h(methods.size ? "p.legend.with-methods" : "p.legend",
     entry("observed", "observed: seen in a traced run"),
     entry("static", `static: found in the source${methods.size ? `, by ${[...methods].join(", ")}` : ", not run"}`),
     entry("reported", "reported: someone said so"));

@@ -33,6 +33,14 @@ function interest(test) {
   return rank >= 0 ? rank : TELLING_FIRST.length + (test.edit === "unchanged");
 }
 
+/** One case of each function and result comes before the rest, which mostly repeat it. */
+function variedFirst(tests) {
+  const firsts = new Map(tests.toReversed().map((test) => [`${test.result} ${test.id.split("[")[0]}`, test]));
+  const isFirst = new Set(firsts.values());
+  const rank = (test) => interest(test) + (isFirst.has(test) ? 0 : TELLING_FIRST.length + 0.5);
+  return tests.toSorted((a, b) => rank(a) - rank(b));
+}
+
 /** A criterion that is drawn without its tests would look as if it had none. */
 function criteriaThatFit(criteria) {
   const fits = (size) => new Set(criteria.slice(0, size).flatMap((row) => row.tests)).size <= MOST.test;
@@ -59,21 +67,30 @@ export function graphOf(proof, selected, risksOnly) {
   const linked = (list, name) => list.flatMap((row) => row[name]);
   const ids = (list) => list.map((row) => row.id);
 
-  const criterion = pick("criterion", ids(proof.criteria), criteriaThatFit(proof.criteria));
+  // Where not all fit, what carries a risk must not be what is left out.
+  const isRisky = (id) => Object.hasOwn(proof.marks, id);
+  const riskyFirst = (all) => all.toSorted((a, b) => isRisky(b) - isRisky(a));
+
+  const criteria = riskyFirst(ids(proof.criteria)).map((id) => rows.criterion.get(id));
+  const criterion = pick("criterion", ids(criteria), criteriaThatFit(criteria)).sort((a, b) => proof.criteria.indexOf(a) - proof.criteria.indexOf(b));
   const touching = new Set(linked(proof.changes, "tests"));
-  const telling = ids(proof.tests.toSorted((a, b) => interest(a) - interest(b) || touching.has(b.id) - touching.has(a.id)));
+  const telling = ids(variedFirst(proof.tests.toSorted((a, b) => isRisky(b.id) - isRisky(a.id) || touching.has(b.id) - touching.has(a.id))));
   const test = pick("test", [...linked(criterion, "tests"), ...telling, ...linked([...proof.criteria, ...proof.changes], "tests")]);
   const position = new Map(test.map((row, index) => [row.id, index]));
   const height = (row) => Math.min(MOST.test, ...row.tests.map((id) => position.get(id) ?? MOST.test));
   const changes = [...linked(proof.criteria, "changes"), ...ids(proof.changes)];
-  const change = pick("change", changes).sort((a, b) => height(a) - height(b));
+  const change = pick("change", riskyFirst(changes)).sort((a, b) => height(a) - height(b));
   return { nodes: { criterion, test, change }, held, edges: edgesOf(criterion, byId(test), change) };
 }
 
 function edgesOf(criteria, tests, changes) {
   const toTests = criteria.flatMap((row) => row.tests.filter((id) => tests.has(id)).map((id) => (
     { from: keyOf("criterion", row.id), to: keyOf("test", id), style: tests.get(id).evidence ?? "static" })));
-  const toCode = changes.flatMap((row) => row.links.filter((link) => tests.has(link.test)).map((link) => (
-    { from: keyOf("test", link.test), to: keyOf("change", row.id), style: link.method === "observed" ? "observed" : "static" })));
+  const toCode = changes.flatMap((row) => row.links.filter((link) => tests.has(link.test)).map((link) => ({
+    from: keyOf("test", link.test),
+    to: keyOf("change", row.id),
+    style: link.method === "observed" ? "observed" : "static",
+    isQuiet: tests.get(link.test).result === "passes_on_both",
+  })));
   return [...toTests, ...toCode];
 }

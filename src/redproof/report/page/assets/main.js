@@ -1,5 +1,5 @@
 // Loads what the URL asks for, and draws it.
-import { onJobDone, watch } from "./activity.js";
+import { onJobEnd, watch } from "./activity.js";
 import { call, getProof } from "./api.js";
 import { benchView } from "./bench.js";
 import { closeDetail, drawDetail } from "./detail.js";
@@ -19,6 +19,7 @@ import { VERDICTS } from "./words.js";
 
 const main = document.getElementById("main");
 let asked = null; // the arguments of the latest request for a page
+let isBehind = false; // the window was focused while that request was under way
 
 /** Opening the panel reflows the page. What was just used stays where it was on the screen. */
 function draw() {
@@ -57,6 +58,7 @@ async function load(quiet = false) {
     state.error = null;
     draw();
   }
+  main.setAttribute("aria-busy", currentView() === "proof");
   watch();
   const answer = await getProof(...request).then((proof) => ({ proof, error: null }), (error) => ({ proof: null, error }));
   if (asked !== request) return;
@@ -64,6 +66,7 @@ async function load(quiet = false) {
   Object.assign(state, { loading: false }, !isSame && answer);
   if (!isSame && currentView() === "proof") draw();
   else main.setAttribute("aria-busy", false);
+  if (isBehind) refresh();
 }
 
 async function start() {
@@ -80,6 +83,7 @@ async function start() {
 
 // Coming back from the editor or the terminal is when the evidence may have changed.
 async function refresh() {
+  isBehind = state.loading;
   if (!state.choices || state.loading || state.error?.code === "cancelled") return;
   await load(true);
   const choices = await call("proof/targets").catch(() => state.choices);
@@ -90,7 +94,7 @@ async function refresh() {
 
 restoreTheme();
 onChoice(() => (String(wanted()) === String(asked) ? draw() : load()));
-onJobDone(() => load(true));
+onJobEnd(() => load(true));
 addEventListener("focus", refresh);
 addEventListener("keydown", ({ key }) => key === "Escape" && closeDetail());
 start();

@@ -25,8 +25,11 @@ export function link(changes, attributes, ...children) {
   return h("a", { href: addressWith(changes), onclick, ...attributes }, children);
 }
 
+/** A long name breaks between its words, not within one. */
+export const breakable = (name) => name.split(/(?<=[^_]_)(?!_)|(?=\[)/).map((piece, index) => [index > 0 && h("wbr"), piece]);
+
 export function linkTo(kind, id, label = id) {
-  return link({ select: keyOf(kind, id) }, { class: "mono", title: id, "data-key": `link:${kind}:${id}` }, label);
+  return link({ select: keyOf(kind, id) }, { class: "mono", title: id, "data-key": `link:${kind}:${id}` }, breakable(label));
 }
 
 export function namedLink(kind, id) {

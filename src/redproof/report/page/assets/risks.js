@@ -1,12 +1,13 @@
 // The risks, the blocking ones first, each with what to do and a link to its place.
 import { h } from "./dom.js";
-import { linkTo, prose, sign } from "./parts.js";
+import { link, linkTo, prose, sign } from "./parts.js";
 import { ADVICE, RISKS, count, number, spaced, split } from "./words.js";
 
 const SHOWN_AT_FIRST = 6;
 let isUnfolded = false;
 
-export function riskItem(risk, place) {
+export function riskItem(risk, place, isInFull = false) {
+  const versions = [risk.before && h("pre.removed", risk.before), risk.after && h("pre.added", risk.after)];
   const tone = risk.blocking ? "bad" : "warn";
   const subject = risk.subject ?? place?.id;
   return h(`li.risk.${tone}`,
@@ -14,19 +15,20 @@ export function riskItem(risk, place) {
     h("div.where", place ? linkTo(place.kind, place.id, split(subject).name) : subject && h("span.mono", subject)),
     h("div.why", risk.message, " ", h("span.muted", "→\u00a0", prose(risk.hint ?? ADVICE[risk.kind] ?? "Check that this is intended.")),
       risk.waiver && h("span.muted", ` Waived by ${risk.waiver.by}: ${risk.waiver.reason}`),
-      risk.before && h("pre.removed", risk.before), risk.after && h("pre.added", risk.after)));
+      versions.some(Boolean) && h("details.versions", { open: isInFull }, h("summary.more", "What changed in the test"), versions)));
 }
 
 export function riskList(proof) {
   const { risks, places, totals, statuses, page } = proof;
   if (!totals.risks) return h("section.risks", h("h2", "Risks", h("span.muted", proof.depth === "static" ? "none found before running the check" : "none found")));
   const items = risks.map((risk, index) => riskItem(risk, places[index]));
-  const rest = items.splice(SHOWN_AT_FIRST);
+  const rest = items.length > SHOWN_AT_FIRST + 1 ? items.splice(SHOWN_AT_FIRST) : [];
   const blocking = statuses.risks.blocking ?? 0;
   const share = risks.length < totals.risks ? ` · ${number(risks.length)} on page ${page.number}` : "";
   return h("section.risks",
     h("h2", "Risks", h("span.muted", `${number(blocking)} blocking, ${number(totals.risks - blocking)} to look at${share}`)),
-    items.length > 0 && h("div.card", h("ul", items), rest.length > 0 &&
-      h("details", { open: isUnfolded, ontoggle: ({ target }) => (isUnfolded = target.open) },
-        h("summary", count(rest.length, "more risk")), h("ul", rest))));
+    !items.length && h("p.muted", link({ page: null }, {}, "They begin on the first page.")),
+    items.length > 0 && h("div.card", h("ul.risk-list", items), rest.length > 0 &&
+      h("details.rest", { open: isUnfolded, ontoggle: ({ target }) => (isUnfolded = target.open) },
+        h("summary", count(rest.length, "more risk")), h("ul.risk-list", rest))));
 }

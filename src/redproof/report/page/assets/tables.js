@@ -2,7 +2,7 @@
 import { h } from "./dom.js";
 import { approvalChip, evidence, gateChip, link, linkTo, namedLink, status, table } from "./parts.js";
 import { choose } from "./state.js";
-import { RISKS, number, statusOf } from "./words.js";
+import { RISKS, count, number, statusOf } from "./words.js";
 
 export function pageTables(proof) {
   const marks = (row) => [
@@ -20,11 +20,11 @@ export function pageTables(proof) {
   const card = (headings, rows) => rows.length > 0 && h("div.card", table(headings, rows));
   return h("div.stack",
     card(["Criterion", "Status", "Tests", "Risks and gates"], proof.criteria.map((row) =>
-      [[linkTo("criterion", row.id), " ", row.text], state("criterion", row), row.tests.length, h("span.chips", marks(row))])),
+      [[linkTo("criterion", row.id), " ", row.text], state("criterion", row), count(row.tests.length, "test"), h("span.chips", marks(row))])),
     card(["Test", "Result", "Edit", "Risks"], tests.map((row) =>
       [namedLink("test", row.id), state("test", row), row.edit, h("span.chips", marks(row))])),
     card(["Code", "Status", "Callers", "Risks and gates"], changes.map((row) =>
-      [namedLink("change", row.id), state("change", row), row.callers.length, h("span.chips", marks(row))])));
+      [namedLink("change", row.id), state("change", row), count(row.callers.length, "caller"), h("span.chips", marks(row))])));
 }
 
 export function pager({ page, listed }, name) {

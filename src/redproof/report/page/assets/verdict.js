@@ -6,20 +6,20 @@ import { CHANGES, CRITERIA, DEPTHS, GATES, RECORDS, RESULTS, VERDICTS, number, w
 
 const RECORDED = Object.fromEntries(Object.entries(RECORDS).map(([tdd, words]) => [`recorded_${tdd}`, words]));
 const TALLIES = [["criteria", CRITERIA], ["tests", { ...RECORDED, ...RESULTS }], ["changes", CHANGES], ["gates", GATES]];
+const ACTIONS = { static: "Run the check", quick: "Run the full check", full: "Run again" };
 const SINGULAR = { criteria: "criterion", tests: "test", changes: "change", gates: "gate" };
 
 export function verdictCard(proof) {
   const [tone, word] = VERDICTS[proof.verdict];
   const isReported = proof.verdict === "proven" && proof.evidence === "reported";
-  const isChecked = proof.depth !== "static";
   return h(`section.card.verdict.${tone}`,
     h("div.lead", sign(tone),
       h("div.grow",
         h("h1", h("span.word", word, isReported && " (reported)"), `: ${proof.headline}.`),
         h("p.facts", compared(proof), observation(proof))),
-      rerunButton(isChecked ? "Run again" : "Run the check", undefined, isChecked ? "button" : "button.primary")),
-    proof.observed.state === "outdated" && h("p.notice", sign("warn"),
-      h("span", prose(proof.observed.why), ` It ran on ${when(proof.observed.at)}.`)),
+      rerunButton(ACTIONS[proof.depth], undefined, proof.depth === "static" || proof.observed.why ? "button.primary" : "button")),
+    proof.observed.why && h("p.notice", sign("warn"),
+      h("span", prose(proof.observed.why), proof.observed.state === "outdated" && ` It ran on ${when(proof.observed.at)}.`)),
     h("div.tallies", TALLIES.map(([name, words]) => proof.totals[name] > 0 && tally(name, proof, words))));
 }
 
@@ -29,13 +29,13 @@ function compared({ target, run, session }) {
   return h("span", run && `Run ${run}: `, h("code", base), " → ", h("code", head));
 }
 
-function observation({ observed, evidence: kind, refactor }) {
+function observation({ observed, evidence: kind, refactor, sandbox }) {
   if (observed.state !== "current") {
     return h("span", evidence(kind), kind ? " From the run's records; no check has run on these files." : "Read from the source; no test has run on these files.");
   }
   const again = observed.passes.length > 1 ? `, first at ${when(observed.passes[0].at)}` : "";
   return h("span", evidence(kind), " ", h("time", { datetime: observed.at }, when(observed.at)), again,
-    ` · ${DEPTHS[observed.depth]}`, refactor?.claimed && " · claimed as a refactor");
+    ` · ${refactor?.claimed && observed.depth !== "some tests" ? "checked as a refactor" : DEPTHS[observed.depth]}`, sandbox && " · in the sandbox");
 }
 
 function tally(name, proof, words) {

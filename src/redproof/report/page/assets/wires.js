@@ -16,7 +16,7 @@ export function wire(picture, edges, lit) {
   watcher.observe(picture);
 }
 
-function curve({ from, to, style }, boxes, origin, lit) {
+function curve({ from, to, style, isQuiet }, boxes, origin, lit) {
   const [left, right] = [boxes.get(from), boxes.get(to)];
   const middle = (box) => box.top + box.height / 2 - origin.top;
   const [x1, x2] = [left.right - origin.left, right.left - origin.left];
@@ -24,6 +24,7 @@ function curve({ from, to, style }, boxes, origin, lit) {
   const path = document.createElementNS(SVG, "path");
   path.setAttribute("d", `M${x1} ${middle(left)}C${bend} ${middle(left)} ${bend} ${middle(right)} ${x2} ${middle(right)}`);
   path.classList.add("wire", style);
+  path.classList.toggle("quiet", isQuiet === true);
   if (lit) path.classList.add(lit.has(from) && lit.has(to) ? "lit" : "dim");
   return path;
 }

@@ -68,7 +68,7 @@ export const ADVICE = {
   self_reported: "Re-run its tests, so that redproof sees them.",
 };
 export const DEPTHS = {
-  full: "full check: changed and related tests, and each change undone",
+  full: "full check: changed and related tests",
   quick: "quick check: only the changed tests",
   "some tests": "chosen tests only",
 };
