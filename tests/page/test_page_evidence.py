@@ -51,7 +51,8 @@ def test_one_witness_is_no_verdict_while_a_changed_test_has_not_run(project):
             "witness",
             [LIGHT],
         )
-        assert server.ended(server.start(tests=[HEAVY + "_not"]))["state"] == "failed"
+        for no_test in (HEAVY + "_not", "spec.md::x"):
+            assert server.ended(server.start(tests=[no_test]))["error"]["code"] == "not_found"
 
 
 def test_a_re_run_overrules_a_report_and_enters_the_history(project):

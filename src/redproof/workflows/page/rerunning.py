@@ -84,7 +84,8 @@ def _run_chosen(
         hazards = tuple(trial.sides.stubs.hazards)
         context = context_of(selection, trees.settings, hazards)
         rulings = find_witnesses(trial, selection, unchanged, context)
-    if not rulings:
+    # pytest answers with a collection error for a file that is no test's, too.
+    if not any(seen.case.name or seen.on(NEW)[0].outcome != "collection_error" for seen in trial.tests.values()):
         raise RedproofError("not_found", f"pytest did not collect {tests[0]}", "Check the test's id.")
     seen = Observations([], trial.tests, rulings, hazards=hazards)
     seen.is_stored = keep(selection, seen, workers.python, SOME_TESTS, "flag" if request.refactor else None, chosen)
