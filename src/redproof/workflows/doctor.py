@@ -39,7 +39,7 @@ def diagnose(repo: Path, typed: str | None, flags: Mapping[str, Any]) -> Diagnos
         settings = Settings(python=flags.get("python"), sandbox=bool(flags.get("sandbox")))
         with _noting_problems(found):
             settings, found.notes = settings_for(base, head, flags)
-            _describe_settings(found, base, settings)
+            _describe_settings(found, base, settings_for(base, head, {})[0])
         layout = Layout(head, settings.test_paths)
         found.pytest_configuration = list(explaining.pytest_configurations(layout))
         found.test_side = list(explaining.test_side_files(layout))
