@@ -212,7 +212,7 @@ def test_markup_stays_text_served_and_offline(page, project):
         @pytest.mark.parametrize("text", [{MARKUP!r}])
         def test_marked(text):
             "AC-1"
-            print(text)
+            print(text, chr(27), chr(0x202E))
             assert stamps(50) == text
         """
     project.commit(BASE | {"spec.md": f"## Acceptance criteria\n- AC-1: Prints `{MARKUP}`.\n"})
@@ -228,7 +228,7 @@ def test_markup_stays_text_served_and_offline(page, project):
             expect(node(page, "AC-1")).to_contain_text(MARKUP)
             node(page, "[</script>").click()
             page.locator(".attempt summary").first.click()
-            expect(page.locator(".attempt .log").first).to_contain_text(MARKUP)
+            expect(page.locator(".attempt .log").first).to_contain_text(MARKUP + r" \x1b \u202e")
             node(page, "stamps").click()
             expect(page.locator(".diff .added")).to_contain_text(MARKUP)
             expect(page.locator("img")).to_have_count(0)
