@@ -15,6 +15,15 @@ TESTS = module("""
     def test_plain():
         assert is_heavy(20), "LIMIT"
 
+    ANNOTATED: str = "LIMIT"
+
+    def test_annotated_message():
+        assert is_heavy(20), ANNOTATED
+
+    @pytest.mark.parametrize("why", ["LIMIT"])
+    def test_given_message(why):
+        assert is_heavy(20), why
+
     def test_composed_message():
         assert (
             is_heavy(20)
@@ -94,6 +103,8 @@ TESTS = module("""
 """)
 RESULTS = {
     "test_composed_message": "supported",
+    "test_annotated_message": "supported",
+    "test_given_message[LIMIT]": "supported",
     "test_rows[at [it] :: x]": "supported",
     "Unit::test_message": "supported",
     "Unit::test_subtest": "supported",

@@ -1,5 +1,7 @@
 """The line that each risk belongs on."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from redproof.model.trace import Risk, Trace
@@ -17,7 +19,7 @@ def locate_risks(trace: Trace, trees: Trees, spec: "SpecRead | None") -> None:
     fallback = next(iter(known.values()), None) or next(((path, 1) for path in trees.changed_paths), None)
     if spec and spec.path and spec.path in trees.head:
         known["spec"] = spec.path, 1
-        known |= {own.id: (spec.path, _line_with(own.id, own.text, spec.text)) for own in spec.criteria}
+        known |= {criterion: (spec.path, line) for criterion, line in _lines_of_criteria(spec)}
     failures = {test.id: test.failure for test in trace.tests if test.result == "fails_on_new"}
     for risk in trace.risks:
         failure = failures.get(risk.subject or "")
@@ -40,8 +42,14 @@ def _definition(risk: Risk, trees: Trees) -> Line | None:
     return (path, 1) if holders else None
 
 
-def _line_with(criterion: str, text: str, spec: str) -> int:
-    """The line that shares most words with the criterion, as its text may be wrapped or marked up there."""
-    words = {criterion, *text.split()}
-    shared = [len(words.intersection(line.replace(":", " ").split() + line.split())) for line in spec.split("\n")]
-    return shared.index(max(shared)) + 1
+def _lines_of_criteria(spec: "SpecRead") -> Iterator[tuple[str, int]]:
+    """Of the lines with a criterion's rarest word, the one that shares most with it: it may be wrapped or marked up."""
+    lines = [{*line.replace(":", " ").split(), *line.split()} for line in spec.text.split("\n")]
+    holding = defaultdict(list)
+    for index, line in enumerate(lines):
+        for word in line:
+            holding[word].append(index)
+    for criterion in spec.criteria:
+        words = [criterion.id, *criterion.text.split()]
+        candidates = min(filter(None, map(holding.get, words)), key=len, default=[0])
+        yield criterion.id, max(candidates, key=lambda index: len(lines[index].intersection(words))) + 1
