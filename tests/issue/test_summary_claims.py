@@ -68,6 +68,13 @@ def look_up(fixed, tmp_path):
         ("Exported from shop/__init__.py", "shop/__init__.py", "head"),
         ("The logic is in `clock.py`", "clock.py", "neither"),
         ("Covered by test\\_leap\\_year.", "test_leap_year", "neither"),
+        ("Adds `test_mode` and `test_leap`", "test_leap", "neither"),
+        ("`test_leap` fails before the fix", "test_leap", "neither"),
+        ("## Tests\n\n- `test_leap`: February", "test_leap", "neither"),
+        ("| test_leap | passed |", "test_leap", "neither"),
+        ("See test_leap. The new test `test_leap` is quick.", "test_leap", "neither"),
+        ("See test_expires_in_a_leap_year", "test_expires_in_a_leap_year", "neither"),
+        ("See `TestCart.test_tax`", "TestCart.test_tax", "neither"),
     ],
 )
 def test_what_is_named(look_up, summary, subject, found):
@@ -84,6 +91,9 @@ def test_what_is_named(look_up, summary, subject, found):
         "Matches `tests/*.py`, `tests/test_<name>.py` and path/to/file.py; writes `report.json`.",
         "The options test_paths and `test_mode`, and `client.test_connection`.",
         "A follow-up could add `shop/clock.py`. I did not create tests/test_clock.py, and `setup.py` is not needed.",
+        "Requests go through `test_client`, inside `test_request_context()`.",
+        "Added a `test_client` fixture; the tests use test_db, and the setting `test_on_every_borrow`.",
+        "## Changes\n- `test_size`: now 0.2\n\n## Tests\n- `test_client` is used for each request",
         "<!-- name your test, like tests/test_example.py -->",
     ],
 )

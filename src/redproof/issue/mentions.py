@@ -43,16 +43,42 @@ _ELSEWHERE = re.compile(
     r"[`*]* (?:\(?upstream|(?:in|of|from) (?:upstream|(?:the )?\S+ (?:project|repo\w*|library)"
     r"|[\w-]+/[\w-]+(?![\w/]|\.\w)))"
 )
+# `test_client` may be a fixture, a method or a setting. Only the words around a bare name make it a test.
+_OTHER_THING = (
+    r"(?:fixture|method|attribute|property|helper|option|parameter|param|argument|arg|kwarg|flag|setting|variable|key"
+    r"|field|column|table|database|schema|bucket|user|branch|job|target|folder|directory|package|extra|marker|mode)s?"
+)
+_OTHER_BEFORE = re.compile(rf"\b{_OTHER_THING}(?: (?:named|called))?[\s:`]*$", re.IGNORECASE)
+_OTHER_AFTER = re.compile(rf"(?:\(\))?`*(?: (?:pytest|as an?|is an?))? \(?{_OTHER_THING}\b", re.IGNORECASE)
+_TEST_BEFORE = re.compile(
+    r"(?:\b(?:add(?:s|ed)?|new|wrote|tests?(?: cases?)?(?: (?:named|called|is|are))?|ran|pytest|unittest|passe[sd]"
+    r"|(?:cover|verifi|prove|test|check|guard|caught|pinn|confirm|reproduc)\w* (?:by|in))|\s-k)"
+    r"(?:[\s:,(`]|\b(?:and|a|the|test_\w+)\b)*$",
+    re.IGNORECASE,
+)
+_TEST_AFTER = re.compile(
+    r"(?:\[[^\]]*\]|\(\))?[\s`:|.(—–-]*(?:(?:which|that|now|still|also|is|was|are|both)\s+)*"
+    r"(?:(?:pass(?:e[sd])?|fail(?:s|ed)?|green|red|ok|covers|verifies|proves|asserts|reproduces|checks|tests?)\b|[✅✓✔])",
+    re.IGNORECASE,
+)
+_ROW_START = re.compile(r"\s*(?:[-*+•|]|\d+[.)])\s+(?:\[[ xX]\] )?`?")
+_ROW_GOES_ON = re.compile(r"`?\s*(?:$|[:|(—–-])")
+_ABOUT_TESTS = re.compile(r"\btest(?:s|ing)?\b", re.IGNORECASE)
+_FEWEST_WORDS_OF_A_TEST = 4
 
 
 def mentions_in(text: str) -> list[Mention]:
     """In order, each once."""
     found: dict[str, Mention] = {}
-    fenced = False
+    fenced = lists_tests = False
     for number, line in enumerate(without_comments(text).split("\n"), 1):
         fenced ^= bool(FENCE.match(line))
-        for mention in _in_line(_without_markup(line[:_LONGEST_LINE]), number, fenced):
-            found.setdefault(mention.text, mention)
+        if line.strip() and (not _ROW_START.match(line) or line.rstrip().endswith(":")):
+            lists_tests = bool(_ABOUT_TESTS.search(line))
+        for mention in _in_line(_without_markup(line[:_LONGEST_LINE]), number, fenced, lists_tests):
+            first = found.setdefault(mention.text, mention)
+            if mention.said_to_be_a_test and not first.said_to_be_a_test:
+                found[mention.text] = mention
     return list(found.values())
 
 
@@ -60,7 +86,7 @@ def _without_markup(line: str) -> str:
     return _UNDERSCORED.sub(r"\1", _EMPHASIS.sub(r"\2", _LINK.sub(" ", line.replace("\\_", "_"))))
 
 
-def _in_line(line: str, number: int, fenced: bool) -> Iterator[Mention]:
+def _in_line(line: str, number: int, fenced: bool, lists_tests: bool) -> Iterator[Mention]:
     for match in _MENTION.finditer(line):
         before, after = line[max(0, match.start() - 80) : match.start()], line[match.end() :]
         name = "" if match["pattern"] else match["name"] or match["bare"] or ""
@@ -76,4 +102,15 @@ def _in_line(line: str, number: int, fenced: bool) -> Iterator[Mention]:
             in_code=fenced or line.count("`", 0, match.start()) % 2 == 1,
             said_to_be_changed=bool(_CHANGED.search(before) or _MARKED_NEW.match(after)),
             said_to_be_foreign=is_example or is_disowned,
+            said_to_be_a_test=bool(match["bare"]) and _is_called_a_test(name, before, after[:200], lists_tests),
         )
+
+
+def _is_called_a_test(name: str, before: str, after: str, lists_tests: bool) -> bool:
+    if _OTHER_BEFORE.search(before) and not re.search(r"(?i)\btest methods?\b", before):
+        return False
+    if _OTHER_AFTER.match(after) or not name.lower().startswith("test"):  # as in `client.test_connection`
+        return False
+    is_spelled_like_one = len(name.split("_")) >= _FEWEST_WORDS_OF_A_TEST or bool(re.search(r"[.:]", name))
+    is_listed = lists_tests and _ROW_START.fullmatch(before) and _ROW_GOES_ON.match(after)
+    return bool(is_spelled_like_one or is_listed or _TEST_BEFORE.search(before) or _TEST_AFTER.match(after))

@@ -15,6 +15,7 @@ class Mention(Struct, frozen=True, kw_only=True):
     in_code: bool = False
     said_to_be_changed: bool = False
     said_to_be_foreign: bool = False
+    said_to_be_a_test: bool = False
 
 
 class ClaimRow(Struct, kw_only=True):

@@ -47,7 +47,7 @@ class _Lookup:
         return _row(mention, paths[0] if paths else normpath(mention.path), "neither") if is_wrong else None
 
     def by_name(self, mention: Mention) -> ClaimRow | None:
-        """A bare or dotted name is false only where the project has no such word at all."""
+        """A bare or dotted name is false only where the text calls it a test, and the project has no such word."""
         name = mention.name.rpartition(".")[2]
         for side, tree in self._trees.items():
             paths = [path for path in self._files_using(mention, side) if path.endswith(".py")]
@@ -59,8 +59,7 @@ class _Lookup:
                 )
         is_used = any(any(self._files_using(mention, side)) for side in self._trees)
         is_in_a_path = any(name in path.replace(".", "/").split("/") for path in self._paths)
-        is_attribute = not mention.name.lower().startswith("test")  # as in `client.test_connection`
-        if is_used or is_in_a_path or mention.said_to_be_foreign or is_attribute:
+        if is_used or is_in_a_path or mention.said_to_be_foreign or not mention.said_to_be_a_test:
             return None
         return ClaimRow(
             text=mention.text, line=mention.line, kind="test", subject=mention.text, found="neither", known=""
