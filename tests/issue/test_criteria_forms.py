@@ -4,11 +4,13 @@ from textwrap import dedent
 
 import pytest
 
-from redproof.issue.criteria.parser import parse_criteria
+from redproof.issue.criteria.parser import Document, parse_criteria
 
 A, B, C = "An order is expired at its deadline", "A negative time is refused", "The receipt shows the expiry date"
 
 BOTH = {
+    "feature_form": f"### Describe the solution you'd like\n- {A}\n- {B}\n### Alternatives considered\n- {C}\n",
+    "after_the_key_words": f'"MUST" and "SHALL NOT" are to be interpreted as in RFC 2119.\n## AC\n- {A}\n- {B}\n',
     "keycaps": f"Acceptance criteria\n1\ufe0f\u20e3 {A}\n2\ufe0f\u20e3 {B}\n",
     "emoji_bullets": f"Acceptance criteria\n🔹 {A}\n🔹 {B}\n\nThanks for looking!",
     "restructured_text": f"Acceptance criteria\n===\n\n#. {A}\n#. {B}\n",
@@ -119,6 +121,15 @@ NONE = {
     "just_work": "### Expected behavior\nIt should work.\n",
     "only_references": "## Acceptance criteria\n- [ ] #123\n- https://example.com/spec\n",
     "licence": "IN NO EVENT SHALL THE AUTHORS BE LIABLE.",
+    "quoted_licence": 'It says: "AS IS", without warranty of any kind. IN NO EVENT SHALL THE authors pay.',
+    "licence_terms": 'The Software shall be used for good.\n\n"Work" SHALL mean the work of authorship.',
+    "quoted_standard": "RFC 7230 says:\n\n> A server SHALL NOT send a length with a 204.\n",
+    "shall_we": "SHALL we drop Python 3.8?",
+    "ids_in_prose": "AC-12 is failing again.\n\nFR-3 depends on this.\n\nCA-1 region times out.",
+    "only_a_link": "## Acceptance criteria\nSee https://example.com/spec\n",
+    "prerequisites": "## Requirements\n- Python 3.11 or later\n- A running PostgreSQL server\n",
+    "ideas_to_choose_from": "### Describe the solution you'd like\nEither:\n- Keep them in Redis\n- Purge them nightly",
+    "a_proposal": f"## Proposed solution\n- {A}\n",
     "tasks": f"## Tasks\n- [ ] {A}\n",
     "title_that_mentions_them": f"# Parse acceptance criteria in tables\n\nIt is slow.\n\n- {A}\n",
 }
@@ -167,6 +178,47 @@ def test_what_is_no_criterion(name):
 )
 def test_a_single_expectation(form):
     assert texts(form) == [A]
+
+
+@pytest.mark.parametrize(
+    ("form", "wishes"),
+    [
+        (
+            f"It should be tidy in there.\n\n**Describe the solution you'd like**\n{A}. That is all.",
+            [f"{A}.", "It should be tidy in there."],
+        ),
+        (
+            f"### What would you like to be added?\n{A}\n### Describe alternatives you've considered\nCron must do it",
+            [A],
+        ),
+        ("**Describe the solution you'd like**\nA clear and concise description of what you want to happen.", []),
+        (f"## Goals\n- {A}\n## Non-goals\n- {B}", [A]),
+        ("The new command should:\n- list late orders\n- exit with 1", ["list late orders", "exit with 1"]),
+        ("Hello. It would be nice to see late orders.", ["It would be nice to see late orders."]),
+        ("**Current vs expected behavior**\nIt stays open. It should expire.", ["It should expire."]),
+        ("The above copyright notice shall be included in all copies.", []),
+    ],
+)
+def test_what_is_inferred(form, wishes):
+    assert texts(form) == []
+    assert [criterion.text for criterion in Document(form, "issue-body").inferred()] == wishes
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "WHEN the warranty of an order ends THE shop SHALL say so",
+        "We agreed on this:\n> The shop SHALL refuse it",
+        "## Acceptance criteria\n- The copyright holder shall be shown",
+        "AC-1 expired orders are hidden",
+    ],
+)
+def test_what_only_resembles_a_citation(form):
+    assert len(texts(form)) == 1
+
+
+def test_jira_details_need_no_jira_heading():
+    assert texts(f"*Acceptance Criteria*\n* {A}\n** to the second\n* {B}") == [f"{A}: to the second", B]
 
 
 def test_expected_output_keeps_its_code():

@@ -29,6 +29,7 @@ class Block:
     level: int = 0  # of a heading
     opens_paragraph: bool = True
     indented: bool = False
+    quoted: bool = False
     in_code: bool = False
     checkbox: bool = False
     number: str = ""  # of an item in a numbered list
@@ -41,6 +42,7 @@ def blocks_of(text: str) -> list[Block]:
     blocks = list(_flatten(SyntaxTreeNode(_BLOCKS.parse("\n".join(lines))).children))
     for block in walk(blocks):
         block.indented = block.kind == "line" and lines[block.start][:1].isspace()
+        block.quoted = lines[min(block.start, len(lines) - 1)].lstrip().startswith(">")
         block.start, block.end = origins[min(block.start, len(lines) - 1)], origins[min(block.end, len(lines)) - 1] + 1
     return blocks
 

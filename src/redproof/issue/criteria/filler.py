@@ -3,7 +3,7 @@
 import re
 
 _CODE = re.compile(r"`[^`]*`")
-_REFERENCE = re.compile(r"(?:[\w./-]*#\d+|https?://\S+|\d+\.)")
+_REFERENCE = re.compile(r"(?i:(?:please )?(?:see|refer to|as in|same as):? )?(?:[\w./-]*#\d+\.?|https?://\S+)|\d+\.")
 _SLOT = re.compile(
     r"(?<![\w\]])(?:\[(?!NEEDS CLARIF)[^\W\d][^\[\]]*\]|<[^\W\d][^<>]*>|\{\{?[^\W\d][^{}:]*\}\}?)|\.{3,}|…|_{3,}", re.I
 )

@@ -10,6 +10,8 @@ class Topic(Enum):
     CRITERIA = "criteria"
     REQUIREMENTS = "requirements"  # also used for dependencies, and as a title over criteria and their background
     EXPECTED = "expected"  # a bug form's section: prose counts
+    WISH = "wish"  # a feature form's section: a list counts, and prose is only inferred from
+    PROPOSAL = "proposal"  # one way to do it, or an aim: only inferred from
     DONE = "done"  # a definition of done: only its specific items count
     REFUSED = "refused"  # out of scope: not even a heading of criteria under it counts
     EXCLUDED = "excluded"  # nothing in it counts
@@ -76,6 +78,17 @@ _EXPECTED = _any_of(
     r"(预期|預期|期望|期待)的?(行为|行為|结果|結果|表现)",
     r"期待(する|される|した)(動作|結果|挙動)|(예상|기대)(되는|한|하는)? ?(동작|결과)",
 )
+_WISH = _any_of(
+    r"(please )?(describe )?(the |your )?(solution|feature|enhancement|behaviou?r|change)s? (that )?(you|i|we)"
+    r" (d like|would like|want)( to (see|have|request))?",
+    r"(describe )?(the |your )?(desired|ideal|preferred|requested|wanted) (solution|feature|change)s?",
+    r"what would you like( to (see|happen|be added|have))?( added| changed)?|what do you want( to happen)?",
+    r"descreva a solução que você gostaria|describe la solución que te gustaría|solution souhaitée|gewünschte lösung",
+)
+_PROPOSAL = _any_of(
+    r"(describe )?(the |your )?(proposed|suggested) (solution|change|feature|behaviou?r|enhancement)s?",
+    r"proposal|goals|objectives|feature description|describe the (feature|enhancement)( request)?",
+)
 _DONE = _any_of(
     r"definition of done( \w+)?|dod|definição de pronto|definición de (hecho|terminado)"
     r"|définition de (fini|terminé)|完了の定義"
@@ -93,6 +106,7 @@ _REFUSED = _any_of(
 _EXCLUDED = _any_of(
     r"blocked (by|on)|blocks|blockers?|blocking|depends on|dependencies|pre ?requisites?|related( \w+){0,3}"
     r"|definition of ready",
+    r"(describe )?(any |the )?alternatives?( solutions?)? ((you ve|you have|i ve|i have) )?considered",
     r"(\w+ ){0,3}(to reproduce|reproduction|repro|reproducer|to replicate)( \w+){0,4}|steps|str",
     r"(describe the |what is the )?(actual|current|observed)( \w+)? ?(behaviou?rs?|results?|outputs?"
     r"|outcome)( defect)?|actual(ly)?",
@@ -110,19 +124,23 @@ _EXCLUDED = _any_of(
 _OTHER = _any_of(
     r"(\w+ ){0,2}(notes?|context|information|info|details|environment|versions?|screenshots?|logs?|links"
     r"|references?|hints?)",
-    r"(\w+ )?(description|summary|background|motivation|solution|fix|alternatives?( considered)?|workarounds?"
+    r"(\w+ )?(description|summary|background|motivation|solution|fix|alternatives?|workarounds?"
     r"|design|plan)",
     r"(sub ?|implementation )?tasks|to ?do|implementation|assumptions|risks|resources|attachments|estimate"
     r"|story points|priority",
     r"user story|stakeholders|definitions|terminology|key entities|glossary|introduction|overview|problem"
     r"|labels|assignees?|traceback|stack ?trace"
     r"|os|platform|see also",
+    r"is your feature request related to a problem( please describe)?|why is this needed|use cases?",
+    r"(current|actual) (vs|versus|and) (expected|desired) (behaviou?r|results?)",
     r"(\w+ )?files?( \w+){0,2}|why this priority|independent test|rationale|reason|thanks|cc|p ?s|edit|update"
     r"|notas?|hinweise?|remarques?|примечания|备注|備考",
 )
 _TOPICS = (
     (_CRITERIA, Topic.CRITERIA),
     (_EXPECTED, Topic.EXPECTED),
+    (_WISH, Topic.WISH),
+    (_PROPOSAL, Topic.PROPOSAL),
     (_DONE, Topic.DONE),
     (_REFUSED, Topic.REFUSED),
     (_EXCLUDED, Topic.EXCLUDED),

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 LONGEST_LINE = 4000
 FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
 _CODE_OR_COMMENT = re.compile(r"`[^`]*`|<!--")
-_JIRA = re.compile(r"^h[1-6]\. |^\{(code|noformat|panel|quote)\b[^}\n]*\}|^\|\|.+\|\|\s*$", re.MULTILINE)
+_JIRA = re.compile(
+    r"^h[1-6]\. |^\{(code|noformat|panel|quote)\b[^}\n]*\}|^\|\|.+\|\|\s*$|^\* .*\n\*\* [^*\n]+$", re.MULTILINE
+)
 _JIRA_FENCE = re.compile(r"\s*\{(?:code|noformat)(?::(\w*)[^}]*)?\}\s*")
 _GHERKIN = re.compile(r"^ *Scenario(?: Outline)?:", re.MULTILINE)
 _GHERKIN_COMMENT = re.compile(r"\s+#(?!#)")

@@ -30,7 +30,22 @@ _WHOLE_SCENARIO = re.compile(
 )
 # Capitals are EARS's own mark; in lower case the sentence must have one of its shapes.
 _EARS = re.compile(
-    r"(?=.*[a-z]).*\bSHALL\b|(?i:(?:(?:when|while|where|if) .{3,300}?(?:,|then) )?the(?: [\w`.-]+){1,4} shall )"
+    r"(?=.*[a-z]).*\bSHALL\b(?! (?i:we|i)\b)"
+    r"|(?i:(?:(?:when|while|where|if) .{3,300}?(?:,|then) )?the(?: [\w`.-]+){1,4} shall )"
+)
+# Licences say "shall" too, and so does the paragraph that defines the word.
+_LEGAL = re.compile(
+    r"\b(?:in no event|to be interpreted as|be (?:held )?liable|warrant(?:y|ies) of|shall mean"
+    r"|copyright (?:holder|owner)s?|(?:above copyright|this permission) notice|here(?:by|in|under)|thereof"
+    r"|governed by the laws?|terms and conditions (?:of|for) (?:this|use)|shall be (?:deemed|construed)"
+    r"|(?-i:Licens[oe][re]|[Tt]his (?:Licen[cs]e|Agreement)|[Tt]he (?:Software|Work|Program) shall))\b",
+    re.IGNORECASE,
+)
+_TRIGGERED = re.compile(r"(?:WHEN|WHILE|WHERE|IF) .*\bSHALL\b")
+# "AC-12 is failing again" speaks of a criterion, and "CA-1 region" of something else.
+_ONLY_CITED = re.compile(
+    r"\w+[-_ ]?[\d.]+(?:[,'’]| (?:is|was|are|has|does|did|and|or|in|of|from|still|fails|passes|depends|says|needs)\b)"
+    r"|(?:CA|AK|SC|RN?F|BR)[-_ ]?\d+ [a-z]"
 )
 _KEEP = re.compile(r"[(\[]keep[)\]]|\bshall continue to\b", re.IGNORECASE)
 _TEST_ID = re.compile(r"(?<![\w./\\-])[\w./\\-]+\.py(?:::\w+)+(?:\[[^\]\n]*\])?")
@@ -49,7 +64,13 @@ _KNOWN_ID = re.compile(rf"{_KNOWN_PREFIXES}[-_]?(?:[A-Z]+-)*\d")
 def is_self_declared(text: str) -> bool:
     """Whether a sentence is a criterion by its form alone."""
     given_id, rest = split_id(text[:1000])
-    return bool(_KNOWN_ID.match(given_id or "") or _EARS.match(rest) or _WHOLE_SCENARIO.match(rest))
+    has_id = _KNOWN_ID.match(given_id or "") and not _ONLY_CITED.match(text)
+    return bool(has_id or (_EARS.match(rest) and not is_legal(rest)) or _WHOLE_SCENARIO.match(rest))
+
+
+def is_legal(text: str) -> bool:
+    """Whether it reads like a licence or a contract."""
+    return bool(_LEGAL.search(text)) and not _TRIGGERED.match(text)
 
 
 def split_id(text: str) -> tuple[str | None, str]:

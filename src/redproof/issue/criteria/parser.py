@@ -13,13 +13,13 @@ from redproof.issue.criteria.blocks import blocks_of
 from redproof.issue.criteria.headings import UNWANTED, WANTED, Topic
 from redproof.issue.criteria.markup import without_comments
 from redproof.issue.criteria.sections import Section, sections_of
-from redproof.issue.criteria.selection import OBLIGATION, criteria_in
+from redproof.issue.criteria.selection import criteria_in
 from redproof.issue.criteria.statements import Statement, statements_in
+from redproof.issue.criteria.wishes import wishes_in
 from redproof.issue.reading import unix_lines
 from redproof.model.issue import BODY, Criterion
 
 _MARKER = re.compile(r"\A[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?(?:\[[ xX]\]\s+)?")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+(?=[A-Z`])")
 _TAG = re.compile(r"\s*@([\w.-]+)")
 
 
@@ -45,16 +45,10 @@ class Document:
         ]
 
     def inferred(self) -> Iterator[Criterion]:
-        """Sentences and tasks outside any list of criteria that say what ought to happen."""
-        for section in self._sections:
-            if section.topic in (*WANTED, *UNWANTED):
-                continue
-            for statement in statements_in(section.blocks):
-                if statement.kind == "code" or statement.declared or steering.is_instruction(statement.text):
-                    continue
-                for text in [statement.text] if statement.checkbox else _wishes(statement.text):
-                    if not filler.is_filler(text) and not filler.is_chore(text):
-                        yield replace(self._criterion(statement, section), id="", text=text, open_question=None)
+        """What seems to be asked for outside any list of criteria. What a form asked for comes first."""
+        for section in sorted(self._sections, key=lambda section: section.topic is not Topic.WISH):
+            for statement, text in wishes_in(section):
+                yield replace(self._criterion(statement, section), id="", text=text, open_question=None)
 
     def empty_headings(self) -> list[str]:
         """Headings that promise criteria, with nothing in or under them."""
@@ -62,8 +56,9 @@ class Document:
         return [
             section.name
             for section, after in sections
-            if section.name and section.topic in (Topic.CRITERIA, Topic.EXPECTED)
-            if not criteria_in(section, after) and not (after and after.parent is section and after.topic in WANTED)
+            if section.name and section.topic in (Topic.CRITERIA, Topic.EXPECTED, Topic.WISH)
+            if not criteria_in(section, after) and not any(wishes_in(section))
+            if not (after and after.parent is section and after.topic in WANTED)
         ]
 
     @cached_property
@@ -77,6 +72,7 @@ class Document:
                     section.topic in UNWANTED
                     or is_routine
                     or filler.is_filler(statement.text)
+                    or (section.topic not in WANTED and notations.is_legal(statement.text))
                     or steering.is_instruction(statement.text)
                 ):
                     lines[statement.start : statement.end] = ["¶"] * len(lines[statement.start : statement.end])
@@ -112,10 +108,6 @@ def _id_by_place(statement: Statement, section: Section) -> str:
         if requirement and requirement["number"] and statement.number
         else ""
     )
-
-
-def _wishes(text: str) -> list[str]:
-    return [s for s in _SENTENCE_END.split(text) if OBLIGATION.search(s) and not s.endswith("?") and len(s) >= 15]
 
 
 def numbered(criteria: Iterable[Criterion]) -> list[Criterion]:

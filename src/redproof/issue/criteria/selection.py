@@ -14,6 +14,13 @@ OBLIGATION = re.compile(
     r"|deve(ria)?|debe(ría)?|doit|devrait|soll(te)?|muss|долж(ен|на|но))\b|应该|應該|べき",
     re.IGNORECASE,
 )
+_CITATION = re.compile(r"\b(RFC|PEP|ISO|POSIX|W3C|GPL|(?i:licen[cs]e|standard|terms of \w+))(?![a-z])")
+_AT_HAND = re.compile(r"^(an? )?(running|working|recent) |\b(installed|server|account|api key|compiler)$", re.I)
+_UNDECIDED = re.compile(
+    r"\b(either|options?(?= ?(?:[A-C1-9]\b|:))|alternativ\w+|one of|ideas?|approaches|ways|maybe|perhaps|possibl[ey]"
+    r"|could|might)\b|^or\b|\bor$",
+    re.IGNORECASE,
+)
 
 
 def criteria_in(section: Section, following: Section | None) -> list[Statement]:
@@ -28,10 +35,28 @@ def criteria_in(section: Section, following: Section | None) -> list[Statement]:
         case Topic.EXPECTED:
             return _expectation(statements)
         case Topic.REQUIREMENTS:
-            return [s for s in statements if s.declared or _is_requirement(s, section)]
+            return [s for s in _less_prerequisites(statements) if s.declared or _is_requirement(s, section)]
+        case Topic.WISH if _lists_requirements(statements):
+            return _acceptance(statements)
         case Topic.DONE:
             return [s for s in _acceptance(statements) if not filler.is_about_process(s.text)]
-    return [statement for statement in statements if statement.declared]
+    return [statement for statement in statements if statement.declared and not _is_cited(statement, section)]
+
+
+def _is_cited(statement: Statement, section: Section) -> bool:
+    """Whether it is set off as a quotation from a standard or a licence, which binds someone else."""
+    if not any(block.quoted and block.start == statement.start for block in section.blocks):
+        return False
+    own_words = [block.text for block in section.blocks if block.start < statement.start and not block.quoted]
+    return bool(_CITATION.search(own_words[-1] if own_words else section.name))
+
+
+def _lists_requirements(statements: list[Statement]) -> bool:
+    """A list of ideas to choose from is none, and neither is one of bare names."""
+    items = [index for index, statement in enumerate(statements) if statement.kind == "item"]
+    if not items or all(len(statements[index].text.split()) < 3 for index in items):
+        return False
+    return not any(_UNDECIDED.search(s.text) for s in statements[max(0, items[0] - 1) : items[-1] + 1])
 
 
 def _is_filler(statement: Statement) -> bool:
@@ -110,6 +135,13 @@ def _with_their_code(statements: list[Statement]) -> list[Statement]:
         else:
             joined.append(replace(statement, text=f"`{statement.text}`"))
     return joined
+
+
+def _less_prerequisites(statements: list[Statement]) -> list[Statement]:
+    """Beside `Python 3.11+`, "Docker installed" is one more thing to have at hand."""
+    if not any(filler.is_dependency(s.text) and re.search(r"\d", s.text) for s in statements):
+        return statements
+    return [s for s in statements if s.declared or OBLIGATION.search(s.text) or not _AT_HAND.search(s.text)]
 
 
 def _is_requirement(statement: Statement, section: Section) -> bool:
