@@ -4,6 +4,7 @@ import pytest
 
 from redproof.issue.local import issue_from_text
 from redproof.issue.memory import GivenFiles
+from redproof.issue.ranking.words import stem
 from redproof.model.issue import Issue
 from redproof.source.roles import roles_of
 from redproof.workflows.assess import assess
@@ -78,6 +79,52 @@ def test_an_exception_points_to_where_it_is_raised():
 def test_an_option_is_found_under_its_name_in_code():
     files = {"shop/one.py": "def dry(): ...\ndef run(): ...", "shop/two.py": "def dry_run(): ..."}
     assert assessed("Nothing comes of --dry-run", files).files[0].path == "shop/two.py"
+
+
+@pytest.mark.parametrize(
+    ("body", "decoy", "content", "why"),
+    [
+        ("Nothing comes of --keep-going", "print(keep, going)", 'add("--keep-going")', "uses `keep-going`"),
+        ("I get E0421 for no reason", "E0420 = 1", 'report("E0421")', "uses `E0421`"),
+        ("A Priceset cannot be pickled", "# priceset", "class PriceSet: ...", "defines `PriceSet`"),
+        ("It says `no stock is left in` 3", "# left no stock in", 'f"no stock is left in {n}"', "holds the message"),
+        ("```one``` is fine\nbut shop.two.Cart is not", "class Cart: ...", "class Cart: ...", "module `shop.two`"),
+        ('File "/srv/shop/two.py" in pay', "def pay(): ...", "def pay(): ...", "traceback (`pay`)"),
+        (
+            "Refunding a coupon is wrong",
+            "def one():\n    refund\ndef two():\n    coupon",
+            "def one():\n    refund, coupon\ndef two():\n    pass",
+            "like words in `one`",
+        ),
+    ],
+)
+def test_what_tells_two_like_files_apart(body, decoy, content, why):
+    first = assessed(body, {"shop/one.py": decoy, "shop/two.py": content}).files[0]
+    assert first.path == "shop/two.py"
+    assert why in first.why
+
+
+def test_a_name_that_a_package_passes_on_is_found_where_it_is_defined():
+    files = {
+        "shop/tax/__init__.py": "from shop.tax._table import Rate",
+        "shop/tax/_table.py": "class Rate: ...",
+        "shop/post/_table.py": "class Rate: ...",
+    }
+    first = assessed("`shop.tax.Rate` is off", files).files[0]
+    assert (first.path, "`tax.Rate`" in first.why) == ("shop/tax/_table.py", True)
+
+
+@pytest.mark.parametrize("generated", ["shop/migrations/0001_initial.py", "shop/locale/pt_BR/formats.py"])
+def test_generated_files_come_after_the_product(generated):
+    files = dict.fromkeys([generated, "shop/order.py"], "deadline = None")
+    assert assessed("The deadline is lost", files).files[0].path == "shop/order.py"
+
+
+@pytest.mark.parametrize(
+    "words", ["filter filters filtering", "validate validator validation", "serialize serializers serialization"]
+)
+def test_forms_of_a_word_meet(words):
+    assert len(set(map(stem, words.split()))) == 1
 
 
 def test_past_commits_decide_between_like_files(desk):

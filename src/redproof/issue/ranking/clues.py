@@ -1,8 +1,9 @@
 """What an issue's text says about where to look."""
 
+import builtins
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -10,10 +11,12 @@ from math import log
 from typing import NamedTuple
 
 from redproof.issue.criteria.headings import topic_of
+from redproof.issue.criteria.markup import FENCE
 from redproof.issue.ranking.words import STOP_WORDS, stem, terms_of
 
 _LONGEST_LINE = 2000
 _MOST_PHRASES = 40
+_WEIGHTS = {"prose": 1.0, "code": 0.4}  # an example names much that only sets the scene
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r"#{2,6} |\*\*[^*]+\*\*:?\s*$")
 _ENVIRONMENT = re.compile(r"(versions?|environment( info\w*)?|system( info\w*)?|platform)\W*$", re.IGNORECASE)
@@ -23,20 +26,29 @@ _DOTTED = re.compile(r"(?<![\w./])[^\W\d]\w*(?:\.[^\W\d]\w*)+")
 _IMPORT = re.compile(r"\bfrom ([\w.]+) import \(?([\w, ]+)")
 _OWN_VARIABLE = re.compile(r"(?:>>> |In \[\d+\]: )?(\w+) = ")
 _HYPHENATED = re.compile(r"(?<![\w./-])(?:--|`|'|\"|=|\()([a-z]{2,}(?:-[a-z]{2,})+)(?![\w./-])")
+_OPTION = re.compile(r"(?<![\w./-])(?:(--[a-z]{3,})|(?:--)?([a-z]{2,}(?:-[a-z]{2,})+))(?![\w/-]|\.\w)")
+_CODE_SPELLING = re.compile(r"[A-Za-z\d]_[A-Za-z\d]|^__|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|^[A-Z]+\d{3}")
+_BOILERPLATE = re.compile(r"\s*(?:[-*] \[[ xX]\] I\b|Traceback \(most recent|During handling of|The above exception)")
+_PATCHED = ("diff --git ", "--- a/", "+++ b/")
 _EXCEPTION = re.compile(r"\w(?:Error|Exception|Warning)$")
 _URL = re.compile(r"https?://\S+")
-_CODE_LINE = re.compile(r"\s*(>>>|\.\.\. |In \[|Out\[|\$ |(from \S+ )?import |def |class |[\w.]+ = )|    |\t")
+_CODE_LINE = re.compile(
+    r"\s*(>>>|\.\.\. |In \[|Out\[|\$ |(from \S+ )?import |def |class |[\w.]+ = |[\w.@]+\(.*[(),]\s*$)|    |\t"
+)
 _VERSION_LINE = re.compile(r"[\s*-]*[\w. -]{1,30}(:|==|\s)\s*v?(\d+\.\d+\S*|None)\s*")
 _FRAMES = [
     re.compile(pattern)
     for pattern in (
-        r'File "(?P<path>[^"]+)", line \d+(?:, in (?P<function>\S+))?',
+        r'File "(?P<path>[^"]+)"(?:, line \d+|(?= in ))(?:,? in (?P<function>\S+))?',
         r"^\s*(?:File )?(?P<path>\S+\.\w+):\d+[,:] (?:in (?:\w+\.)*(?P<function>\w+)|\w*(?:Error|Exception)$|$)",
         r"^\s*(?P<path>\S+\.py)c? in (?P<function>[\w<>]+)\(",
         r"^\s*at (?:(?:\S+\.)?(?P<function>\w+) ?\()?(?P<path>[^\s():]+):\d+",
     )
 ]
-_MESSAGE = re.compile(r"(?:Error|Exception|Warning|error|warning): (.+)|\"([^\"]{12,})\"|'([^']{12,})'")
+_MESSAGE = re.compile(
+    r"(?:Error|Exception|Warning|error|warning|ERROR|WARNING|\b[A-Z]\d{3,4}\)?): (.+)|^[a-z_.]+\.[A-Z]\w+: (.+)"
+    r"|\"([^\"]{12,})\"|(?<!\w)'([^']{12,})'(?!\w)|“([^”]{12,})”|`([^`]+)`"
+)
 _QUOTED_SOURCE = re.compile(r"[-+]?\s*(?!from |import |\s)([a-z_A-Z].{22,}[^\s])\s*")
 _FIXED_WORDS = re.compile(r"[A-Za-z]+(?:,? [A-Za-z]+){2,}")
 
@@ -57,9 +69,9 @@ class Clues:
     spellings: dict[str, str] = field(default_factory=dict)
     names: dict[str, float] = field(default_factory=dict)
     title_names: dict[str, float] = field(default_factory=dict)
+    symbols: dict[str, float] = field(default_factory=dict)  # names that can only be code, and options
     paths: dict[str, str] = field(default_factory=dict)  # each with where it stands: title, prose or code
-    dotted: list[str] = field(default_factory=list)
-    dotted_in_prose: list[str] = field(default_factory=list)
+    dotted: dict[str, float] = field(default_factory=dict)
     frames: list[Frame] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
     code_lines: list[str] = field(default_factory=list)
@@ -76,16 +88,17 @@ def clues_in(title: str, body: str) -> Clues:
     counts: dict[str, float] = defaultdict(float)
     for line, kind in [(title, "prose"), *_kinds(lines)]:
         if kind != "trace":
-            clues.paths |= {path: kind for path in _PATH.findall(line) if clues.paths.get(path) != "prose"}
-            clues.dotted += _dotted_names(_URL.sub(" ", line))
+            place = "prose" if line.lstrip().startswith(_PATCHED) else kind
+            clues.paths |= {path: place for path in _PATH.findall(line) if clues.paths.get(path) != "prose"}
+            _raise_to(clues.dotted, _dotted_names(_URL.sub(" ", line)), _WEIGHTS[kind])
+            _raise_to(clues.symbols, _symbols(_URL.sub(" ", line)), _WEIGHTS[kind] / 2)
         if kind == "prose":
-            clues.prose_terms |= {term: 1.0 for name, _ in _names(_URL.sub(" ", line), kind) for term in terms_of(name)}
-            clues.dotted_in_prose += _dotted_names(_URL.sub(" ", line))
+            clues.prose_terms |= {term: 1.0 for name, _ in _names(_URL.sub(" ", line), kind) for term in _terms(name)}
         if kind == "code" and len(clues.code_lines) < _MOST_PHRASES and (quoted := _QUOTED_SOURCE.fullmatch(line)):
             clues.code_lines.append(quoted[1])
         for name, weight in _names(_URL.sub(" ", line), kind):
             clues.names[name] = max(weight, clues.names.get(name, 0))
-            for term in terms_of(name):
+            for term in _terms(name):
                 counts[term] += 0.3 if kind == "trace" else 1
                 clues.spellings.setdefault(term, name)
     for variable in {match[1] for line in lines if (match := _OWN_VARIABLE.match(line))}:
@@ -97,8 +110,23 @@ def clues_in(title: str, body: str) -> Clues:
     clues.title_terms = dict.fromkeys(_title_terms(title), 1.0)
     clues.terms = clues.title_terms | {term: log(1 + count, 2) for term, count in counts.items()}
     clues.paths |= dict.fromkeys(_PATH.findall(title), "title")
-    clues.dotted = list(dict.fromkeys(clues.dotted))
+    _raise_to(clues.symbols, _symbols(title), 1.0)
     return clues
+
+
+def _terms(name: str) -> list[str]:
+    """`KeyError` says nothing of keys or errors."""
+    return terms_of(name)[-1:] if _EXCEPTION.search(name) and hasattr(builtins, name) else terms_of(name)
+
+
+def _raise_to(weights: dict[str, float], names: Iterable[str], weight: float) -> None:
+    weights.update({name: max(weight, weights.get(name, 0)) for name in names})
+
+
+def _symbols(line: str) -> Iterator[str]:
+    names = _IDENTIFIER.findall(line)
+    yield from (name for name in names if _CODE_SPELLING.search(name) and not _EXCEPTION.search(name))
+    yield from (word or words for word, words in _OPTION.findall(line))
 
 
 def _opening(lines: list[str]) -> str:
@@ -110,19 +138,23 @@ def _without_environment(lines: list[str]) -> Iterator[str]:
     """A bug form's section on versions names many things, and none that is at fault."""
     skipping = fenced = False
     for line in lines:
-        fenced ^= line.lstrip().startswith("```")
+        fenced ^= bool(FENCE.match(line))
         if not fenced and _HEADING.match(line):
             skipping = len(line) < 80 and bool(_ENVIRONMENT.search(line))
-            if len(line.split()) <= 6 and topic_of(line.strip("#* ")):
+            if len(line.split()) <= 6 and (topic_of(line.strip("#* ")) or _is_plain_caption(line)):
                 continue  # the form's words, not the reporter's
-        if not skipping or _frame_in(line[:_LONGEST_LINE]):
+        if not (skipping or _BOILERPLATE.match(line)) or _frame_in(line[:_LONGEST_LINE]):
             yield line
+
+
+def _is_plain_caption(heading: str) -> bool:
+    return heading.startswith("###") and "`" not in heading and not any(_symbols(heading))
 
 
 def _title_terms(title: str) -> Iterator[str]:
     words = _IDENTIFIER.findall(title)
     for word in words:
-        yield from terms_of(word)
+        yield from _terms(word)
     for name in _HYPHENATED.findall(title):
         yield from terms_of(name)
     for first, second in pairwise(words):  # "query set" may be `QuerySet`
@@ -138,7 +170,7 @@ def _kinds(lines: list[str]) -> Iterator[tuple[str, str]]:
     """Each line that says something, and whether it is prose, code or part of a traceback."""
     fenced = in_trace = False
     for line in lines:
-        if line.lstrip().startswith(("```", "~~~")):
+        if FENCE.match(line):
             fenced, in_trace = not fenced, False
         elif frame := _frame_in(line):
             in_trace = True
@@ -160,13 +192,13 @@ def _names(line: str, kind: str) -> Iterator[tuple[str, float]]:
         if _EXCEPTION.search(name):  # the fault is where it is raised, not where it is defined
             yield name, 0.15
         elif kind != "prose":
-            yield name, 0.6 if kind == "code" else 0.15
+            yield name, _WEIGHTS.get(kind, 0.15)
         elif is_spelled_as_code or is_marked_as_code:
             yield name, 1.0
         else:
             yield name, 0.6 if name[0].isupper() and start else 0.3
     if kind != "trace":  # `--dry-run` is `dry_run` in the code
-        yield from ((name.replace("-", "_"), 1.0 if kind == "prose" else 0.6) for name in _HYPHENATED.findall(line))
+        yield from ((name.replace("-", "_"), _WEIGHTS[kind]) for name in _HYPHENATED.findall(line))
 
 
 def _dotted_names(line: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from math import log
 from posixpath import splitext
 
@@ -56,11 +56,14 @@ class Corpus:
         self._docstrings = {path: docstrings for path, (_, docstrings) in parts.items()}
         # name -> the files that define it -> whether they do so at the top level
         self.definers: dict[str, dict[str, bool]] = defaultdict(dict)
-        defined = {path: Counter(self._note_definitions(path, text)) for path, text in contents.items()}
+        for path, text in contents.items():
+            self._note_definitions(path, text)
+        self._spellings: dict[str, list[str]] = defaultdict(list)
+        for name in self.definers:
+            self._spellings[bare(name)].append(name)
         self._terms = _Terms(clues.terms)
         self.code, self.text = self.field(self._code), self.field(self._docstrings)
         self.text.include(self.code)
-        self.definitions = Field(defined, self._terms)
         self.file_names = Field({path: _path_words([module_parts(path)[-1]]) for path in paths}, self._terms)
         self.folders = Field({path: _path_words(module_parts(path)[:-1]) for path in paths}, self._terms)
         self._by_name: dict[str, list[str]] = defaultdict(list)
@@ -70,15 +73,32 @@ class Corpus:
     def field(self, words: Mapping[str, Mapping[bytes, int]]) -> Field:
         return Field(words, self._terms)
 
-    def _note_definitions(self, path: str, text: bytes) -> Iterable[bytes]:
+    def _note_definitions(self, path: str, text: bytes) -> None:
         for indent, name, variable in definitions_in(text):
             places = self.definers[(name or variable).decode()]
             places[path] = places.get(path, False) or not indent
-            yield name or variable
 
     def named(self, name: str) -> list[str]:
         """The files that are the module of this name, in any folder."""
         return self._by_name.get(name, [])
+
+    def defined_like(self, name: str) -> list[str]:
+        """The defined names that it may be a loose spelling of: `Queryset`, `query_set` and `QuerySets`."""
+        spelling = bare(name)
+        return self._spellings.get(spelling) or self._spellings.get(spelling.removesuffix("s"), [])
+
+    def uses(self, symbol: str) -> dict[str, int]:
+        """How often each file's code holds exactly this name. An option is a string, or a name with underscores."""
+        word = symbol.strip("-").replace("-", "_").encode(errors="ignore")
+        if "-" not in symbol:
+            return {path: code[word] for path, code in self._code.items() if word in code}
+        strings = re.compile(rb"%b(?<=[-'\"]%b)['\"]" % (symbol.encode(), symbol.encode()))
+        counts = {
+            path: len(strings.findall(self.contents[path])) + (code[word] if b"_" in word else 0)
+            for path, code in self._code.items()
+            if word.rpartition(b"_")[2] in code or word in code
+        }
+        return {path: count for path, count in counts.items() if count}
 
     def rarity(self, name: str) -> float:
         """Near 1 for a name that one file uses, near 0 for one that all do."""
@@ -89,6 +109,10 @@ class Corpus:
     def only_exports(self, path: str) -> bool:
         """Whether it is an `__init__.py` that passes names on, and has next to no code of its own."""
         return path.endswith("__init__.py") and self.contents.get(path, b"").count(b"def ") < _FEWEST_FUNCTIONS
+
+
+def bare(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")
 
 
 def words_in(text: bytes) -> Counter[bytes]:

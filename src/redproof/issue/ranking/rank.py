@@ -1,5 +1,6 @@
 """Weighing the signals into one order of files, each with its reason."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from math import log
@@ -10,34 +11,35 @@ from redproof.issue.ranking import signals
 from redproof.issue.ranking.clues import Clues
 from redproof.issue.ranking.corpus import Corpus
 from redproof.issue.ranking.history import History
+from redproof.issue.ranking.passages import Passages
 from redproof.issue.ranking.signals import Hit
 from redproof.model.scan import PastChange, Role
 
-_WORDS, _DEFINES = "shares the words {}", "defines {}"
-_MODULE, _PATH = "the issue names the module {}", "its path matches {}"
+_WORDS, _DEFINES, _PATH, _PASSAGE = "shares the words {}", "defines {}", "its path matches {}", "has like words in {}"
 # signal -> (its weight, how it is put into words). benchmarks/ranking.py measures any change to these.
 SIGNALS = {
-    "path": (4.0, "the issue names this file"),
-    "module": (0.5, _MODULE),
-    "module_in_prose": (1.5, _MODULE),
-    "frame": (2.5, "in the traceback ({})"),
-    "member": (0.5, _DEFINES),
-    "title_name": (2.0, _DEFINES),
-    "name": (2.0, _DEFINES),
+    "path": (3.5, "the issue names this file"),
+    "module": (1.5, "the issue names the module {}"),
+    "frame": (2.0, "in the traceback ({})"),
+    "member": (1.0, _DEFINES),
+    "title_name": (1.5, _DEFINES),
+    "name": (1.75, _DEFINES),
+    "symbol": (0.5, "uses {}"),
     "message": (1.5, "holds the message {}"),
-    "quoted_code": (0.5, "holds the quoted line {}"),
-    "code": (2.0, _WORDS),
-    "prose": (1.0, _WORDS),
-    "title": (1.5, _WORDS),
-    "definitions": (1.0, _WORDS),
-    "namesake": (0.5, _PATH),
-    "file_name": (0.25, _PATH),
-    "title_file_name": (0.5, _PATH),
-    "folder": (1.0, _PATH),
-    "history": (1.0, "changed by commits about {}"),
+    "quoted_code": (1.0, "holds the quoted line {}"),
+    "code": (1.75, _WORDS),
+    "prose": (1.25, _WORDS),
+    "title_passage": (1.25, _PASSAGE),
+    "prose_passage": (1.0, _PASSAGE),
+    "namesake": (0.75, _PATH),
+    "file_name": (0.5, _PATH),
+    "folder": (0.75, _PATH),
+    "history": (0.5, "changed by commits about {}"),
 }
-_NOTABLE_NAME = 0.6
-_SIZE_WEIGHT, _ACTIVITY_WEIGHT = 0.25, 1.0
+_READ_CLOSELY = 30  # files
+_GENERATED = re.compile(r"(?:^|/)(?:migrations/\d|locales?/[a-z]{2,3}(?:_\w+)?/)|_pb2(?:_grpc)?\.py$")
+_NOTABLE_NAME = 0.45
+_SIZE_WEIGHT, _ACTIVITY_WEIGHT = 0.15, 1.25
 _PACKAGE_PENALTY = 2.0
 _ASIDE_PENALTY = 2.0
 _OTHER_LANGUAGE_PENALTY = 1.0
@@ -57,20 +59,17 @@ def hits_by_signal(
     return {
         "path": signals.named_paths(clues, corpus, {path for path, role in roles.items() if role == "code"}),
         "module": signals.named_modules(clues.dotted, corpus),
-        "module_in_prose": signals.named_modules(clues.dotted_in_prose, corpus),
         "frame": signals.traceback_frames(clues, corpus),
         "member": signals.named_members(clues, corpus),
         "title_name": signals.defined_names(clues.title_names, corpus),
         "name": signals.defined_names(clues.names, corpus),
+        "symbol": signals.used_symbols(clues, corpus),
         "message": signals.quoted(clues.phrases, corpus),
         "quoted_code": signals.quoted(clues.code_lines, corpus),
         "code": signals.shared_terms(clues.terms, corpus.code, words, 2),
         "prose": signals.shared_terms(clues.prose_terms, corpus.text, words, 2),
-        "title": signals.shared_terms(clues.title_terms, corpus.text, words, 2),
-        "definitions": signals.shared_terms(clues.terms, corpus.definitions, words, 1),
         "namesake": signals.namesakes(clues, corpus),
-        "file_name": signals.shared_terms(clues.terms, corpus.file_names, words, 1),
-        "title_file_name": signals.shared_terms(clues.title_terms, corpus.file_names, words, 1),
+        "file_name": signals.shared_terms(clues.title_terms, corpus.file_names, words, 1),
         "folder": signals.shared_terms(clues.terms, corpus.folders, words, 1),
         "history": history.like_changes(clues),
     }
@@ -91,6 +90,8 @@ def rank(
     for path, prior in _priors(roles, corpus, history.activity()).items():
         if path in tally.scores:
             tally.scores[path] += prior
+    passages = Passages(tally.best(_READ_CLOSELY), corpus)
+    tally.add({"title_passage": passages.best(clues.title_terms), "prose_passage": passages.best(clues.prose_terms)})
     return [Ranked(path, tally.scores[path], tally.explain(path), tally.names(path)) for path in tally.best(limit)]
 
 
@@ -103,7 +104,7 @@ def _priors(roles: Mapping[str, Role], corpus: Corpus, activity: Mapping[str, fl
         path: size_weight * log(1 + len(corpus.contents.get(path, b"")) / 2000)
         + _ACTIVITY_WEIGHT * activity.get(path, 0)
         - _PACKAGE_PENALTY * corpus.only_exports(path)
-        - _ASIDE_PENALTY * (role == "aside")
+        - _ASIDE_PENALTY * (role == "aside" or bool(_GENERATED.search(path)))
         - _OTHER_LANGUAGE_PENALTY * (1 - languages[splitext(path)[1]] / commonest)
         for path, role in roles.items()
     }
@@ -133,7 +134,9 @@ class _Tally:
         reasons = self._reasons(path)
         totals = {wording: sum(clues.values()) for wording, clues in reasons.items()}
         worth_saying = [wording for wording in totals if totals[wording] >= 0.15 * max(totals.values())]
-        strongest = sorted(worth_saying, key=lambda wording: (wording == _WORDS, -round(totals[wording], 9)))[:2]
+        strongest = sorted(
+            worth_saying, key=lambda wording: (wording in (_WORDS, _PASSAGE), -round(totals[wording], 9))
+        )[:2]
         return "; ".join(w.format(", ".join(f"`{clue}`" for clue in _telling(reasons[w]))) for w in strongest)
 
     def _reasons(self, path: str) -> Mapping[str, Mapping[str, float]]:

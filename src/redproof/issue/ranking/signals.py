@@ -6,7 +6,9 @@ from math import log
 from typing import NamedTuple
 
 from redproof.issue.ranking.clues import Clues
-from redproof.issue.ranking.corpus import Corpus, Field, module_parts
+from redproof.issue.ranking.corpus import Corpus, Field, bare, module_parts
+
+_MOST_SYMBOLS = 60
 
 
 class Hit(NamedTuple):
@@ -40,21 +42,26 @@ def named_paths(clues: Clues, corpus: Corpus, product: Container[str]) -> Iterat
             is_distinct = path in product or "/" in mention.strip("./")
             weight = 1 if kind == "title" else (1 if kind == "prose" else 0.5) * (1 if is_distinct else 0.25)
             shares[path] = max(shares[path], weight / len(paths))
-    crowd = max(1, sum(shares.values())) ** 0.5
-    return (Hit(path, share / crowd, path) for path, share in shares.items())
+    return _crowded([Hit(path, share, path) for path, share in shares.items()])
 
 
-def named_modules(names: list[str], corpus: Corpus) -> Iterator[Hit]:
+def named_modules(names: Mapping[str, float], corpus: Corpus) -> Iterator[Hit]:
     found: dict[str, Hit] = {}
-    for dotted in names:
+    for dotted in sorted(names, key=names.__getitem__):
         parts = dotted.split(".")
         for end in range(len(parts), 1, -1):
             if paths := [path for path in corpus.named(parts[end - 1]) if module_parts(path)[-end:] == parts[:end]]:
                 for path in paths:
-                    share = (0.3 if corpus.only_exports(path) else 1) / len(paths)
+                    share = names[dotted] * (0.3 if corpus.only_exports(path) else 1) / len(paths)
                     found[path] = Hit(path, share, ".".join(parts[:end]))
                 break
-    return (hit._replace(strength=hit.strength / len(found) ** 0.5) for hit in found.values())
+    return _crowded(list(found.values()))
+
+
+def _crowded(hits: list[Hit]) -> Iterator[Hit]:
+    """The more files an issue names, the less each is meant."""
+    crowd = max(1, sum(hit.strength for hit in hits)) ** 0.5
+    return (hit._replace(strength=hit.strength / crowd) for hit in hits)
 
 
 def traceback_frames(clues: Clues, corpus: Corpus) -> Iterator[Hit]:
@@ -66,35 +73,53 @@ def traceback_frames(clues: Clues, corpus: Corpus) -> Iterator[Hit]:
 
 
 def named_members(clues: Clues, corpus: Corpus) -> Iterator[Hit]:
-    """`Cart.total`, in the file that defines both."""
-    pairs = {pair for dotted in clues.dotted for pair in [tuple(dotted.split(".")[-2:])]}
-    for owner, member in sorted(pairs):
-        owners = {path for path, top_level in corpus.definers.get(owner, {}).items() if top_level}
-        paths = owners.union(corpus.named(owner)).intersection(corpus.definers.get(member, ()))
-        yield from (Hit(path, 1 / len(paths) / len(pairs) ** 0.25, f"{owner}.{member}") for path in paths)
+    """`Cart.total` is in the file that defines both, and `shop.Cart` in the file below `shop` that defines `Cart`."""
+    found: dict[str, Hit] = {}
+    for dotted, weight in clues.dotted.items():
+        *_, owner, member = dotted.split(".")
+        classes = [owner] if owner in corpus.definers else corpus.defined_like(owner)
+        paths = [
+            path
+            for path, is_top_level in corpus.definers.get(member, {}).items()
+            if any(corpus.definers[name].get(path) for name in classes)
+            or owner == module_parts(path)[-1]
+            or (is_top_level and owner in module_parts(path))
+        ]
+        for path in paths:
+            hit = Hit(path, weight / len(paths), f"{owner}.{member}")
+            found[path] = max(hit, found.get(path, hit))
+    return _crowded(list(found.values()))
 
 
 def defined_names(names: Mapping[str, float], corpus: Corpus) -> Iterator[Hit]:
     hits = []
     for name, weight in names.items():
-        places = corpus.definers.get(name) or corpus.definers.get(name.capitalize()) or {}
-        shares = {path: 1 if top_level else 0.5 for path, top_level in places.items()}
-        strength = weight * (0.2 + 0.8 * corpus.rarity(name)) / max(1, sum(shares.values())) ** 0.7 if places else 0
-        hits += [Hit(path, strength * share, name) for path, share in shares.items()]
-    return _scaled(hits, floor=0.5)
+        spellings = [name] if name in corpus.definers else corpus.defined_like(name)
+        places = [(defined, *place) for defined in spellings for place in corpus.definers[defined].items()]
+        if shares := {path: (1 if is_top_level else 0.5, defined) for defined, path, is_top_level in places}:
+            rarity = min(map(corpus.rarity, {name, *spellings}))
+            strength = weight * (0.2 + 0.8 * rarity) / max(1, sum(share for share, _ in shares.values())) ** 0.7
+            hits += [Hit(path, strength * share, defined) for path, (share, defined) in shares.items()]
+    return scaled(hits, floor=0.5)
+
+
+def used_symbols(clues: Clues, corpus: Corpus) -> Iterator[Hit]:
+    """A parameter, setting, option or error code has no `def`. Few files use it, and the one at fault uses it most."""
+    hits = []
+    for symbol in sorted(clues.symbols, key=lambda symbol: -clues.symbols[symbol])[:_MOST_SYMBOLS]:
+        uses = corpus.uses(symbol)
+        for path, count in uses.items():
+            hits.append(Hit(path, clues.symbols[symbol] * count / (count + 1.5) / len(uses) ** 0.5, symbol))
+    return scaled(hits, floor=0.5)
 
 
 def namesakes(clues: Clues, corpus: Corpus) -> Iterator[Hit]:
     """`BlockMatrix`, `block_matrix` and `block-matrix` all name `blockmatrix.py`."""
-    names = {_bare(name): name for name in sorted(clues.names, key=clues.names.__getitem__)}
+    names = {bare(name): name for name in sorted(clues.names, key=clues.names.__getitem__)}
     for path in corpus.paths:
         module = module_parts(path)[-1]
-        if name := names.get(_bare(module)):
+        if name := names.get(bare(module)):
             yield Hit(path, clues.names[name] / len(corpus.named(module)) ** 0.5, name)
-
-
-def _bare(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "")
 
 
 def quoted(phrases: list[str], corpus: Corpus) -> Iterator[Hit]:
@@ -103,7 +128,7 @@ def quoted(phrases: list[str], corpus: Corpus) -> Iterator[Hit]:
         wanted = phrase.encode(errors="ignore")
         holders = [path for path, content in corpus.contents.items() if wanted in content]
         hits += [Hit(path, 1 / len(holders), phrase) for path in holders if len(holders) <= 5]
-    return _scaled(hits, floor=1)
+    return scaled(hits, floor=1)
 
 
 def shared_terms(
@@ -115,14 +140,18 @@ def shared_terms(
     average = sum(field.lengths.values()) / max(1, size) or 1
     for term, weight in terms.items():
         counts: Mapping[str, int] = field.counts.get(term, {})
-        rarity = log(1 + (size - len(counts) + 0.5) / (len(counts) + 0.5))
+        rarity = inverse_frequency(len(counts), size)
         for path, count in counts.items():
             damping = saturation * (0.4 + 0.6 * field.lengths[path] / average)
             hits.append(Hit(path, weight * rarity * count / (count + damping), spellings.get(term, term)))
-    return _scaled(hits, floor=log(2 + size) / 3)
+    return scaled(hits, floor=log(2 + size) / 3)
 
 
-def _scaled(hits: Iterable[Hit], floor: float) -> Iterator[Hit]:
+def inverse_frequency(holders: int, size: int) -> float:
+    return log(1 + (size - holders + 0.5) / (holders + 0.5))
+
+
+def scaled(hits: Iterable[Hit], floor: float) -> Iterator[Hit]:
     """Scaled so that the best file has 1, unless even that one is weaker than `floor`."""
     totals: dict[str, float] = defaultdict(float)
     for hit in hits:

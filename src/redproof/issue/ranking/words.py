@@ -4,7 +4,11 @@ import re
 from functools import lru_cache
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:izations?|ations?|ions?|ings?|ers?|ors?|ies|ied|ed|es|ly|(?<!s)s|e|y)$")
+# Taken off one after the other, so that `filter`, `filters` and `filtering` meet, as do `validate` and `validation`.
+_ENDINGS = (
+    re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|(?<=\w{4})ly|(?<![su])s)$"),
+    re.compile(r"(?<=\w{3})(?:(?<=iz)ation|ion|(?<=\w{4})[eo]r|e|y)$"),
+)
 STOP_WORDS = frozenset(
     "a about actual actually after also am an and any are as at be because been before behavior behaviour "
     "being bug but by can cannot com could describe description did do does doesn don e example expect "
@@ -18,7 +22,9 @@ STOP_WORDS = frozenset(
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    root = _ENDING.sub("", word.lower())
+    root = word.lower()
+    for ending in _ENDINGS:
+        root = ending.sub("", root)
     return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
 
 
