@@ -16,7 +16,8 @@ from redproof.workflows.assess import assess
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 FRAGMENTS = sorted({line for text in [*BOTH.values(), *NONE.values()] for line in text.split("\n")})
 PROSE = "When the clock is at the deadline,\nthe **order** must be `expired`. "
-PROSE += "Refunds aren’t issued by hand. Should late fees apply?"
+PROSE += "Refunds aren’t issued by hand. Should late fees apply? Only admins can export invoices. "
+PROSE += "The app crashes on an empty cart. Maybe we could mail paid invoices. If it is paid, an order is kept forever."
 
 
 def assessed(body, draft=None):
@@ -32,6 +33,11 @@ def assessed(body, draft=None):
         ("The order", "the order", "issue-body", "too little"),
         ("Refunds are issued by hand", "Refunds aren't issued by hand", "issue-body", "opposite"),
         ("Late fees apply", "late fees apply", "issue-body", "question"),
+        ("Admins can export invoices", "admins can export invoices", "issue-body", "limits it"),
+        ("Only admins can export invoices", "Only admins can export invoices", "issue-body", None),
+        ("An order is kept forever", "an order is kept forever", "issue-body", "limits it"),
+        ("The app crashes on an empty cart", "The app crashes on an empty cart", "issue-body", "happens now"),
+        ("Mail paid invoices", "mail paid invoices", "issue-body", "weighs an idea"),
         ("Orders are deleted yearly", "Orders are deleted yearly", "issue-body", "does not stand"),
         (
             "Orders expire at the deadline",

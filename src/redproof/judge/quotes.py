@@ -17,6 +17,12 @@ _GLUE = frozenset(
 )
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|none|nothing|neither|nor|without)\b|n't\b")
 _AS_IT_IS = re.compile(r"\b(?:currently(?! \w+(?:ed|ing)\b)|right now|at the moment|at present)\b|^\W*today\b")
+_SYMPTOM = re.compile(r"\b(?:crash(?:es|ed)|hangs|freezes|segfaults|is broken|blows up|incorrectly|wrongly)\b")
+_MUSING = re.compile(
+    r"\b(?:maybe|perhaps|not sure|i wonder|(?:we|i) (?:could|might|(?:also )?(?:considered|tried|thought about))"
+    r"|decided against)\b"
+)
+_LIMIT = re.compile(r"\b(?:(?<!-)only|unless|except)\b|^\W*if\b")
 _AS_IT_SHOULD_BE = re.compile(r"\b(?:should|must|shall|ought|needs? to|expect\w*|want)\b")
 _SENTENCE_BREAK = re.compile(r"[.!?;](?= )|¶")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+•#|]|\d+[.)]))")
@@ -89,6 +95,15 @@ def why_not_carried(statement: str, quote: str, sentence: str) -> str | None:
         " but " in sentence and _negated(comparable(statement)) - _negated(sentence)
     ):
         return "the quote does not carry the criterion: its words are rearranged"
-    if _AS_IT_IS.search(sentence) and not _AS_IT_SHOULD_BE.search(sentence):
+    if not all(_meaningful(limit) <= _meaningful(statement) for limit in _LIMIT.findall(sentence)):
+        return "the quote is cut from a sentence that limits it"
+    return _why_no_request(sentence)
+
+
+def _why_no_request(sentence: str) -> str | None:
+    is_symptom = _SYMPTOM.search(sentence) and not _NEGATION.search(sentence)
+    if (is_symptom or _AS_IT_IS.search(sentence)) and not _AS_IT_SHOULD_BE.search(sentence):
         return "the quote says what happens now, not what should"
+    if _MUSING.search(sentence):
+        return "the quote is from a sentence that only weighs an idea"
     return "the quote is from a question" if sentence.endswith("?") else None
