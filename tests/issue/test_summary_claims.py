@@ -74,6 +74,10 @@ def look_up(fixed, tmp_path):
         ("| test_leap | passed |", "test_leap", "neither"),
         ("See test_leap. The new test `test_leap` is quick.", "test_leap", "neither"),
         ("See test_expires_in_a_leap_year", "test_expires_in_a_leap_year", "neither"),
+        ("Adds tests/test_cart.py:test_tax", "tests/test_cart.py::test_tax", "neither"),
+        ("Adds `shop/py.typed` and `docs/clock.md`", "docs/clock.md", "neither"),
+        ("Added `src/clock/zones.py`", "src/clock/zones.py", "neither"),
+        ("Added a `conftest.py`", "conftest.py", "neither"),
         ("See `TestCart.test_tax`", "TestCart.test_tax", "neither"),
     ],
 )
@@ -94,11 +98,22 @@ def test_what_is_named(look_up, summary, subject, found):
         "Requests go through `test_client`, inside `test_request_context()`.",
         "Added a `test_client` fixture; the tests use test_db, and the setting `test_on_every_borrow`.",
         "## Changes\n- `test_size`: now 0.2\n\n## Tests\n- `test_client` is used for each request",
+        "Add `test_size` support, and added `test_db` to the config.",
+        "pytest does this in src/_pytest/main.py. Run `python manage.py migrate`; no changes to `setup.py`.",
+        "With this pattern `tests/test_foo.py` would be collected.",
+        "I wrote a scratch `repro.py`. Created `debug.py` to look at it, and removed it again.",
         "<!-- name your test, like tests/test_example.py -->",
     ],
 )
 def test_what_raises_no_alarm(look_up, summary):
     assert look_up(summary) == []
+
+
+def test_a_bare_name_in_a_test_file_is_a_test(look_up):
+    assert look_up("See `test_tax` in `tests/test_cart.py`") == [
+        ("test_tax", "neither"),
+        ("tests/test_cart.py", "head"),
+    ]
 
 
 def test_the_trace_says_what_it_knows(fixed):

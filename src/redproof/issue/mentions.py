@@ -16,12 +16,13 @@ _EMPHASIS = re.compile(r"(?<![\w/*])(\*{1,2})([\w`][^*]*)\1(?![\w/*])")
 _UNDERSCORED = re.compile(r"(?<![\w/])_{1,2}([^\W_][\w./:-]*\.[\w:]*[^\W_])_{1,2}(?![\w/]|\.\w)")
 _MENTION = re.compile(
     rf"(?<![\w./\\*<>{{}}$%~-])(?P<path>[~\w./\\-]*\w\.(?:{_SUFFIXES}))(?![\w*(/-]|\.\w)"
-    r"(?:::(?P<name>\w+(?:(?:::|\.)\w+)*)(?P<parameters>\[[^\]\n]*\])?(?P<pattern>[*{]|\.\.\.|…)?)?"
+    r"(?:(?:::|:(?=test_|Test))(?P<name>\w+(?:(?:::|\.)\w+)*)(?P<parameters>\[[^\]\n]*\])?(?P<pattern>[*{]|\.\.\.|…)?)?"
     r"|(?<![\w./\\:*-])(?P<bare>(?:\w+(?:::|\.))*test_\w*[^\W_])(?![\w*/={-]|\.\w)"
 )
 _CHANGED = re.compile(
-    r"\b(add(s|ed)?|creat(es?|ed)|new|modifie[sd]|updat(es?|ed)|edit(s|ed)|chang(es|ed)|wrote|rewrote|implemented)\b"
-    r"( (a|the|new|file|module|tests?|in|to))*[\s:*`\[]*$",
+    r"(?<!\bno )(?<!\bnot )\b(add(s|ed)?|creat(es?|ed)|new|modifie[sd]|updat(es?|ed)|edit(s|ed)|chang(es|ed)|wrote"
+    r"|rewrote|implemented|fixe[sd](?! in\b))\b"
+    r"( (a|the|new|file|module|tests?|in|to))*(?::? `[^` ]+`(?:,| and|, and))*[\s:*`\[]*$",
     re.IGNORECASE,
 )
 _MARKED_NEW = re.compile(r"[`*]*\s*[:(|–—-]\s*(?:new|added|created|modified|updated)\b", re.IGNORECASE)
@@ -31,11 +32,14 @@ _UNDONE = re.compile(
     r"|rather than)(?: (?:also|later|yet))? (?:add|creat|writ|introduc)\w*(?: (?:a|the|new|file|module|test))* [`*]*$",
     re.IGNORECASE,
 )
-_DENIED = re.compile(r"[`*]* (?:does(?: not|n['’]t) exist|(?:is|was)(?: not|n['’]t) (?:needed|added|created))")
+_DENIED = re.compile(
+    r"[`*]* (?:does(?: not|n['’]t) exist|(?:is|was)(?: not|n['’]t) (?:needed|added|created)|would\b|temporarily)"
+    r"|[^.;`]{0,60}`?[^.;`]{0,60}\b(?:(?:removed|deleted) (?:it|them|again|afterwards)|since (?:removed|deleted))\b"
+)
 _FOREIGN = re.compile(
     r"(?<!\bit)(?<!\bthat)(?<!\bhere)(?<!\bthere)(?<!\bproject)(?<!\brepo)(?<!\bpackage)['’]s( own)? [`*]*$"
     r"|\b(upstream|third.party|another (project|repo\w*)|their|your|users?['’]?|e\.g\.|for example|such as"
-    r"|similar to)\b[^.;,]{0,30}$"
+    r"|similar to|scratch|throwaway|prior art)\b[^.;,]{0,30}$"
     r"|\bno [`*]*$",
     re.IGNORECASE,
 )
@@ -46,10 +50,11 @@ _ELSEWHERE = re.compile(
 # `test_client` may be a fixture, a method or a setting. Only the words around a bare name make it a test.
 _OTHER_THING = (
     r"(?:fixture|method|attribute|property|helper|option|parameter|param|argument|arg|kwarg|flag|setting|variable|key"
-    r"|field|column|table|database|schema|bucket|user|branch|job|target|folder|directory|package|extra|marker|mode)s?"
+    r"|field|column|table|database|schema|bucket|user|branch|job|target|folder|directory|package|extra|marker|mode"
+    r"|support|config|configuration)s?"
 )
 _OTHER_BEFORE = re.compile(rf"\b{_OTHER_THING}(?: (?:named|called))?[\s:`]*$", re.IGNORECASE)
-_OTHER_AFTER = re.compile(rf"(?:\(\))?`*(?: (?:pytest|as an?|is an?))? \(?{_OTHER_THING}\b", re.IGNORECASE)
+_OTHER_AFTER = re.compile(rf"(?:\(\))?`*(?: (?:pytest|as an?|is an?|to the))? \(?{_OTHER_THING}\b", re.IGNORECASE)
 _TEST_BEFORE = re.compile(
     r"(?:\b(?:add(?:s|ed)?|new|wrote|tests?(?: cases?)?(?: (?:named|called|is|are))?|ran|pytest|unittest|passe[sd]"
     r"|(?:cover|verifi|prove|test|check|guard|caught|pinn|confirm|reproduc)\w* (?:by|in))|\s-k)"
@@ -58,7 +63,8 @@ _TEST_BEFORE = re.compile(
 )
 _TEST_AFTER = re.compile(
     r"(?:\[[^\]]*\]|\(\))?[\s`:|.(—–-]*(?:(?:which|that|now|still|also|is|was|are|both)\s+)*"
-    r"(?:(?:pass(?:e[sd])?|fail(?:s|ed)?|green|red|ok|covers|verifies|proves|asserts|reproduces|checks|tests?)\b|[✅✓✔])",
+    r"(?:(?:pass(?:e[sd])?|fail(?:s|ed)?|green|red|ok|covers|verifies|proves|asserts|reproduces|checks|tests?)\b|[✅✓✔]"
+    r"|(?:in|to) `?[\w/]*\btest\w*\.py)",
     re.IGNORECASE,
 )
 _ROW_START = re.compile(r"\s*(?:[-*+•|]|\d+[.)])\s+(?:\[[ xX]\] )?`?")
@@ -95,7 +101,7 @@ def _in_line(line: str, number: int, fenced: bool, lists_tests: bool) -> Iterato
             (_FOREIGN.search(before), _UNDONE.search(before), _ELSEWHERE.match(after), _DENIED.match(after))
         )
         yield Mention(
-            text=match[0] if name else match["path"],
+            text=re.sub(r"(?<=\.py):(?!:)", "::", match[0]) if name else match["path"],
             path=(match["path"] or "").replace("\\", "/"),
             name=name.replace("::", "."),
             line=number,

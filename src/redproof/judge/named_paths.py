@@ -8,6 +8,10 @@ from posixpath import basename, normpath
 from redproof.model.claims import Mention
 
 _USUAL_FOLDERS = frozenset({"src", "test", "tests"})
+# Names that stand for a kind of file, which any project may have.
+_CONVENTIONAL = frozenset(
+    "__init__.py __main__.py conftest.py setup.py manage.py settings.py conf.py noxfile.py sitecustomize.py".split()
+)
 _NEVER_PROSE = (".md", ".rst", ".toml", ".cfg", ".ini", ".yml", ".yaml")
 _OUTSIDE = re.compile(r"^(/|~|\.\./)|(^|/)(site-packages|dist-packages|node_modules|\.?venv|path/to)/|\.\.\.")
 
@@ -38,7 +42,12 @@ class PathIndex:
         if mention.said_to_be_foreign or _OUTSIDE.search(path):
             return False
         if "/" in path:
-            return path.partition("/")[0] in self._own_folders or mention.said_to_be_changed
+            top, below, *rest = path.split("/")
+            # `src/flask/app.py` is another package's.
+            folder = below if top == "src" and rest and path.endswith(".py") else top
+            return folder in self._own_folders or mention.said_to_be_changed
+        if path in _CONVENTIONAL and not mention.name:
+            return mention.said_to_be_changed
         # `Node.js` is prose, and `report.json` may be something that the program writes.
         is_python = path.endswith(".py") and (mention.in_code or "_" in path or mention.said_to_be_changed)
         is_surely_a_file = mention.in_code or path.endswith(_NEVER_PROSE)
