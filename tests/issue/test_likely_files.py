@@ -151,6 +151,7 @@ def test_a_repository_with_no_commit_is_ranked(desk):
 
 def test_a_title_may_end_like_a_heading():
     assert issue_from_text("# Show the routes' domain information").title == "Show the routes' domain information"
+    assert issue_from_text("# Proposal - hide late orders").title == "Proposal - hide late orders"
     assert issue_from_text("# Additional information").title == ""
 
 

@@ -53,7 +53,7 @@ def issue_from_text(text: str) -> Issue:
     if not title and (first := _TITLE.match(text.lstrip())):
         title = first[first.lastindex or 0].strip()
     # "Summary" is a section's heading, but "Show the routes' domain information" only ends like one.
-    is_heading = (topic := topic_of(title)) and (topic is not Topic.OTHER or len(title.split()) <= 2)
+    is_heading = (topic := topic_of(title)) and (topic not in (Topic.OTHER, Topic.PROPOSAL) or len(title.split()) <= 2)
     return Issue(title="" if is_heading else title, body=text)
 
 

@@ -131,7 +131,7 @@ _OTHER = _any_of(
     r"user story|stakeholders|definitions|terminology|key entities|glossary|introduction|overview|problem"
     r"|labels|assignees?|traceback|stack ?trace"
     r"|os|platform|see also",
-    r"is your feature request related to a problem( please describe)?|why is this needed|use cases?",
+    r"is your feature request related to a problem( please describe)?|why is this needed",
     r"(current|actual) (vs|versus|and) (expected|desired) (behaviou?r|results?)",
     r"(\w+ )?files?( \w+){0,2}|why this priority|independent test|rationale|reason|thanks|cc|p ?s|edit|update"
     r"|notas?|hinweise?|remarques?|примечания|备注|備考",

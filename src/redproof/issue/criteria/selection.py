@@ -36,19 +36,23 @@ def criteria_in(section: Section, following: Section | None) -> list[Statement]:
             return _expectation(statements)
         case Topic.REQUIREMENTS:
             return [s for s in _less_prerequisites(statements) if s.declared or _is_requirement(s, section)]
-        case Topic.WISH if _lists_requirements(statements):
+        case Topic.WISH if _lists_requirements(statements) and not _UNDECIDED.search(section.name):
             return _acceptance(statements)
         case Topic.DONE:
             return [s for s in _acceptance(statements) if not filler.is_about_process(s.text)]
-    return [statement for statement in statements if statement.declared and not _is_cited(statement, section)]
+    cited = _cited_lines(section)
+    return [statement for statement in statements if statement.declared and statement.start not in cited]
 
 
-def _is_cited(statement: Statement, section: Section) -> bool:
-    """Whether it is set off as a quotation from a standard or a licence, which binds someone else."""
-    if not any(block.quoted and block.start == statement.start for block in section.blocks):
-        return False
-    own_words = [block.text for block in section.blocks if block.start < statement.start and not block.quoted]
-    return bool(_CITATION.search(own_words[-1] if own_words else section.name))
+def _cited_lines(section: Section) -> set[int]:
+    """Those set off as a quotation from a standard or a licence, which binds someone else."""
+    lines, introduction = set(), section.name
+    for block in section.blocks:
+        if not block.quoted:
+            introduction = block.text
+        elif _CITATION.search(introduction):
+            lines.add(block.start)
+    return lines
 
 
 def _lists_requirements(statements: list[Statement]) -> bool:
