@@ -1,7 +1,7 @@
 """The Claim Gate, and properties that hold for any issue and any draft."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -13,7 +13,10 @@ from redproof.model.issue import CriterionClaim, Draft, FileClaim, Issue
 from redproof.report.issue_markdown import inert
 from redproof.workflows.assess import assess
 
-SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)
+# Its health check times the making of examples, which fails on a busy machine.
+SEEDED = settings(
+    derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=[HealthCheck.too_slow]
+)
 FRAGMENTS = sorted({line for text in [*BOTH.values(), *NONE.values()] for line in text.split("\n")})
 PROSE = "When the clock is at the deadline,\nthe **order** must be `expired`. "
 PROSE += "Refunds aren’t issued by hand. Should late fees apply? Only admins can export invoices. "
