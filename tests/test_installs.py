@@ -124,6 +124,15 @@ def test_an_editable_install_of_another_clone(own):
     assert own.check("--quick").outcome(LIMIT) == CAUGHT
 
 
+def test_a_script_that_the_install_copied_gets_no_verdict(own):
+    test = "import subprocess\ndef test_limit():\n    assert subprocess.check_output('limit') == b'20\\n'\n"
+    own.change(BASE | {"bin/limit": "print(21)\n"}, {"bin/limit": "print(20)\n", "tests/test_weight.py": test})
+    copy = own.python.with_name("limit")
+    copy.write_text(f"#!{own.python}\nprint(20)\n")
+    copy.chmod(0o755)
+    assert own.check("--quick").outcome(LIMIT) == "inconclusive wrong_import"
+
+
 def test_the_checkout_on_pythonpath(project):
     project.change(moved(BASE, "post/", "source/post/"), moved(FIX, "post/", "source/post/"))
     project.env["PYTHONPATH"] = "source"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from os import fsdecode, getpid
-from os.path import basename, realpath
+from os.path import basename, dirname, realpath
 from types import CodeType, FrameType
 from typing import Any
 
@@ -85,6 +85,8 @@ class Watcher:
             self.tracer.on_load(path, code)
         elif self.redirect.counterpart(filename):
             self.note("borrowed" if self.redirect.is_borrowed(filename) else "stray", filename)
+        elif basename(filename) in self.names and dirname(filename) == dirname(sys.executable):
+            self.note("stray", filename)  # a script that the install copied
 
     def _on_open(self, file: Any, _mode: object = None) -> None:
         path = "" if file is None or isinstance(file, int) else self.locate(fsdecode(file))

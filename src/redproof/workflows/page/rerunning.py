@@ -10,12 +10,10 @@ from redproof.execute.workers import open_workers
 from redproof.judge.evidence import NEW, Seen
 from redproof.model.errors import RedproofError
 from redproof.model.events import RunFinished, TestOutcome, TestsRan
-from redproof.model.observation import Selector
 from redproof.model.progress import Progress
 from redproof.model.test_ids import function_of
 from redproof.model.trace import Trace
 from redproof.source.recorded.files import TestFiles
-from redproof.source.suite import DOCTEST
 from redproof.workflows.check import CheckRequest, check
 from redproof.workflows.observe import Observations, context_of
 from redproof.workflows.page.keeping import content_of, keep
@@ -73,7 +71,7 @@ def _run_chosen(
     subject = Subject(request, workspace, progress)
     selection, trees = subject.selection, subject.trees
     files = TestFiles(trees.layout, workspace.cache)
-    chosen = list(dict.fromkeys(_selector(test, files) for test in tests))
+    chosen = list(dict.fromkeys(files.selector(function_of(test)) for test in tests))
     unchanged = [test for test in chosen if not is_among(test, selection.changed)]
     selection.changed = dict.fromkeys(test for test in chosen if is_among(test, selection.changed))
     with contextlib.ExitStack() as cleanup:
@@ -90,15 +88,6 @@ def _run_chosen(
     seen = Observations([], trial.tests, rulings, hazards=hazards)
     seen.is_stored = keep(selection, seen, workers.python, SOME_TESTS, "flag" if request.refactor else None, chosen)
     return selection, seen
-
-
-def _selector(test: str, files: TestFiles) -> Selector:
-    """All cases of a function run together. A text file's doctest is the whole file."""
-    path, _, name = function_of(test).partition("::")
-    if not path.endswith(".py"):
-        return Selector(path)
-    inner = None if name in files.facts(path).functions else files.doctest_name(path, name)
-    return Selector(path, name if inner is None else DOCTEST + inner)
 
 
 def _outcome(desk: Desk, seen: Seen) -> TestOutcome:
