@@ -1,5 +1,7 @@
 """What each way of passing and failing is taken for. One check runs them all, so none may upset another."""
 
+import socket
+
 import pytest
 from parcels import BASE, CAUGHT, UNTESTED_FIX, module
 
@@ -375,3 +377,33 @@ def test_a_syntax_error_is_no_witness(project, broken):
     trace = project.check("--quick")
     assert trace["verdict"] == "inconclusive"
     assert [row["reason"] for row in trace["tests"]] == ["collection_error"]
+
+
+def test_sessions_that_want_one_port_take_turns(project):
+    """The server's thread hides its error, and the holder keeps the port until the other session has asked for it."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    test = module(f"""
+        import os, socket, tempfile, time
+
+        @pytest.fixture(scope="session")
+        def server():
+            tempfile.mkstemp(dir=os.environ["MARKS"])
+            with socket.socket() as listener:
+                try:
+                    listener.bind(("127.0.0.1", {port}))
+                except OSError:
+                    time.sleep(600)
+                while len(os.listdir(os.environ["MARKS"])) < 2:
+                    time.sleep(0.01)
+                time.sleep(0.3)
+                yield
+
+        def test_limit(server):
+            assert is_heavy(20)
+    """)
+    project.change(BASE, UNTESTED_FIX | {"tests/test_weight.py": test})
+    trace = project.check("--quick", "--repeat", "2", "--jobs", "2", "--timeout", "30")
+    assert trace.outcome("test_limit") == CAUGHT
+    assert [attempt["outcome"] for attempt in trace.test("test_limit")["attempts"]].count("timeout") == 0

@@ -43,6 +43,7 @@ class Reading:
         self.aborted: Attempt | None = None
         self.collecting: str | None = None
         self.saw_threads = False
+        self.contended = False  # it wanted a port that another session has
         self._offset, self._since = 0, time.monotonic()
         self._waiting = False
         self._running: dict[str, Any] | None = None
@@ -53,7 +54,7 @@ class Reading:
     def is_overdue(self) -> bool:
         self._read()
         limit = self.conditions.timeout if self._running else max(self.conditions.timeout, LEAST_SECONDS_TO_COLLECT)
-        return not self._waiting and time.monotonic() - self._since > limit
+        return self.contended or (not self._waiting and time.monotonic() - self._since > limit)
 
     def finish(self, status: int | None, log: str) -> None:
         """`status` is None if the session was stopped for taking too long."""
@@ -90,6 +91,9 @@ class Reading:
 
     def _on_threads(self, _event: dict[str, Any]) -> None:
         self.saw_threads = True
+
+    def _on_contended(self, _event: dict[str, Any]) -> None:
+        self.contended = True
 
     def _on_collecting(self, event: dict[str, Any]) -> None:
         self.collecting = event["path"]

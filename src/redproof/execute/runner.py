@@ -1,5 +1,6 @@
 """Runs jobs side by side, and sees that every test in them gets an outcome, whatever becomes of a session."""
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,7 @@ from dataclasses import replace
 from posixpath import dirname
 
 from redproof.execute.job import Job, Observed, ids_by_function
+from redproof.execute.reading import Reading
 from redproof.execute.sessions import Sessions
 from redproof.model.observation import Attempt, Case, Selector
 from redproof.source.pytest_config import PytestConfig
@@ -49,6 +51,7 @@ class Runner:
     def __init__(self, sessions: Sessions, width: int) -> None:
         self.sessions, self.width = sessions, width
         self._pool = ThreadPoolExecutor(width)
+        self._running, self._one_at_a_time, self._turn = 0, False, threading.Condition()
 
     def run(self, jobs: Sequence[Job]) -> list[Observed]:
         fair_share = sum(map(_weight, jobs)) / self.width
@@ -94,9 +97,26 @@ class Runner:
             observed.attempts |= self._run(replace(job, cases=contended, siblings=siblings, exclusive=True)).attempts
         return observed
 
+    def _session(self, job: Job, config: PytestConfig) -> Reading:
+        """One that meets another on a port is void. From then on, sessions take turns."""
+        with self._turn:
+            self._turn.wait_for(lambda: not (self._one_at_a_time and self._running))
+            self._running += 1
+        try:
+            reading = self.sessions.run(job, config)
+        finally:
+            with self._turn:
+                self._running -= 1
+                self._turn.notify_all()
+        if not reading.contended:
+            return reading
+        self._one_at_a_time = True
+        self.sessions.notes["The tests listen on a fixed port, so their sessions ran one at a time."] = None
+        return self._session(job, config)
+
     def _complete(self, job: Job, config: PytestConfig, observed: Observed) -> None:
         while job.wanted:
-            reading = self.sessions.run(job, config)
+            reading = self._session(job, config)
             observed.uncollected |= reading.uncollected
             if reading.cases is None:
                 assert reading.aborted

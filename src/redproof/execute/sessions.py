@@ -77,6 +77,8 @@ class Sessions:
         self._numbers = itertools.count()
         self._turns = workers.scratch / "turns"
         self._turns.touch()
+        self._ports = workers.scratch / "ports"
+        self._ports.mkdir(exist_ok=True)
 
     @cached_property
     def _own_names(self) -> set[str]:
@@ -163,6 +165,7 @@ class Sessions:
                 "copies": self.installs.copies,
                 "installed": self.installs.installed,
                 "spans": {path: [span[:2] for span in spans] for path, spans in job.side.spans.items() if traced},
+                "ports": str(self._ports),
                 "watched": [*self.trees.product_paths, *self.conditions.outdated],
             },
             "wanted": {path: None if "" in tests else tests for path, tests in sorted(names.items())},

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from os import fsdecode, getpid
+from os import _exit, fsdecode, getpid
 from os.path import basename, dirname, realpath
 from types import CodeType, FrameType
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from .events import Events
 from .imports import Redirect
 from .lines import start_tracer
+from .ports import claim
 
 # These read source files to import them or to show a traceback, not because a test asked for the text.
 _ROUTINE_READERS = ("importlib._bootstrap", "_pytest", "traceback", "warnings", "_py_warnings", "doctest", "hypothesis")
@@ -21,12 +22,18 @@ class Watcher:
     def __init__(self, side: dict[str, Any], redirect: Redirect, events: Events, owner: int | None) -> None:
         self.redirect, self.events = redirect, events
         self.owner = owner  # the process that flushes; any other may die at any time, so it reports at once
+        self.ports = side["ports"]
         self.prefix = side["root"] + "/"
         self.files = set(side["watched"])
         self.names = {basename(path) for path in self.files}
         self.seen: set[tuple[str, str, int]] = set()
         self.tracer = start_tracer(side["spans"], self.locate, lambda path, line: self.note("line", path, line))
-        handlers = {"exec": self._on_exec, "open": self._on_open, "import": self._on_import}
+        handlers = {
+            "exec": self._on_exec,
+            "open": self._on_open,
+            "import": self._on_import,
+            "socket.bind": self._on_bind,
+        }
         handlers["ctypes.dlopen"] = handlers["sqlite3.connect"] = handlers["subprocess.Popen"] = self._on_open
 
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
@@ -73,6 +80,12 @@ class Watcher:
         filename = getattr(code, "co_filename", "<")
         if not filename.startswith("<"):
             self._on_load(filename, code)
+
+    def _on_bind(self, _socket: object, address: Any) -> None:
+        port = address[1] if isinstance(address, tuple) else 0
+        if isinstance(port, int) and port and not claim(self.ports, port, self.events.path):
+            self.events.emit("contended")
+            _exit(1)  # before it takes the port from its holder
 
     def _on_import(self, _module: str, filename: Any = None) -> None:
         if filename:  # only compiled modules come with one
