@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from redproof.judge.changes import Support, uses
 from redproof.judge.evidence import LEGACY, NEW
 from redproof.judge.old_tests import OldRun
+from redproof.model.observation import Selector
 from redproof.model.trace import Risk, TestRow
 
-_LOST_A_NAME = ("removed with its subject", "holds once mended")
+_FAILS = ("broken", "no longer imports", "removed with its subject", "holds once mended")
 
 
 def objections(tests: Sequence[TestRow], old_runs: Sequence[OldRun], supports: Sequence[Support]) -> Iterator[Risk]:
     """The claim holds if there are none."""
     broken = {test.id: test.detail for test in tests if test.edit == "unchanged" and test.result == "fails_on_new"}
     for run in old_runs:
-        if run.fate in ("broken", "no longer imports") or (run.fate in _LOST_A_NAME and run.test.successor):
+        if run.fate in _FAILS:
             broken[run.seen.case.id] = run.seen.on(LEGACY)[-1].explanation
     for test_id, why in broken.items():
         message = f"This test of the base fails on the new code: {why}"
@@ -23,12 +24,19 @@ def objections(tests: Sequence[TestRow], old_runs: Sequence[OldRun], supports: S
     steady = {test.id for test in tests if test.edit == "unchanged" and test.result == "passes_on_both"}
     held = [run.seen for run in old_runs if run.fate == "holds"]
     for support in supports:
-        linked = {test for test, _, _ in support.reach.tests} if support.reach else set()
-        by_unchanged = any(seen.case.id in steady and seen.on(NEW) for seen in support.runners)
-        if not by_unchanged and not any(
-            uses(seen.on(LEGACY)[0], support.change, seen.case.selector in linked) for seen in held
-        ):
+        linked = _linked(support)
+        attempts = [(seen, seen.on(LEGACY)[0]) for seen in held]
+        attempts += [(seen, own) for seen in support.runners if seen.case.id in steady for own in seen.on(NEW)]
+        if not any(uses(attempt, support.change, seen.case.selector in linked) for seen, attempt in attempts):
             more = " --related all runs the others that can reach it." if support.not_run else ""
             message = "No test of the base was seen to run it and pass."
             hint = f"Commit a test of today's behaviour before the refactor.{more}"
             yield Risk(kind="refactor_unproven", subject=support.change.id, message=message, hint=hint)
+
+
+def _linked(support: Support) -> set[Selector]:
+    """A test that merely imports a module does not vouch for a value that was changed there."""
+    change = support.change
+    needs_a_reader = change.kind == "values" and change.edit == "modified" and bool(change.names)
+    links = support.reach.tests if support.reach else ()
+    return {test for test, method, _ in links if method != "on import" or not needs_a_reader}

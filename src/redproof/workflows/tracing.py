@@ -11,6 +11,7 @@ from redproof.judge.refactor import objections
 from redproof.judge.summary_claims import false_claims, with_findings
 from redproof.model.claims import ClaimRow
 from redproof.model.trace import NotJudged, Refactor, TestRow, Trace, Waiver
+from redproof.source.abstract import is_abstract
 from redproof.workflows.observe import Observations
 from redproof.workflows.rows import Rows
 from redproof.workflows.selection import Selection
@@ -39,10 +40,11 @@ def assemble_trace(
     risks += filter(None, map(old_test_risk, seen.old_runs))
     for row, support in zip(changes, supports, strict=True):
         risks += rules.risks_of_change(row, support, settings.blast_radius)
-    against = list(objections(tests, seen.old_runs, supports)) if ran and supports and selection.searches else None
-    holds = None if against is None else not against
+    runnable = [support for support in supports if not is_abstract(selection.trees, support.change)]
+    against = list(objections(tests, seen.old_runs, runnable)) if ran and selection.searches else []
+    holds = not against if ran and selection.searches and (supports or against) else None
     if claim:
-        risks += against or ()
+        risks += against
     elif ran and supports:
         risks += rules.never_red(tests)
         risks += [] if rules.has_witness(tests) else [rules.no_witness(tests, bool(holds))]
