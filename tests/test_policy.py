@@ -3,6 +3,7 @@
 import pytest
 from parcels import BASE, FIX, IS_HEAVY, OLD_TESTS, UNTESTED_FIX, module
 from reading import read
+from scenarios import Scenario, files_of
 
 SAME = {"post/weight.py": "def is_heavy(kilos):\n    return 20 < kilos\n"}
 AT_THE_LIMIT = {"tests/test_edge.py": module("def test_edge():\n    assert not is_heavy(20)\n")}
@@ -49,6 +50,47 @@ def test_extracting_a_helper_and_moving_a_function_is_a_refactor(project):
     }
     trace = project.change(BASE, head).check("--refactor")
     assert (trace["verdict"], trace.blocking) == ("proven", set())
+
+
+def refactored(old, new, objections, test="assert it.f() == 3"):
+    test = f"import post.it as it\ndef test_it():\n    {test}\n"
+    return Scenario(old, new, test, objections, test)
+
+
+THREE = "def f():\n    return 3\n"
+BOX = "class Box{}:\n    def size(self):\n        return 3\ndef f():\n    return Box().size()\n"
+SHAPE = "import abc\nclass Shape(abc.ABC):\n    {}\n    def size(self):\n        {}\n" + BOX.format("(Shape)")
+UNREAD = THREE + "def g():\n    return MOST\nMOST = "
+REFACTORS = {
+    "value_that_a_test_reads": refactored("N = 3\ndef f():\n    return N\n", "N = 1 + 2\ndef f():\n    return N\n", []),
+    "value_that_no_test_reads": refactored(UNREAD + "5\n", UNREAD + "9\n", ["<module>"]),
+    "abstract_method": refactored(BOX.format(""), SHAPE.format("@abc.abstractmethod", "..."), []),
+    "method_left_to_heirs": refactored(BOX.format(""), SHAPE.format("", "raise NotImplementedError"), []),
+    "method_with_a_body": refactored(BOX.format(""), SHAPE.format("@abc.abstractmethod", "return 1"), ["Shape.size"]),
+    "tested_function_removed": Scenario(
+        THREE, "", None, ["test_it"], "import post.it as it\ndef test_it():\n    assert it.f() == 3\n"
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def objections(new_project):
+    return new_project().change(*files_of(REFACTORS)).check("--refactor", "--repeat", "2").risks("refactor_unproven")
+
+
+@pytest.mark.parametrize("name", REFACTORS)
+def test_what_stands_against_a_refactor(objections, name):
+    own = [subject.partition("::")[2] for subject in objections if f"{name}.py::" in subject]
+    assert own == REFACTORS[name].expected
+
+
+def test_a_new_conftest_does_not_vouch_for_a_refactor(project):
+    head = {
+        "post/weight.py": "import os\ndef is_heavy(kilos):\n    return kilos > int(os.environ.get('LIMIT', 0))\n",
+        "tests/conftest.py": "import os\nos.environ['LIMIT'] = '20'\n",
+    }
+    trace = project.change(BASE | AT_THE_LIMIT, head).check("--refactor", "--repeat", "2")
+    assert "tests/test_edge.py::test_edge" in trace.risks("refactor_unproven")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ from redproof.model.observation import Lack, Selector
 from redproof.model.trace import NotJudged
 
 MODULE = "<module>"
+Weakening = Literal["stripped", "bypassed", "replaced", "retuned"]
+"""A check was taken out, runs less often, gave way to another kind of check, or compares with another value."""
 
 
 class Change(Struct, frozen=True, kw_only=True):
@@ -80,6 +82,5 @@ class OldTest(Struct, frozen=True):
     successor: Selector | None
     before: str = ""
     after: str = ""
-    stripped: bool = False  # checks were taken out, and none put in
-    only_checks_edited: bool = False
+    weakening: Weakening | None = None  # of the check that it fails at on the head, once that is known
     file_remains: bool = True

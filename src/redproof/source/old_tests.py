@@ -1,26 +1,24 @@
 """What became of each test of the base that the change edited or took away."""
 
-import ast
-import builtins
 import textwrap
-from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from posixpath import basename, dirname
 
-from redproof.model.change import OldTest
-from redproof.model.observation import Selector
+from msgspec.structs import replace
+
+from redproof.model.change import OldTest, Weakening
+from redproof.model.observation import Failure, Frame, Selector
 from redproof.source.changed_tests import ChangedTests
-from redproof.source.checks import checks_in, is_check
+from redproof.source.checks import function_at
 from redproof.source.doctests import has_examples
 from redproof.source.fingerprint import fingerprint
 from redproof.source.origins import MOST_COMPARISONS, most_similar, tokens
 from redproof.source.pytest_config import DEDICATED_FILES, SHARED_FILES
+from redproof.source.questions import Question, Source, looks_at_the_same, question_of
 from redproof.source.suite import DOCTEST, Suite
-from redproof.source.syntax import Function, Module, last_name
 from redproof.source.trees import Trees
-
-Source = tuple[Module, Function]
+from redproof.source.weakening import weakening_of
 
 
 def _source(trees: Trees, suite: Suite, test: Selector) -> Source | None:
@@ -75,8 +73,7 @@ def find_old_tests(trees: Trees, base_suite: Suite, head_suite: Suite, changed: 
         successor = successors.of(test, old) if test in lost else test
         new = successor and _source(trees, head_suite, successor)
         if old and new:
-            lines = _differing_lines(_text(old), _text(new))
-            found.append(OldTest(test, successor, *lines, _is_stripped(old, new), _differ_in_checks_alone(old, new)))
+            found.append(OldTest(test, successor, *_differing_lines(_text(old), _text(new))))
         else:
             found.append(OldTest(test, successor, _text(old), file_remains=test.path in trees.head))
     return found
@@ -87,7 +84,7 @@ class _Successors:
 
     def __init__(self, newcomers: dict[Selector, Source], compare: bool) -> None:
         self.by_content = {_content(source): test for test, source in newcomers.items()}
-        self.subjects = {test: _subjects(source) for test, source in newcomers.items()}
+        self.questions = {test: question_of(source) for test, source in newcomers.items()}
         self.texts = {test: tokens(_text(source)) for test, source in newcomers.items()} if compare else {}
 
     def of(self, test: Selector, source: Source | None) -> Selector | None:
@@ -95,41 +92,69 @@ class _Successors:
             return None
         if _content(source) in self.by_content:
             return self.by_content[_content(source)]
-        subjects = _subjects(source)
-        kin = [other for other, own in self.subjects.items() if 2 * len(own & subjects) >= max(len(subjects), 1)]
+        question = question_of(source)
+        kin = {other: own for other, own in self.questions.items() if question.shares_subjects_with(own)}
         namesakes = (other for other in kin if other.name.rpartition("::")[2] == test.name.rpartition("::")[2])
-        texts = {other: self.texts[other] for other in kin if other in self.texts}
+        texts = {other: self.texts[other] for other in kin if other in self.texts and question.is_asked_by(kin[other])}
         return next(namesakes, None) or most_similar(tokens(_text(source)), texts)
 
 
-def _calls(source: Source) -> list[ast.Call]:
-    """The calls to what a test is about: not to builtins or to assertions."""
-    calls = (node for part in source[1].body for node in ast.walk(part) if isinstance(node, ast.Call))
-    return [call for call in calls if not hasattr(builtins, last_name(call)) and not is_check(call)]
+class Rewrites:
+    """Compares a test of the base with the head's, once it is known where it fails on the head."""
 
+    def __init__(self, trees: Trees, base_suite: Suite, head_suite: Suite) -> None:
+        self.trees, self.base_suite, self.head_suite = trees, base_suite, head_suite
+        self._questions: dict[Selector, Question | None] = {}
 
-def _subjects(source: Source) -> set[str]:
-    """A namesake that calls other things is another test."""
-    return set(map(last_name, _calls(source)))
+    def with_weakening(self, test: OldTest, failures: Sequence[Failure]) -> OldTest:
+        found = (
+            self._weakening(test, frame, failure.is_assertion)
+            for failure in failures
+            for frame in failure.frames
+            if frame.path in self.trees.base and self.trees.base_layout.is_test_side(frame.path)
+        )
+        if test.selector.name.startswith(DOCTEST) and any(failure.is_assertion for failure in failures):
+            return replace(test, weakening="replaced")  # an example is its own check
+        return replace(test, weakening=next(filter(None, found), None))
 
+    def _weakening(self, test: OldTest, frame: Frame, asserted: bool) -> Weakening | None:
+        """Of one function on the way to the failure: the test itself, or a helper or fixture."""
+        module = self.trees.module(self.trees.base, frame.path) if frame.path.endswith(".py") else None
+        function = module and function_at(module, frame.line)
+        if not module or not function or not test.successor:
+            return None
+        if (module, function) == _source(self.trees, self.base_suite, test.selector):
+            new = _source(self.trees, self.head_suite, test.successor)
+        else:
+            name = next(name for name, nodes in module.functions.items() if function in nodes)
+            head = self.trees.module(
+                self.trees.head, test.successor.path if frame.path == test.selector.path else frame.path
+            )
+            new = (head, head.functions[name][-1]) if head and name in head.functions else None
+        return new and weakening_of((module, function), new, frame.line, asserted)
 
-def _differ_in_checks_alone(old: Source, new: Source) -> bool:
-    def rest(source: Source) -> Hashable:
-        statements = (part for part in source[1].body if not is_check(getattr(part, "value", part)))
-        return fingerprint([*source[1].decorator_list, *statements]), frozenset(map(fingerprint, _calls(source)))
+    def taken_over(
+        self, test: OldTest, case_id: str, failures: Sequence[Failure], candidates: Iterable[Selector]
+    ) -> OldTest | None:
+        """With the first candidate as its successor that asks what the test asked where it failed."""
+        old = _source(self.trees, self.base_suite, test.selector)
+        if old is None:
+            return None
+        frames = (frame for failure in failures for frame in failure.frames if frame.function == old[1].name)
+        line = next((frame.line for frame in frames), None)
+        question = question_of(old, line, case_id)
+        for candidate in candidates:
+            own = self._question(candidate)
+            new = _source(self.trees, self.head_suite, candidate) if own and question.is_asked_by(own) else None
+            if new and (line is None or looks_at_the_same(old, line, new)):
+                return OldTest(test.selector, candidate, *_differing_lines(_text(old), _text(new)))
+        return None
 
-    return rest(old) == rest(new) and _content(old) != _content(new)
-
-
-def _is_stripped(old: Source, new: Source) -> bool:
-    """Whether checks were taken out, or cut off by an early `return`, and none was put in."""
-
-    def checks(source: Source) -> Counter[Hashable]:
-        ends = [part.lineno for part in source[1].body if isinstance(part, ast.Return)]
-        live = (check for check in checks_in(*source) if not ends or check.lineno <= ends[0])
-        return Counter(fingerprint(getattr(check, "test", check)) for check in live if not isinstance(check, ast.With))
-
-    return checks(new) < checks(old)
+    def _question(self, test: Selector) -> Question | None:
+        if test not in self._questions:
+            source = _source(self.trees, self.head_suite, test)
+            self._questions[test] = source and question_of(source)
+        return self._questions[test]
 
 
 def _differing_lines(before: str, after: str) -> tuple[str, str]:

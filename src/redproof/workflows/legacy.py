@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from posixpath import basename
 
 from redproof.execute.job import Job
 from redproof.judge.evidence import BASE, LEGACY, NEW, Context, Need, Seen
-from redproof.judge.old_tests import OldRun, judge_fate
+from redproof.judge.old_tests import OldRun, how_silenced, how_switched_off, judge_fate, runs_the_same_code
 from redproof.judge.witness import Ruling
 from redproof.model.change import OldTest
 from redproof.model.observation import Selector
+from redproof.source.old_tests import Rewrites
 from redproof.source.pytest_config import DEDICATED_FILES, SHARED_FILES
 from redproof.workflows.selection import Selection
 from redproof.workflows.trial import Trial, cases_of
+
+ByFunction = Mapping[Selector, list[tuple[Seen, Ruling]]]
 
 
 def run_old_tests(
@@ -25,6 +29,9 @@ def run_old_tests(
         by_function[seen.case.selector].append((seen, rulings[test_id]))
     old_tests = {test.selector: test for test in selection.old_tests}
     old_tests |= {test: OldTest(test, test) for test in related if _may_be_switched_off(selection, by_function[test])}
+    if _harness_changed(selection) and not any(ruling.result == "witness" for ruling in rulings.values()):
+        # Only a refactor claim can prove this change, and for that the base's tests must pass as they were.
+        old_tests = {test: OldTest(test, test) for test in related if by_function[test]} | old_tests
     if not old_tests:
         return []
 
@@ -41,13 +48,41 @@ def run_old_tests(
     trial.record(trial.tests.values(), Need(LEGACY, 0, False), runs[0])
     _mark_new_parameters(by_function, {case.id for case in cases}, {case.selector for case in cases})
 
-    found = []
-    for test_id, fate in trial.settle("running the old tests", lambda seen: judge_fate(seen, context)).items():
+    is_test_side = selection.trees.base_layout.is_test_side
+    fates = trial.settle("running the old tests", lambda seen: judge_fate(seen, context, is_test_side))
+    rewrites, found = Rewrites(selection.trees, selection.base_suite, selection.suite), []
+    witnesses = [seen for test_id, seen in head.tests.items() if rulings[test_id].result == "witness"]
+    for test_id, fate in fates.items():
         seen = trial.tests[test_id]
         own = seen.case.selector
         test = old_tests.get(own) or OldTest(own, own if own.path in selection.trees.head else None)
-        found.append(OldRun(test, seen, fate, by_function[test.successor] if test.successor else []))
+        run = OldRun(test, seen, fate, by_function[test.successor] if test.successor else [])
+        found.append(_followed(run, rewrites, witnesses, by_function) if fate in ("broken", "was broken") else run)
     return found
+
+
+def _followed(run: OldRun, rewrites: Rewrites, witnesses: list[Seen], by_function: ByFunction) -> OldRun:
+    """With what became of the check that fails. A witness under any name may have taken it over."""
+    run = replace(run, test=rewrites.with_weakening(run.test, run.last.failures))
+    if how_switched_off(run) or not how_silenced(run):
+        return run
+    candidates = dict.fromkeys(
+        seen.case.selector
+        for seen in witnesses
+        if seen.edit != "unchanged" and seen.case.selector != run.test.successor and runs_the_same_code(run, seen)
+    )
+    test = rewrites.taken_over(run.test, run.seen.case.id, run.last.failures, candidates)
+    return replace(run, test=test, successors=by_function[test.successor]) if test and test.successor else run
+
+
+def _harness_changed(selection: Selection) -> bool:
+    """Whether unchanged tests may now run with another conftest.py, helper or configuration."""
+    trees = selection.trees
+    return any(not trees.layout_with(path).is_test_module(path) for path in trees.test_paths) or any(
+        trees.base_layout.config_for(path).options != trees.layout.config_for(path).options
+        for path in trees.changed_paths
+        if basename(path) in SHARED_FILES
+    )
 
 
 def _may_be_switched_off(selection: Selection, cases: list[tuple[Seen, Ruling]]) -> bool:
@@ -59,9 +94,7 @@ def _may_be_switched_off(selection: Selection, cases: list[tuple[Seen, Ruling]])
     )
 
 
-def _mark_new_parameters(
-    by_function: Mapping[Selector, list[tuple[Seen, Ruling]]], old_ids: set[str], known: set[Selector]
-) -> None:
+def _mark_new_parameters(by_function: ByFunction, old_ids: set[str], known: set[Selector]) -> None:
     for function, cases in by_function.items():
         for seen, _ in cases:
             if seen.edit == "modified" and function in known and seen.case.id not in old_ids:

@@ -135,7 +135,9 @@ def _old_runs(passes: list[Kept], seen: Observations, selection: Selection) -> l
             heirs = [
                 (test, seen.rulings[name]) for name, test in seen.tests.items() if test.case.selector == old.successor
             ]
-            runs[own.case.id] = OldRun(old, own, judge_fate(own, context), heirs)
+            runs[own.case.id] = OldRun(
+                old, own, judge_fate(own, context, selection.trees.base_layout.is_test_side), heirs
+            )
     return list(runs.values())
 
 
