@@ -1,7 +1,7 @@
 """Which tests a change adds or modifies."""
 
 import pytest
-from parcels import BASE, CAUGHT, FIX, LIMIT, RIGHT, UNTESTED_FIX, WRONG, module, moved
+from parcels import BASE, CAUGHT, FIX, LIMIT, OLD_TESTS, RIGHT, UNTESTED_FIX, WRONG, module, moved
 from projects import Project, make_environment
 from reading import ids, read
 
@@ -112,6 +112,86 @@ def test_an_edit_finds_its_test_and_no_other(found, folder):
 @pytest.mark.parametrize("folder", IDLE_EDITS)
 def test_an_idle_edit_finds_none(found, folder):
     assert found_in(found, folder) == []
+
+
+def using(imports, expression, parameters=""):
+    return f"{imports}\ndef test_it({parameters}):\n    assert {expression}\n"
+
+
+KIT = "def one():\n    return 1\ndef two():\n    return 2\n"
+KILOS = FIXTURE.replace("NUMBER", "1")
+# A folder's files at the base, and those that differ at the head. No edit touches the text of `test_it`.
+LOSSES = {
+    "fixture": ({"conftest.py": KILOS, "test_a.py": USES_FIXTURE}, {"conftest.py": ""}),
+    "conftest": ({"conftest.py": KILOS, "test_a.py": USES_FIXTURE}, {"conftest.py": None}),
+    "offered_fixture": (
+        {"kit.py": KILOS, "conftest.py": "from .kit import kilos\n", "test_a.py": USES_FIXTURE},
+        {"conftest.py": ""},
+    ),
+    "helper_module": ({"kit.py": KIT, "test_a.py": using("from .kit import one", "one()")}, {"kit.py": None}),
+    "data": ({"lost.csv": "1", "test_a.py": using("", "open('lost.csv')")}, {"lost.csv": None}),
+    "import": ({"test_a.py": using("import os", "os.sep")}, {"test_a.py": using("", "os.sep")}),
+    "star_import": (
+        {"kit.py": KIT, "test_a.py": using("from .kit import *", "one()")},
+        {"test_a.py": using("", "one()")},
+    ),
+    "import_switched": (
+        {"kit.py": KIT, "test_a.py": using("from .kit import one as it", "it()")},
+        {"test_a.py": using("from .kit import two as it", "it()")},
+    ),
+}
+HARMLESS_IMPORTS = {
+    "star_spelt_out": (
+        {"kit.py": KIT, "test_a.py": using("from .kit import *", "one()")},
+        {"test_a.py": using("from .kit import one", "one()")},
+    ),
+    "another_route": (
+        {"kit.py": KIT, "all.py": "from .kit import one\n", "test_a.py": using("from .all import one", "one()")},
+        {"test_a.py": using("from .kit import one", "one()")},
+    ),
+    "namesake_of_an_attribute": (
+        {"test_a.py": using("import shutil", "shutil.os")},
+        {"test_a.py": using("import os, shutil", "shutil.os")},
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def bereft(new_project):
+    def files(side):
+        return {
+            f"tests/{folder}/{name}": source + OTHER if name == "test_a.py" else source
+            for folder, versions in (LOSSES | HARMLESS_IMPORTS).items()
+            for name, source in (versions[side] | {"__init__.py": ""}).items()
+        }
+
+    return read(new_project().change(BASE | files(0) | {"tests/__init__.py": ""}, files(1)))["tests"]
+
+
+@pytest.mark.parametrize("folder", LOSSES)
+def test_a_test_that_loses_what_it_used_is_modified(bereft, folder):
+    assert found_in(bereft, folder) == [("test_it", "modified")]
+
+
+@pytest.mark.parametrize("folder", HARMLESS_IMPORTS)
+def test_an_import_of_the_same_code_modifies_none(bereft, folder):
+    assert found_in(bereft, folder) == []
+
+
+def test_a_test_file_that_no_longer_imports_blocks(project):
+    trace = project.change(BASE, {"tests/test_weight.py": "from post.weight import is_light\n" + OLD_TESTS}).check()
+    assert trace.risks("test_fails") == ["tests/test_weight.py::test_anvil"]
+
+
+def test_a_monorepos_project_is_no_example_for_lying_under_tools(project):
+    manifest = "[project]\nname = 'desk'\n[tool.pytest.ini_options]\npythonpath = ['src', '../..']\n"
+    desk = {
+        "pyproject.toml": manifest,
+        "src/desk/__init__.py": "from post.weight import is_heavy\ndef by_bike():\n    return not is_heavy(20)\n",
+        "tests/test_desk.py": using("import desk", "desk.by_bike()"),
+    }
+    trace = project.change(BASE | moved(desk, "", "tools/desk/"), FIX).check("--repeat", "2")
+    assert trace.risks("test_fails") == ["tools/desk/tests/test_desk.py::test_it"]
 
 
 def test_the_projects_own_naming(project):

@@ -3,12 +3,23 @@
 import pytest
 from parcels import BASE, OLD_TESTS, UNTESTED_FIX
 from reading import ids, read
+from scenarios import Scenario, files_of, outcome_in
 
 F = "def f(x):\n    return x\n"
 DATACLASS = "from dataclasses import dataclass\n@dataclass\nclass A:\n    x: {}\n"
 PROPERTY = "class A:\n    @property\n    def x(a):\n        return {}\n    @x.setter\n    def x(a, v):\n        pass\n"
 PROTOCOL = "from typing import Protocol\nclass P(Protocol):\n    def g(self):\n        return {}\n"
 SCRIPT = "import sys\nif __name__ == '__main__':\n    sys.exit({})\n"
+IN_PARTS = "MAJOR = 1\nMINOR = {}\nVERSION = f'{{MAJOR}}.{{MINOR}}'\n"
+CALLS = "def g():\n    return f(1)\n"
+UNCHANGED = {
+    "post/v1/rates.py": F,
+    "post/v1/__init__.py": "from .rates import f\n",
+    "post/v2/rates.py": F.replace("n x", "n -x"),
+    "post/prompts.py": "import pathlib\nGREETING = pathlib.Path('greeting.md')\n"
+    "def load(name):\n    return open(f'prompts/{name}.md')\n",
+    "service/main.py": "from service.tasks import mail\nfrom post import scripts\n",
+}
 
 ROUTINE_EDITS = {
     "comment": (F, "# why\ndef f(x):\n    return x  # so\n"),
@@ -43,6 +54,20 @@ ROUTINE_EDITS = {
     "final decorator": ("class A:\n    pass\n", "from typing import final\n@final\nclass A:\n    pass\n"),
     "version": ("__version__ = '1.0'\n", "__version__ = '1.1.dev0'\n"),
     "version tuple": ("VERSION = (1, 0, 0)\n", "VERSION = (1, 1, 0)\n"),
+    "version in parts": (IN_PARTS.format(2), IN_PARTS.format(3)),
+    "version made by the build": ("__version__ = '1.0'\n", "from ._version import __version__\n"),
+    "another route to an import": ("from .v1 import f\n" + CALLS, "from post.v1.rates import f\n" + CALLS),
+    "another route to an export": ("from .v1 import f\n", "from .v1.rates import f\n"),
+    "import no longer for type checkers alone": (
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from pathlib import Path\nX: 'Path'\n",
+        "from pathlib import Path\nX: 'Path'\n",
+    ),
+    "star spelt out": ("from .v1.rates import *\n", "from .v1.rates import f\n"),
+    "copy replaced by its original": (F + CALLS, "from .v1.rates import f\n" + CALLS),
+    "exported fallback dropped": (
+        "try:\n    from functools import cache\nexcept ImportError:\n    from backport import cache\n",
+        "from functools import cache\n",
+    ),
     "function removed": (F + "def g():\n    pass\n", F),
     "method removed": ("class A:\n    x = 1\n    def g(self):\n        pass\n", "class A:\n    x = 1\n"),
     "class removed": (F + "class A:\n    x = 1\n", F),
@@ -84,6 +109,16 @@ REAL_EDITS = {
         "from pickle import loads\ndef f(x):\n    return loads(x)\n",
         "<module>",
     ),
+    "import from a namesake": ("from .v1.rates import f\n" + CALLS, "from .v2.rates import f\n" + CALLS, "<module>"),
+    "module alias switched": (
+        "import post.v1.rates as rates\nX = rates.f\n",
+        "import post.v2.rates as rates\nX = rates.f\n",
+        "<module>",
+    ),
+    "export switched": ("from .v1.rates import f\n", "from .v2.rates import f\n", "<module>"),
+    "star switched": ("from .v1.rates import *\n", "from .v2.rates import *\n", "<module>"),
+    "function replaced by an import": (F + CALLS, "from .v2.rates import f\n" + CALLS, "<module>"),
+    "api version": ("VERSION = 'v1'\n", "VERSION = 'v2'\n", "<module>"),
     "protocol version": ("MIN_TLS_VERSION = '1.2'\n", "MIN_TLS_VERSION = '1.0'\n", "<module>"),
     "dataclass annotation": (DATACLASS.format("int"), DATACLASS.format("'ClassVar[int]'"), "A"),
     "dataclass fields swapped": (
@@ -119,12 +154,28 @@ ROUTINE_FILES = """
     .github/workflows/ci.yml .gitlab-ci.yml .pre-commit-config.yaml .ci/run noxfile.py Makefile Dockerfile setup.py
     requirements.txt requirements/dev.txt uv.lock poetry.lock MANIFEST.in post/weight.pyi post/py.typed
     scripts/release.py scripts/deploy.sh examples/basic.py examples/data.csv benchmarks/speed.py
+    prompts/README.md notes/plan.md post/NOTICE.txt service/scripts/seed.py examples/shop/shop/__init__.py
 """.split()
 REAL_FILES = """
     post/rates.json post/templates/label.html post/templates/mail.md post/schema.sql post/_speed.c post/setup.py
     post/scripts/run.py post/docs/render.py post/examples.py post/testing.py post/test/client.py post/history.py
     post/changes.json news/views.py tools/__init__.py toplevel.py config/rates.yaml
+    post/templates/security_alert.txt post/notice.txt templates/thanks.txt prompts/system.md greeting.md
+    service/tasks/mail.py tools/desk/desk/__init__.py
 """.split()
+# Each file's two versions, and whether its reader can tell them apart.
+DATA_EDITS = {
+    "post/comment.yaml": ("a: 1\nb: 'x'\n", "# it's why\na: 1  # so\n\nb: 'x' # too\n", False),
+    "post/in_a_block.yaml": ("a: |\n  # one\n", "a: |\n  # two\n", True),
+    "post/in_quotes.yaml": ("a: 'x # one'\n", "a: 'x # two'\n", True),
+    "post/in_long_quotes.yaml": ("a: 'x\n  # one\n  y'\n", "a: 'x\n  # two\n  y'\n", True),
+    "post/in_a_word.yaml": ("a: x#one\n", "a: x#two\n", True),
+    "post/indented.yaml": ("a:\n  b: 1\n", "a:\nb: 1\n", True),
+    "post/comment.toml": ("a = 1\n", "# why\na=1\n", False),
+    "post/float.toml": ("a = 1\n", "a = 1.0\n", True),
+    "post/comment.ini": ("[a]\nb = 1\n", "; why\n[a]\nb = 1\n", False),
+    "post/spaced.json": ('{"a":1}', '{"a": 1}', False),
+}
 
 
 def path_of(name):
@@ -138,6 +189,9 @@ def trace(new_project):
     head = {path_of(name): edit[1] and edit[1].encode() for name, edit in edits.items()}
     files = ROUTINE_FILES + REAL_FILES
     base |= dict.fromkeys(files, "x = 1\n") | {"post/test/__init__.py": "", "news/__init__.py": ""}
+    base |= UNCHANGED | dict.fromkeys(["tools/desk/setup.py", "examples/shop/setup.py"], "")
+    base |= {path: edit[0] for path, edit in DATA_EDITS.items()}
+    head |= {path: edit[1] for path, edit in DATA_EDITS.items()}
     return read(new_project().change(BASE | base, head | dict.fromkeys(files, "x = 2\n")))
 
 
@@ -159,6 +213,29 @@ def test_a_real_edit_is_judged(trace, name):
 @pytest.mark.parametrize("path", REAL_FILES)
 def test_a_product_file_is_judged(trace, path):
     assert in_file(trace["changes"], path)
+
+
+@pytest.mark.parametrize("path", DATA_EDITS)
+def test_a_data_file_is_judged_unless_it_reads_the_same(trace, path):
+    assert bool(in_file(trace["changes"], path)) == DATA_EDITS[path][2]
+
+
+def test_what_is_not_judged_can_still_break_a_test(project):
+    def unchanged(source, expression, new=None):
+        test = f"import post.it as it\ndef test_it():\n    assert {expression}\n"
+        return Scenario(source, new or source, test, "fails_on_new", test)
+
+    release = "__version__ = '{}'\ndef agent():\n    return 'post/' + __version__\n"
+    scenarios = {
+        "version": unchanged(release.format(1), "it.agent() == 'post/1'", release.format(2)),
+        "template": unchanged("def label():\n    return open('post/label.html').read()\n", "it.label()"),
+        "guide": unchanged(F, "'kilos' in open('docs/guide.md').read()"),
+    }
+    base, head = files_of(scenarios)
+    base |= {"post/label.html": "To:", "docs/guide.md": "In kilos."}
+    trace = project.change(base, head | {"post/label.html": None, "docs/guide.md": "In stone."}).check("--repeat", "2")
+    assert trace["changes"] == []
+    assert {name: outcome_in(trace, name) for name in scenarios} == dict.fromkeys(scenarios, "fails_on_new")
 
 
 def test_a_script_is_judged_once_a_test_reaches_it(project):

@@ -85,6 +85,26 @@ REACHED = {
         "api": "def go(anything):\n    return anything.TARGET()\n",
         "test": calling("from PKG.api import go\nfrom PKG.core import Thing", "go(Thing())"),
     },
+    "found_among_subclasses": {
+        "api": "class Base:\n    pass\ndef go():\n    return [kind().TARGET() for kind in Base.__subclasses__()]\n",
+        "core": "from .api import Base\n" + METHOD.replace("Thing", "Thing(Base)"),
+        "test": calling("import PKG.core\nfrom PKG.api import go", "go()"),
+    },
+    "prefix_on_another_object": {
+        "api": "def go(anything, event):\n    return getattr(anything, f'upon_{event}')()\n",
+        "core": METHOD.replace("TARGET", "upon_arrival"),
+        "test": calling("from PKG.api import go\nfrom PKG.core import Thing", "go(Thing(), 'arrival')"),
+    },
+    "prefix_on_a_module": {
+        "api": "from . import core\ndef go(kind):\n    return getattr(core, 'ship_' + kind)()\n",
+        "core": FUNCTION.replace("TARGET", "ship_by_air"),
+        "test": calling("from PKG.api import go", "go('by_air')"),
+    },
+    "enum_hook": {
+        "core": "import enum\nclass Size(enum.Enum):\n    S = 0\n    @classmethod\n    def _missing_(cls, value):\n"
+        "        return NUMBER and cls.S\n",
+        "test": calling("from PKG.core import Size", "Size(5)"),
+    },
     "constant": {
         "core": "TARGET = NUMBER\n",
         "api": "from .core import TARGET\ndef go():\n    return TARGET\n",
@@ -105,6 +125,11 @@ UNREACHED = {
         "core": METHOD,
         "api": "class Other:\n    def TARGET(self):\n        pass\n",
         "test": calling("from PKG.api import Other", "Other().TARGET()"),
+    },
+    "variable_named_like_its_module": {
+        "core": FUNCTION,
+        "api": "def go(core, name):\n    return getattr(core, name)\n",
+        "test": calling("from PKG.api import go", "go(1, 'real')"),
     },
     "imported_unused": {"core": FUNCTION, "test": calling("from PKG.core import TARGET", "1")},
     "shadowed": {"core": FUNCTION, "test": calling("from PKG.core import TARGET", "TARGET", "TARGET=1")},
@@ -139,6 +164,30 @@ DYNAMIC = {
         "core": FUNCTION,
         "__init__": "def __getattr__(name):\n    from . import core\n    return getattr(core, name)\n",
         "test": calling("import PKG", "PKG.TARGET()"),
+    },
+    "registered_by_its_base": {
+        "api": "ALL = []\nclass Base:\n    def __init_subclass__(cls):\n        ALL.append(cls)\n",
+        "core": "from .api import Base\n" + METHOD.replace("Thing", "Thing(Base)"),
+        "test": calling("import PKG.core\nfrom PKG.api import ALL", "ALL[0]().TARGET()"),
+    },
+    "registered_by_a_metaclass": {
+        "api": "ALL = []\nclass Listed(type):\n    def __init__(cls, *rest):\n        ALL.append(cls)\n",
+        "core": "from .api import Listed\n" + METHOD.replace("Thing", "Thing(metaclass=Listed)"),
+        "test": calling("import PKG.core\nfrom PKG.api import ALL", "ALL[0]().TARGET()"),
+    },
+    "found_by_a_framework": {
+        "core": "from django.core.management import BaseCommand\n" + METHOD.replace("Thing", "Command(BaseCommand)"),
+        "test": calling("from django.core.management import call_command", "call_command('core')"),
+    },
+    "module_looked_through": {
+        "core": FUNCTION,
+        "api": "import inspect\nfrom . import core as steps\n"
+        "def go():\n    return [step() for _, step in inspect.getmembers(steps, inspect.isfunction)]\n",
+        "test": calling("from PKG.api import go", "go()"),
+    },
+    "looked_up_in_its_own_module": {
+        "core": FUNCTION + "import sys\ndef go(name):\n    return getattr(sys.modules[__name__], name)()\n",
+        "test": calling("from PKG.core import go", "go(input())"),
     },
     "looked_up_in_globals": {
         "core": "def do_leaf():\n    return NUMBER\ndef go(kind):\n    return globals()[f'do_{kind}']()\n",

@@ -7,7 +7,8 @@ from posixpath import basename, dirname, splitext
 
 from redproof.model.change import MODULE
 from redproof.model.observation import Selector
-from redproof.source.doctests import changed_examples
+from redproof.source.bindings import Bindings
+from redproof.source.doctests import changed_examples, examples_in
 from redproof.source.fingerprint import class_header, fingerprint
 from redproof.source.links import COSTS
 from redproof.source.module_difference import same_function
@@ -30,11 +31,33 @@ def suite_of(trees: Trees, cache: Cache, at_base: bool = False) -> Suite:
     return Suite(Users(Resolver(layout, cache), Search(layout, cache, layout.is_test_side)))
 
 
+def changed_tests(trees: Trees, suite: Suite, base_suite: Suite) -> list[Selector]:
+    """Also those that remain and have lost something that they used, which only the base can show."""
+    found = ChangedTests(trees, suite).find()
+    if not any(_loses_something(trees, path) for path in trees.test_paths):
+        return found
+    bereft = base_suite.spelled_out(ChangedTests(trees, base_suite, reverse=True).find())
+    return _without_overlap([*found, *(test for test in bereft if test in suite.tests_in(test.path))])
+
+
+def _loses_something(trees: Trees, path: str) -> bool:
+    if modules := trees.modules(path):
+        old, new = modules
+        return any(bound_names(body) - bound_names(new.scopes.get(scope, ())) for scope, body in old.scopes.items())
+    return path not in trees.head
+
+
+def _without_overlap(tests: list[Selector]) -> list[Selector]:
+    whole = {test.path for test in tests if not test.name}
+    return sorted({test for test in tests if not test.name or test.path not in whole})
+
+
 class ChangedTests:
     """The head's changed tests. With `reverse`, the base's tests that the change edits or removes."""
 
     def __init__(self, trees: Trees, suite: Suite, reverse: bool = False) -> None:
         self.trees, self.suite, self.reverse, self.layout = trees, suite, reverse, suite.layout
+        self.bindings = Bindings(trees)
 
     def find(self) -> list[Selector]:
         seeds: list[Key] = []
@@ -53,8 +76,7 @@ class ChangedTests:
         tests += [
             test for key in self._dependents(seeds) for test in self.suite.tests_of(key) if DOCTEST not in test.name
         ]
-        whole = {test.path for test in tests if not test.name}
-        return sorted({test for test in tests if not test.name or test.path not in whole})
+        return _without_overlap(tests)
 
     def _modules(self, path: str) -> tuple[Module, Module] | None:
         modules = self.trees.modules(path)
@@ -64,11 +86,8 @@ class ChangedTests:
         if not self.layout.is_in_suite(path):
             return []
         if self.layout.is_doctest_file(path):
-            versions = {
-                tuple(re.findall(rb"^\s*>>>.*(?:\n.*\S.*)*", tree.read(path) or b"", re.M))
-                for tree in (self.trees.base, self.trees.head)
-            }
-            return [Selector(path)] * (len(versions) > 1)
+            old, new = (tree.skim(path).decode(errors="replace") for tree in (self.trees.base, self.trees.head))
+            return [Selector(path)] * (examples_in(old) != examples_in(new))
         modules = self._modules(path) if self.layout.config_for(path).has_doctest_modules else None
         return [Selector(path, DOCTEST + name) for name in changed_examples(*modules)] if modules else []
 
@@ -104,7 +123,30 @@ class ChangedTests:
                 tests += [Selector(path, name)] * self._is_imported_test(path, name)
         if is_test_module and not old.text.strip():
             tests.append(Selector(path))
-        return [Key(path, name) for name in names]
+        return [Key(path, name) for name in names] + list(self._users_of_edited_imports(path, old, new))
+
+    def _users_of_edited_imports(self, path: str, old: Module, new: Module) -> Iterator[Key]:
+        """A name that is imported on one side only, or stands for other code. One that merely moved is the same."""
+        before, after = import_sources(old), import_sources(new)
+        if before == after or (not old.text.strip() and self.layout.is_test_module(path)):
+            return
+        was_bound, words = bound_names(old.tree.body), self.suite.resolver.outline(path).words
+        names = {name for name in before | after if before.get(name) != after.get(name)}
+        for name in sorted(names | set(words) if "*" in names else names):
+            sources = [side.get(name, set()) for side in ((after, before) if self.reverse else (before, after))]
+            is_new = name not in was_bound and "*" not in was_bound
+            if name != "*" and (is_new or self.bindings.is_switched(path, name, *sources)):
+                yield from self._users_of_import(path, name)
+
+    def _users_of_import(self, path: str, name: str) -> Iterator[Key]:
+        resolver = self.suite.resolver
+        outline = resolver.outline(path)
+        for user in outline.words.get(name, ()):
+            if any(re.match(rf"{re.escape(name)}\b", chain) for chain in outline.symbols[user].refs):
+                yield Key(path, user)
+        if self.reverse:  # a fixture is imported to be offered, and its users do not refer to the import
+            keys = (meaning.key for meaning in resolver.global_name(path, name) if meaning.kind == "symbol")
+            yield from (key for key in keys if (symbol := resolver.symbol(key)) and symbol.fixture)
 
     def _is_imported_test(self, path: str, name: str) -> bool:
         meanings = self.suite.resolver.global_name(path, name)

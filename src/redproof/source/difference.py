@@ -1,8 +1,6 @@
 """Every change to the product: what needs a test, and what is not judged."""
 
 import ast
-import contextlib
-import json
 import re
 from posixpath import dirname
 
@@ -10,22 +8,26 @@ from redproof.git.tree import SUBMODULE, Tree
 from redproof.model.change import MODULE, Api, Change, Difference
 from redproof.model.trace import NotJudged
 from redproof.source.annotations import AnnotationReaders
-from redproof.source.layout import Layout
+from redproof.source.asides import read_by_the_product
+from redproof.source.bindings import Bindings
+from redproof.source.data_formats import is_comparable, same_data
 from redproof.source.module_difference import ModuleComparison
-from redproof.source.paths import in_script_folder, matches_any, routine_kind
+from redproof.source.paths import matches_any, may_be_data, routine_kind
 from redproof.source.syntax import Function, Module, bound_names, parameters
 from redproof.source.trees import Trees
 
 _SET_ON_SELF = re.compile(r"\bself\.(\w+)\s*(?::[^=\n]+)?=(?!=)")
-_RUNS_AS_SCRIPT = re.compile(rb"""\A#!|^if __name__ == ["']__main__["']""", re.MULTILINE)
 
 
 def find_difference(trees: Trees) -> Difference:
     found = Difference(added_api=added_api(trees), removed_api=_api(trees, trees.base, trees.head))
-    readers = AnnotationReaders(trees)
-    moved = _newly_defined(trees)
+    found.removed_api.modules |= {
+        _dotted(path) for path in trees.test_paths if path.endswith(".py") and path not in trees.head
+    }
+    readers, bindings, moved = AnnotationReaders(trees), Bindings(trees), _newly_defined(trees)
+    kinds = _routine_kinds(trees)
     for path in trees.product_paths:
-        why = _why_not_judged(trees, path)
+        why = kinds.get(path) or _why_not_judged(trees, path)
         modules = trees.modules(path)
         if why:
             found.not_judged.append(NotJudged(path, why))
@@ -35,7 +37,7 @@ def find_difference(trees: Trees) -> Difference:
                 found.removed += [Change(path=path, name=name, kind="function", edit="modified") for name in names]
         elif modules:
             try:
-                ModuleComparison(path, *modules, readers.reads, moved, found).run()
+                ModuleComparison(path, *modules, readers.reads, bindings, moved, found).run()
             except RecursionError:  # an expression too deep to compare
                 found.changes.append(_whole_file(trees, path))
         else:
@@ -48,27 +50,20 @@ def added_api(trees: Trees) -> Api:
     return _api(trees, trees.head, trees.base)
 
 
-def is_script(layout: Layout, path: str) -> bool:
-    """Whether a file is a script or an example outside the packages, and so judged only if a test reaches it."""
-    package = path
-    while layout.is_package(dirname(package)):
-        package = dirname(package)
-    if in_script_folder(package) and not layout.in_package(package) and "src" not in path.split("/")[:1]:
-        return True
-    if layout.in_package(path) or not _RUNS_AS_SCRIPT.search(layout.tree.skim(path)):
-        return path.partition("/")[0] in ("examples", "docs", "scripts", "benchmarks")
-    return any(other.endswith("/__init__.py") and not layout.is_test_side(other) for other in layout.python_files)
-
-
 def _whole_file(trees: Trees, path: str) -> Change:
     return Change(path=path, kind="file", edit="modified" if path in trees.base else "added", at_import=True)
 
 
+def _routine_kinds(trees: Trees) -> dict[str, str | None]:
+    """Why each file is not judged, where its path tells."""
+    paths = trees.product_paths
+    kinds = {path: routine_kind(path, trees.layout_with(path).in_package(path)) for path in paths}
+    kinds |= {path: "ignore-paths" for path in paths if matches_any(path, trees.settings.ignore_paths)}
+    doubtful = [path for path in paths if kinds[path] == "docs" and may_be_data(path)]
+    return kinds | dict.fromkeys(read_by_the_product(trees.layout, doubtful))
+
+
 def _why_not_judged(trees: Trees, path: str) -> str | None:
-    if matches_any(path, trees.settings.ignore_paths):
-        return "ignore-paths"
-    if kind := routine_kind(path, trees.layout_with(path).in_package(path)):
-        return kind
     if path not in trees.head:
         return "removed"
     old, new = trees.base.entries.get(path), trees.head.entries[path]
@@ -76,16 +71,13 @@ def _why_not_judged(trees: Trees, path: str) -> str | None:
         return "submodule"
     if old and old.oid == new.oid and path.endswith(".py"):
         return "file mode"
-    if old and old.mode == new.mode and path.endswith(".json"):
-        return "formatting" if _same_data(trees.base.skim(path), trees.head.skim(path)) else None
+    if old and old.mode == new.mode and is_comparable(path):
+        return "formatting" if same_data(path, trees.base.skim(path), trees.head.skim(path)) else None
     return None
 
 
-def _same_data(old: bytes | None, new: bytes | None) -> bool:
-    if old and new:
-        with contextlib.suppress(ValueError, RecursionError):
-            return json.dumps(json.loads(old)) == json.dumps(json.loads(new))
-    return False
+def _dotted(path: str) -> str:
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 def _newly_defined(trees: Trees) -> set[str]:
@@ -104,7 +96,7 @@ def _api(trees: Trees, having: Tree, lacking: Tree) -> Api:
         if not path.endswith(".py") or path not in having:
             continue
         if path not in lacking:
-            api.modules.add(path.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
+            api.modules.add(_dotted(path))
             folder = dirname(path)
             while folder and not lacking_layout.python_files_in(folder):
                 api.modules.add(folder.replace("/", "."))

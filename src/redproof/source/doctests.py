@@ -15,8 +15,12 @@ def _documented(module: Module) -> dict[str, Definition | ast.Module]:
     return {"": module.tree, **named}
 
 
+def examples_in(text: str) -> list[str]:
+    return _EXAMPLE.findall(text)
+
+
 def _examples(node: Definition | ast.Module | None) -> list[str]:
-    return _EXAMPLE.findall(ast.get_docstring(node) or "") if node else []
+    return examples_in(ast.get_docstring(node) or "") if node else []
 
 
 def changed_examples(old: Module, new: Module) -> list[str]:

@@ -33,9 +33,14 @@ def implied_uses(resolver: Resolver, key: Key) -> Iterator[Use]:
             yield Use(owner, "constructor")
         elif symbol.kind != "function":
             yield Use(owner, "member")
-        elif is_special(name) or decorators or name in _PROTOCOL_METHODS or resolver.lineage(owner)[1]:
+        elif _is_hook(name) or decorators or name in _PROTOCOL_METHODS or resolver.lineage(owner)[1]:
             yield Use(owner, "implicit")
-    elif decorators or name in ("__getattr__", "__dir__") or name.startswith("pytest_"):
+    elif (
+        decorators
+        or _is_registered_by_a_base(resolver, key)
+        or name in ("__getattr__", "__dir__")
+        or name.startswith("pytest_")
+    ):
         for head in (chain.partition(".")[0] for chain in decorators if "." in chain):
             meanings = resolver.meanings(key, head)
             yield from (Use(meaning.key, "decorator") for meaning in meanings if meaning.kind == "symbol")
@@ -63,6 +68,21 @@ def _dispatchers(resolver: Resolver, key: Key, symbol: Symbol) -> Iterator[Use]:
 
 def is_special(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
+
+
+def _is_hook(name: str) -> bool:
+    """Also `_missing_` and `_repr_html_`: libraries spell the names that they call in this way."""
+    return name.startswith("_") and name.endswith("_")
+
+
+def _is_registered_by_a_base(resolver: Resolver, cls: Key) -> bool:
+    """`__init_subclass__` and a metaclass are handed each class that derives from theirs."""
+    symbol = resolver.symbol(cls)
+    if not symbol or symbol.kind != "class":
+        return False
+    symbols = filter(None, map(resolver.symbol, resolver.lineage(cls)[0]))
+    has_metaclass = any(own.has_metaclass for own in symbols)
+    return has_metaclass or bool(resolver.member(cls, "__init_subclass__", inherited_only=True))
 
 
 def _is_plain(decorator: str) -> bool:

@@ -29,6 +29,7 @@ COSTS = {
     "string": 6,
     "on import": 12,
 }
+SUBCLASSES = "__subclasses__"
 
 
 class Use(NamedTuple):
@@ -55,6 +56,10 @@ class Links:
                 yield from self.mentions(
                     path, re.compile(rf"\0([\w.]+\.|[^\0]*(-m |import |/))?{re.escape(word)}(\.py)?(?![\w.])")
                 )
+            return
+        name = target.name.rpartition(".")[2]
+        if word != name and (word == SUBCLASSES or (word.endswith("_") and name.startswith(word))):
+            yield from self._lookups(path, word, target)
             return
         for name in outline.words.get(word, ()):
             user = Key(path, name)
@@ -86,6 +91,24 @@ class Links:
             pattern = re.compile(rf"\0([\w.]+[.:]){alone}{word}(\0|$){in_code}")
             patchers = {name for own in ("patch", "setattr") for name in outline.words.get(own, ())}
             yield from (use for use in self.mentions(path, pattern, word) if use.user.name not in patchers)
+
+    def _lookups(self, path: str, word: str, target: Key) -> Iterator[Use]:
+        """Code that gets at the target through `Base.__subclasses__()`, or `getattr(x, "prefix_" + kind)`."""
+        outline, step = self.resolver.outline(path), word if word == SUBCLASSES else f"{word}*"
+        for name in outline.words.get(step, ()):
+            user = Key(path, name)
+            for receiver in (chain.partition(f".{step}")[0] for chain in outline.symbols[name].refs if step in chain):
+                owners = self.resolver.receivers_of(user, receiver)
+                is_a_guess = any(of.kind == "unknown" for of in owners)
+                if word == SUBCLASSES:
+                    bases = self.resolver.lineage(target)[0][1:]
+                    leads_there = any(of.key in bases for of in owners) or (is_a_guess and bool(bases))
+                elif "." in target.name:
+                    leads_there = bool(self._member_link(user, receiver, target.name.rpartition(".")[2], target))
+                else:
+                    leads_there = Meaning("module", Key(target.path, "")) in owners
+                if leads_there and not (is_a_guess and self.layout.is_test_side(path)):  # a test's own class, mostly
+                    yield Use(user, "name" if is_a_guess else "implicit")
 
     def mentions(self, path: str, pattern: re.Pattern[str], word: str = "") -> Iterator[Use]:
         for symbol in self.resolver.outline(path).symbols.values():

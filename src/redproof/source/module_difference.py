@@ -7,8 +7,16 @@ from difflib import SequenceMatcher
 
 from redproof.model.change import MODULE, Change, Difference
 from redproof.model.trace import NotJudged
+from redproof.source.bindings import Bindings
 from redproof.source.fingerprint import class_header, fingerprint, is_typing_only, steps
-from redproof.source.statements import affected_names, differing, import_sources, is_routine, is_version
+from redproof.source.statements import (
+    affected_names,
+    differing,
+    import_sources,
+    is_routine,
+    is_version_name,
+    version_statements,
+)
 from redproof.source.syntax import Definition, Function, Module, bound_names, first_line, flatten, identifiers
 
 _TYPING_SOURCES = ("typing", "typing_extensions", "collections.abc", "__future__")
@@ -26,9 +34,17 @@ class ModuleComparison:
     """Adds one file's changes to `found`. `moved` holds the names that the change defines in a new place."""
 
     def __init__(
-        self, path: str, old: Module, new: Module, reads: ReadsAnnotations, moved: Collection[str], found: Difference
+        self,
+        path: str,
+        old: Module,
+        new: Module,
+        reads: ReadsAnnotations,
+        bindings: Bindings,
+        moved: Collection[str],
+        found: Difference,
     ) -> None:
         self.path, self.old, self.new, self.reads, self.moved, self.found = path, old, new, reads, moved, found
+        self.bindings, self.versions = bindings, {*version_statements(old), *version_statements(new)}
         self.typing_only = {
             name for module in (old, new) for name, nodes in module.classes.items() if all(map(is_typing_only, nodes))
         }
@@ -119,7 +135,7 @@ class ModuleComparison:
             return
         gone, come = differing(self.old.own_statements(""), self.new.own_statements(""), True)
         effective = [part for part in gone + come if not is_typing_only(part) and fingerprint([part])]
-        if effective and all(map(is_version, effective)):
+        if effective and self.versions.issuperset(effective):
             self._skip(MODULE, "version")
         elif effective or differing(old, new, True) != ([], []):
             self._rewire(MODULE, bound_names(self.old.tree.body) - bound_names(self.new.tree.body))
@@ -150,7 +166,8 @@ class ModuleComparison:
         ]
 
     def _judged_statements(self, module: Module, scope: str) -> list[ast.stmt]:
-        return [part for part in module.own_statements(scope) if not is_routine(part, in_module=not scope)]
+        own = module.own_statements(scope)
+        return [part for part in own if not is_routine(part, in_module=not scope) and part not in self.versions]
 
     def _without_removals(
         self, scope: str, gone: list[ast.stmt], come: list[ast.stmt]
@@ -160,19 +177,32 @@ class ModuleComparison:
         return [part for part in gone if not bound_names([part]) or bound_names([part]) & remaining], come
 
     def _rebound_imports(self) -> set[str]:
-        """Imports mostly follow from other changes. These change what untouched code does."""
+        """Imports mostly follow from other changes. These change what untouched code, or the module's users, get."""
         old, new = import_sources(self.old), import_sources(self.new)
-        unbound = new.keys() - bound_names(self.old.tree.body)
-        rebound = {name for name in new if name in old and old[name] != new[name]}
-        names = {
+        names = [
             name
-            for name in unbound | rebound
-            if name not in self.moved
-            and not all(source.partition(":")[0] in _TYPING_SOURCES for source in new[name])
-            and not (name in rebound and _same_place(old[name], new[name]))
-            and re.search(rf"(?<![\w.]){re.escape(name)}\b", self.old.text)
-        }
-        return names & _globals_used(self.old) if names else names
+            for name, sources in new.items()
+            if sources != old.get(name)
+            and name not in self.moved
+            and not is_version_name(name)
+            and not all(source.partition(":")[0] in _TYPING_SOURCES for source in sources)
+            and (name in old or re.search(rf"(?<![\w.]){re.escape(name)}\b", self.old.text))
+        ]
+        if not names:
+            return set()
+        known, used = bound_names(self.old.tree.body), _globals_used(self.old)
+        at_run_time = bound_names(part for part in self.old.tree.body if not is_typing_only(part))
+        mentioned = {node.id for node in ast.walk(self.new.tree) if isinstance(node, ast.Name)}
+
+        def matters(name: str) -> bool:
+            if name not in at_run_time:
+                return name in used and name not in known
+            before, after = old.get(name, set()), new[name]
+            only_adds_or_drops = bool(before) and (before < after or after < before)  # a fallback, or a star
+            is_exported = name not in mentioned and not only_adds_or_drops
+            return (name in used or is_exported) and self.bindings.is_switched(self.path, name, before, after)
+
+        return set(filter(matters, names))
 
     def _add_values(
         self, name: str, gone: list[ast.stmt], come: list[ast.stmt], line: int, added: bool, also: Collection[str] = ()
@@ -188,15 +218,6 @@ class ModuleComparison:
                 at_import=True,
             )
         )
-
-
-def _same_place(old: set[str], new: set[str]) -> bool:
-    """`from .a import b` is `from pkg.a import b`, and `import a.b` binds what `import a.c` does."""
-
-    def tails(sources: set[str]) -> set[str]:
-        return {source.rpartition(".")[2] if source[0] != ":" else source.partition(".")[0] for source in sources}
-
-    return tails(old) == tails(new)
 
 
 def _globals_used(module: Module) -> set[str]:

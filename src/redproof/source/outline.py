@@ -24,6 +24,7 @@ class Symbol(Struct, array_like=True):
     autouse: bool = False
     has_doctest: bool = False
     is_abstract: bool = False
+    has_metaclass: bool = False
 
     @property
     def short_name(self) -> str:

@@ -43,6 +43,9 @@ class _Builder:
                 generic = (base.value if isinstance(base, ast.Subscript) else base for base in statement.bases)
                 symbol.bases = [found.visit(base) for base in generic]
                 found.visit_all(statement.keywords)
+                symbol.has_metaclass = any(
+                    word.arg == "metaclass" and last_name(word.value) != "ABCMeta" for word in statement.keywords
+                )
                 found.fill(symbol, local=False)
                 self.scope(symbol.name, statement.body)
             elif not is_export_list(statement):

@@ -9,15 +9,16 @@ TEST_FOLDERS = frozenset(
     {"test", "tests", "testing", "__tests__", "__snapshots__", "testdata", "test_data", "testsuite"}
 )
 DEFAULT_TEST_FILES = ("test_*.py", "*_test.py")
-SCRIPT_FOLDERS = frozenset(
+_EXAMPLE_FOLDERS = frozenset(
     (
-        "bench benchmark benchmarks bin ci contrib demo demos dev devtools example examples maint misc notebooks "
-        "release sample samples script scripts tasks tools typing-examples typing_tests"
+        "bench benchmark benchmarks demo demos example examples notebooks sample samples typing-examples typing_tests"
     ).split()
 )
+_TOOL_FOLDERS = frozenset("bin ci contrib dev devtools maint misc release script scripts tasks tools".split())
 NATIVE_SOURCES = frozenset((".c .cc .cpp .cu .cxx .f .f90 .go .h .hh .hpp .i .pxd .pxi .pyx .rs .zig").split())
 
-_DOC_FOLDERS = frozenset(("changelog changelog.d changes .changeset doc docs documentation news newsfragments").split())
+_CHANGE_LOG_FOLDERS = frozenset("changelog changelog.d changes .changeset news newsfragments".split())
+_DOC_FOLDERS = _CHANGE_LOG_FOLDERS | {"doc", "docs", "documentation"}
 _DOC_SUFFIXES = frozenset([".adoc", ".markdown", ".md", ".mdx", ".rst"])
 _PICTURES = frozenset([".gif", ".ico", ".jpeg", ".jpg", ".pdf", ".png", ".svg", ".webp"])
 _DOC_NAMES = re.compile(
@@ -71,8 +72,10 @@ def routine_kind(path: str, in_package: bool) -> str | None:
     suffix = splitext(name)[1].lower()
     if suffix == ".pyi":
         return "typing"
+    is_asset = not {"static", "templates"}.isdisjoint(folders)
     if _DOC_NAMES.fullmatch(name) and suffix in ("", ".txt", ".cff", *_DOC_SUFFIXES):
-        return "docs"
+        if _is_spelt_as_a_document(name) or not (in_package or is_asset):
+            return "docs"
     if in_package and suffix == ".py":
         return None
     if any(fnmatchcase(name, pattern) for pattern in _MANIFESTS) or "requirements" in folders[:1]:
@@ -83,9 +86,29 @@ def routine_kind(path: str, in_package: bool) -> str | None:
         return "tooling"
     if _DOC_FOLDERS.intersection(folders) and suffix != ".py":
         return "docs"
-    is_asset = {"static", "templates"}.intersection(folders)
     return "docs" if suffix in _DOC_SUFFIXES | _PICTURES and not is_asset else None
 
 
+def _is_spelt_as_a_document(name: str) -> bool:
+    """`NOTICE.txt` and `readme.md` are documents wherever they lie; `notice.txt` can be a template."""
+    return bool(re.match(r"[A-Z]{4}|(?i:readme|licen[cs]e|changelog)(\.|$)", name))
+
+
+def may_be_data(path: str) -> bool:
+    """Whether a document could as well be something that the product reads."""
+    *folders, name = path.split("/")
+    return not _is_spelt_as_a_document(name) and _DOC_FOLDERS.isdisjoint(folders) and not is_change_log(path)
+
+
+def is_change_log(path: str) -> bool:
+    *folders, name = path.split("/")
+    is_named_so = splitext(name)[0].lower() in ("changelog", "changes", "history", "news")
+    return (is_named_so and set(folders) <= _DOC_FOLDERS) or not _CHANGE_LOG_FOLDERS.isdisjoint(folders)
+
+
+def in_example_folder(path: str) -> bool:
+    return not (_EXAMPLE_FOLDERS | _DOC_FOLDERS).isdisjoint(path.split("/")[:-1])
+
+
 def in_script_folder(path: str) -> bool:
-    return not (SCRIPT_FOLDERS | _DOC_FOLDERS).isdisjoint(path.split("/")[:-1])
+    return in_example_folder(path) or not _TOOL_FOLDERS.isdisjoint(path.split("/")[:-1])

@@ -11,6 +11,8 @@ import msgspec
 
 from redproof.model.change import MODULE, Change, Reach
 from redproof.model.observation import Selector
+from redproof.source.asides import names_file
+from redproof.source.introspection import Introspection
 from redproof.source.layout import Layout
 from redproof.source.links import COSTS, Use
 from redproof.source.liveness import Liveness, is_entry_point
@@ -27,6 +29,7 @@ from redproof.storage.cache import Cache, digest
 BUDGET = 2_500_000
 BUDGET_PER_FILE = 100_000
 MOST_LINKS_CACHED = 50_000
+MOST_READERS = 20
 SHARE_PER_LEVEL = 0.6
 _DIRECT = frozenset({"call", "import", "self", "super", "instance", "fixture", "base class", "decorator", "override"})
 _SEEN_THROUGH = frozenset({"alias", "constructor", "member"})
@@ -51,9 +54,12 @@ class Reacher:
         self.suite = Suite(self.users)
         self._uses: dict[Key, list[Use]] = {}
         self._distances: dict[tuple[Key, ...], dict[Selector, float]] = {}
+        files = [change.path for change in changes if not change.path.endswith(".py")]
+        self.users.search.files_with(filter(None, (word for path in files for word in _words_for(path))))  # at once
         self._seeds = {change.id: dict(self._starts(change)) for change in changes}
         self.suite.explore([key for seeds in self._seeds.values() for key in seeds], frozenset(COSTS), SHARE_PER_LEVEL)
         self.liveness, self.ranking = Liveness(self.suite), Ranking(self.suite)
+        self.introspection = Introspection(self.users)
 
     def _starts(self, change: Change) -> Iterator[tuple[Key, str]]:
         """The symbols that a change is, or that hold it, each with the method of that first step."""
@@ -74,17 +80,26 @@ class Reacher:
             yield Key(path, MODULE), "on import"
             yield from [(Key(path, "__main__"), "implicit")] * ("__main__" in outline.symbols)
         else:
-            yield from self._readers(path)
+            yield from self._readers(path) if change.at_import else self._readers_of_document(path)
 
     def _readers(self, path: str) -> Iterator[tuple[Key, str]]:
-        for word in (basename(path), splitext(basename(path))[0], basename(dirname(path))):
+        for word in _words_for(path):
             pattern = re.compile(rf"[\0/]{re.escape(word)}(\0|/|$)")
             files = self.users.search.files_with([word])[word] if word else []
-            if found := [use.user for file in files[:20] for use in self.users.links.mentions(file, pattern)]:
+            if found := [use.user for file in files[:MOST_READERS] for use in self.users.links.mentions(file, pattern)]:
                 yield from ((user, "string") for user in found)
                 break
         packages = (folder for folder in ancestors(path) if self.layout.is_package(folder))
         yield from [(Key(join(package, "__init__.py"), MODULE), "on import") for package in packages][:1]
+
+    def _readers_of_document(self, path: str) -> Iterator[tuple[Key, str]]:
+        """Words such as "index" and "docs" are common, so it takes more to count as reading one."""
+        words = [word for word in (basename(path), basename(dirname(path))) if word]
+        pattern = re.compile(rf"[\0/]({'|'.join(map(re.escape, words))})(\0|/|$)")
+        files = {file for own in self.users.search.files_with(words).values() for file in own[:MOST_READERS]}
+        for file in sorted(files):
+            if names_file(self.layout.tree.skim(file).decode(errors="replace"), path):
+                yield from ((use.user, "string") for use in self.users.links.mentions(file, pattern))
 
     def of(self, change: Change) -> Reach:
         paths = self._shortest_paths(self._seeds[change.id])
@@ -99,7 +114,10 @@ class Reacher:
             paths = {key: path for key, path in paths.items() if path.cost <= COSTS["implicit"]}
         complete = self.users.partial.isdisjoint(paths)
         links = [(test, nearest[test].weakest or "call", nearest[test].steps) for test in ranked]
-        return Reach(links, self._callers(change), self._doubt(change, paths, complete), complete)
+        doubt = self._doubt(change, paths, complete)
+        if not nearest and not doubt and not self.liveness.is_for_another_platform(change.path):
+            doubt = self.introspection.doubt(list(self._seeds[change.id]))
+        return Reach(links, self._callers(change), doubt, complete)
 
     def _tests_on(self, paths: dict[Key, Route]) -> dict[Selector, Route]:
         nearest: dict[Selector, Route] = {}
@@ -176,6 +194,10 @@ class Reacher:
         if any(key.name == MODULE and not self.liveness.is_for_another_platform(key.path) for key in own):
             return "it is registered or run on import, and its module may be loaded by name"
         return None
+
+
+def _words_for(path: str) -> tuple[str, str, str]:
+    return basename(path), splitext(basename(path))[0], basename(dirname(path))
 
 
 def reach_of(layout: Layout, cache: Cache, changes: Sequence[Change]) -> dict[str, Reach]:

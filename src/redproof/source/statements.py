@@ -12,6 +12,7 @@ from redproof.source.syntax import (
     Module,
     bound_names,
     flatten,
+    identifiers,
     imported_name,
     is_docstring,
     last_name,
@@ -28,8 +29,30 @@ _VERSION_NAMES = frozenset({"VERSION", "VERSION_INFO", "version", "version_info"
 def is_version(statement: ast.stmt) -> bool:
     names = bound_names([statement]) if targets(statement) else set()
     value = getattr(statement, "value", None)
-    spelled_out = isinstance(value, ast.Tuple) or (isinstance(value, ast.Constant) and isinstance(value.value, str))
+    spelled_out = isinstance(value, ast.Tuple) or (isinstance(value, ast.Constant) and _names_a_release(value.value))
     return bool(names) and all(_METADATA.fullmatch(name) or (name in _VERSION_NAMES and spelled_out) for name in names)
+
+
+def is_version_name(name: str) -> bool:
+    return name in _VERSION_NAMES or bool(_METADATA.fullmatch(name))
+
+
+def _names_a_release(value: object) -> bool:
+    """`v2` is the version of an API or a format."""
+    return isinstance(value, str) and not re.fullmatch(r"[vV]\d+", value)
+
+
+def version_statements(module: Module) -> list[ast.stmt]:
+    """Those that state the release, also in parts, as `MINOR = 3` does for `VERSION = f"{MAJOR}.{MINOR}"`."""
+    assignments = [part for part in module.tree.body if targets(part)]
+    constants = [part for part in assignments if isinstance(getattr(part, "value", None), ast.Constant)]
+    parts: list[ast.stmt] = []
+    for whole in assignments:
+        if any(name.strip("_") in _VERSION_NAMES for name in bound_names([whole])):
+            used = identifiers([whole]) - bound_names([whole])
+            own = [part for part in constants if bound_names([part]) & used]
+            parts += own if len(own) > 1 else []
+    return [part for part in assignments if is_version(part) or part in parts]
 
 
 def is_export_list(statement: ast.stmt) -> bool:

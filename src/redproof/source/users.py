@@ -5,7 +5,7 @@ from posixpath import basename, commonpath, dirname
 
 from redproof.model.change import MODULE
 from redproof.source.implied import implied_uses, is_special
-from redproof.source.links import COSTS, Links, Use, module_word
+from redproof.source.links import COSTS, SUBCLASSES, Links, Use, module_word
 from redproof.source.paths import in_script_folder
 from redproof.source.resolver import Key, Resolver
 from redproof.source.search import Search
@@ -28,7 +28,10 @@ class Users:
         symbol, name = self.resolver.symbol(key), key.name.rpartition(".")[2]
         if "." in key.name and is_special(name):
             return set()  # `__init__` is in nearly every file, and its class's users tell as much
-        return {name, symbol.fixture or name} if symbol else {name}
+        if not symbol or self.layout.is_test_side(key.path):
+            return {name, symbol.fixture or name} if symbol else {name}
+        prefixes = {name[: end + 1] for end in range(2, len(name) - 1) if name[end] == "_"}
+        return {name, symbol.fixture or name} | prefixes | ({SUBCLASSES} if symbol.bases else set())
 
     def prepare(self, keys: list[Key]) -> None:
         """Search for these symbols at once, and for those in their files that lead to them, as each search is slow."""

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from redproof.git.history import Commit
 from redproof.git.tree import Tree
 from redproof.judge.commits import claims_refactor
-from redproof.source.difference import find_difference, is_script
+from redproof.source.asides import is_script
+from redproof.source.difference import find_difference
 from redproof.source.trees import Trees
 
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-from redproof.model.change import Difference, OldTest, Reach
+from redproof.model.change import Change, Difference, OldTest, Reach
 from redproof.model.observation import Selector
 from redproof.model.trace import Edit
-from redproof.source.changed_tests import ChangedTests, suite_of
-from redproof.source.difference import is_script
+from redproof.source.asides import is_script
+from redproof.source.changed_tests import changed_tests, suite_of
 from redproof.source.doctests import has_examples
 from redproof.source.old_tests import find_old_tests
-from redproof.source.paths import in_script_folder
+from redproof.source.paths import in_example_folder
 from redproof.source.reach import reach_of
+from redproof.source.side_effects import edits_to_test_set_up, unjudged_edits
 from redproof.source.suite import DOCTEST
 from redproof.source.trees import Trees
 from redproof.storage.cache import Cache
@@ -40,7 +41,7 @@ class Selection:
 
     def __post_init__(self) -> None:
         self.suite, self.base_suite = suite_of(self.trees, self.cache), suite_of(self.trees, self.cache, at_base=True)
-        self.changed = dict.fromkeys(ChangedTests(self.trees, self.suite).find())
+        self.changed = dict.fromkeys(changed_tests(self.trees, self.suite, self.base_suite))
 
     @cached_property
     def old_tests(self) -> list[OldTest]:
@@ -60,6 +61,9 @@ class Selection:
         changes += [
             c for c in (*self.difference.removed, *self.difference.rewired) if self.searches and c.id not in judged
         ]
+        return self._reach_of(changes, judged)
+
+    def _reach_of(self, changes: list[Change], judged: Collection[str] = ()) -> Mapping[str, Reach]:
         found = reach_of(self.trees.layout, self.cache, changes)
         for change in changes:
             tests = found[change.id].tests
@@ -74,14 +78,18 @@ class Selection:
     def _is_in_suite(self, path: str, changed: str) -> bool:
         layout = self.trees.layout
         projects = {layout.project_of(path), layout.project_of(changed)}
-        if len(projects) > 1 and any(in_script_folder(project + "/") for project in projects):
+        if len(projects) > 1 and any(in_example_folder(project + "/") for project in projects):
             return False  # an example project has a suite and an environment of its own
         return layout.is_in_suite(path) or self.trees.base_layout.is_in_suite(path) or path in self.trees.test_paths
 
     @cached_property
     def related(self) -> list[Selector]:
         """Every unchanged test that reaches the change: each change's nearest, then each one's second, and so on."""
-        rankings = (reach.tests for reach in self.reach.values() if self.searches)
+        if not self.searches:
+            return []
+        tried = {test.path for test in self.changed}
+        others = [*unjudged_edits(self.trees, self.difference), *edits_to_test_set_up(self.trees, tried)]
+        rankings = (reach.tests for reach in (*self.reach.values(), *self._reach_of(others).values()))
         nearest_first = dict.fromkeys(link[0] for links in zip_longest(*rankings) for link in links if link)
         return [test for test in nearest_first if not is_among(test, self.changed)]
 
