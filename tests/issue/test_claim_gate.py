@@ -1,7 +1,7 @@
 """The Claim Gate, and properties that hold for any issue and any draft."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -13,10 +13,14 @@ from redproof.model.issue import CriterionClaim, Draft, FileClaim, Issue
 from redproof.report.issue_markdown import inert
 from redproof.workflows.assess import assess
 
-SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)
+# Its health check times the making of examples, which fails on a busy machine.
+SEEDED = settings(
+    derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=[HealthCheck.too_slow]
+)
 FRAGMENTS = sorted({line for text in [*BOTH.values(), *NONE.values()] for line in text.split("\n")})
 PROSE = "When the clock is at the deadline,\nthe **order** must be `expired`. "
-PROSE += "Refunds aren’t issued by hand. Should late fees apply?"
+PROSE += "Refunds aren’t issued by hand. Should late fees apply? Only admins can export invoices. "
+PROSE += "The app crashes on an empty cart. Maybe we could mail paid invoices. If it is paid, an order is kept forever."
 
 
 def assessed(body, draft=None):
@@ -32,6 +36,11 @@ def assessed(body, draft=None):
         ("The order", "the order", "issue-body", "too little"),
         ("Refunds are issued by hand", "Refunds aren't issued by hand", "issue-body", "opposite"),
         ("Late fees apply", "late fees apply", "issue-body", "question"),
+        ("Admins can export invoices", "admins can export invoices", "issue-body", "limits it"),
+        ("Only admins can export invoices", "Only admins can export invoices", "issue-body", None),
+        ("An order is kept forever", "an order is kept forever", "issue-body", "limits it"),
+        ("The app crashes on an empty cart", "The app crashes on an empty cart", "issue-body", "happens now"),
+        ("Mail paid invoices", "mail paid invoices", "issue-body", "weighs an idea"),
         ("Orders are deleted yearly", "Orders are deleted yearly", "issue-body", "does not stand"),
         (
             "Orders expire at the deadline",

@@ -23,7 +23,8 @@ BASE = {
     "tests/test_post.py": OLD_TESTS,
 }
 FIX = {
-    "post.py": "def stamps(grams):\n    if grams > 900:\n        return 9\n    return 2 if grams > 20 else 1\n",
+    "post.py": "def stamps(grams):\n    if grams > 900:\n        # heavy\n        return 9\n"
+    "    return 2 if grams > 20 else 1\n",
     "tests/test_post.py": OLD_TESTS
     + "\n\ndef test_heavy():\n    print('weighing')\n    assert stamps(50) == 2\n"
     + "\n\ndef test_light():\n    assert stamps(1) == 1\n",
@@ -102,8 +103,10 @@ class Server(NamedTuple):
 
 
 @contextlib.contextmanager
-def serving(project, *args):
-    with project.start("ui", "--port", 0, "--no-open", *(args or ("--python", project.python))) as process:
+def serving(project, *args, python=True, **options):
+    """The project's interpreter is named, unless `python` is false."""
+    flags = ("--python", project.python) * python
+    with project.start("ui", "--port", 0, "--no-open", *flags, *args, **options) as process:
         try:
             port, token = re.search(r"http://127\.0\.0\.1:(\d+)/\?token=([\w-]+)", process.stdout.readline()).groups()
             yield Server(process, int(port), token)

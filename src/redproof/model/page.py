@@ -4,7 +4,20 @@ from typing import Literal
 
 from msgspec import Struct
 
-from redproof.model.trace import ChangeRow, CriterionTrace, Evidence, Link, Location, Result, Risk, Tdd, TestRow, Trace
+from redproof.model.trace import (
+    ApprovalRow,
+    ChangeRow,
+    CriterionTrace,
+    Evidence,
+    GateRow,
+    Link,
+    Location,
+    Result,
+    Risk,
+    Tdd,
+    TestRow,
+    Trace,
+)
 
 PartKind = Literal["criterion", "test", "change", "gate", "approval"]
 Depth = Literal["some tests", "quick", "full"]
@@ -35,7 +48,10 @@ class Pass(Struct, kw_only=True):
 
 
 class Observed(Struct):
-    """`outdated`: the last check against this base, at `at`, saw other content or used another interpreter."""
+    """`outdated`: the last check against this base, at `at`, saw other content or used another interpreter.
+
+    `why` says so, or why observations that are `current` give no verdict.
+    """
 
     state: Literal["none", "current", "outdated"]
     at: str | None = None
@@ -53,11 +69,12 @@ class TestBrief(Struct):
 
 
 class Context(Struct):
-    """Tests and changes that a page's rows link to, and that its own lists do not hold.
+    """Rows that a page's rows link to, and that its own lists do not hold. Criteria, only if it has none of its own.
 
     A change lists only its nearest tests; `links` has, by change, its other links to the tests that are shown.
     """
 
+    criteria: list[CriterionTrace]
     tests: list[TestBrief]
     changes: list[ChangeRow]
     links: dict[str, list[Link]]
@@ -98,12 +115,14 @@ class Diff(Struct):
 
 
 class PartDetail(Struct, kw_only=True):
-    """One criterion, test or change in full. `logs` is parallel to the test's attempts."""
+    """One part in full. `logs` is parallel to the test's attempts."""
 
     version: Literal[1] = 1
     criterion: CriterionTrace | None = None
     test: TestRow | None = None
     change: ChangeRow | None = None
+    gates: list[GateRow] = []
+    approvals: list[ApprovalRow] = []
     logs: list[str] = []
     raised: str | None = None  # the whole message of the test's `failure`, with the values that were compared
     diff: Diff | None = None

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from redproof.execute.interpreter import find_python
 from redproof.git.history import commits_between
 from redproof.judge.advice import LIMITS, LIMITS_IN_A_SANDBOX
 from redproof.judge.commits import waivers_in
@@ -20,8 +20,8 @@ from redproof.workflows.check import NO_CRITERIA, CheckRequest
 from redproof.workflows.intent import commits_claim_refactor
 from redproof.workflows.locating import locate_risks
 from redproof.workflows.observe import Observations
-from redproof.workflows.page.query import Query
-from redproof.workflows.page.recalling import Recollection, judge_anew, recall
+from redproof.workflows.page.query import Query, Site
+from redproof.workflows.page.recalling import SOME_TESTS, Recollection, judge_anew, recall
 from redproof.workflows.page.view import View
 from redproof.workflows.rows import Rows
 from redproof.workflows.runs.checking import CriteriaCheck
@@ -31,6 +31,8 @@ from redproof.workflows.selection import Selection, is_among
 from redproof.workflows.target import settings_for
 from redproof.workflows.tracing import assemble_trace
 from redproof.workflows.workspace import Workspace, working_in
+
+_DISAGREES = "A re-run went better than the last check did, so the rest of that check may be out of date too."
 
 
 class Subject:
@@ -42,7 +44,7 @@ class Subject:
         self.comparison = self.criteria.comparison
         settings, self.notes = settings_for(self.comparison.base, self.comparison.head, request.flags)
         self.trees = trees = Trees(self.comparison.base, self.comparison.head, settings)
-        self.has_records = bool(request.run or request.session)
+        self.has_records = bool(request.run or request.session or request.spec)
         self.wanted = self.criteria.read(trees) if self.has_records else []
         progress.stage("reading the changed files", len(trees.changed_paths))
         for path in trees.changed_paths:
@@ -52,11 +54,11 @@ class Subject:
         self.selection = Selection(trees, find_difference(trees), workspace.cache, searches=True)
 
 
-def look(repo: Path, query: Query, python: str | None, progress: Progress) -> View:
+def look(site: Site, query: Query, progress: Progress) -> View:
     started = time.monotonic()
-    with working_in(repo) as workspace:
-        subject = Subject(query.request(workspace.repository, python), workspace, progress)
-        recollection = recall(subject.trees, find_python(workspace.repository.root, python) if python else None)
+    with working_in(Path(site.repo)) as workspace:
+        subject = Subject(query.request(workspace.repository, site), workspace, progress)
+        recollection = recall(subject.trees, Path(site.python) if site.python else None)
         overtaken = set(_red_since(subject.criteria.dossier, recollection)) if subject.has_records else set()
         try:
             seen = judge_anew(recollection, subject.selection, overtaken)
@@ -66,10 +68,13 @@ def look(repo: Path, query: Query, python: str | None, progress: Progress) -> Vi
             seen = judge_anew(recollection, subject.selection)
         progress.stage("judging", None)
         trace = _judged(subject, recollection, seen, is_overtaken=bool(overtaken - seen.tests.keys()))
+        if trace.verdict == "proven" and _is_owed_to_reruns(trace, subject, recollection, seen):
+            trace.verdict = "unchecked"
+            recollection.observed.why = None if trace.depth == "static" else _DISAGREES
         locate_risks(trace, subject.trees, subject.criteria.dossier.spec if subject.has_records else None)
         trace.run, trace.session, trace.seconds = query.run, query.session, round(time.monotonic() - started, 2)
         trace.notes[:0] = [*filter(None, [recollection.observed.why]), *subject.notes]
-        trace.notes += [] if query.run else [NO_CRITERIA]
+        trace.notes += [] if query.run or site.spec else [NO_CRITERIA]
         return View.of(trace, subject.selection, seen, recollection.observed)
 
 
@@ -86,9 +91,27 @@ def _red_since(dossier: Dossier, recollection: Recollection) -> Iterator[str]:
             yield test_id
 
 
+def _is_owed_to_reruns(trace: Trace, subject: Subject, recollection: Recollection, seen: Observations) -> bool:
+    """Whether the verdict holds only because some tests ran, or ran again, without the others.
+
+    They may have met another environment than the check did, or have passed only for being alone.
+    """
+    is_partial = trace.depth == "static"
+    checks = replace(
+        recollection, passes=[own for own in recollection.passes if own.depth != SOME_TESTS and not is_partial]
+    )
+    if checks.passes == recollection.passes:
+        return False
+    before = judge_anew(checks, subject.selection)
+    results = {(name, ruling.result) for name, ruling in seen.rulings.items()}
+    if not is_partial and all((name, ruling.result) in results for name, ruling in before.rulings.items()):
+        return False
+    return _judged(subject, checks, before, is_overtaken=False).verdict != "proven"
+
+
 def _adds_up_to_a_check(recollection: Recollection, selection: Selection, claims_refactor: bool) -> bool:
     if claims_refactor:  # that takes the related tests, which only these have run
-        return any(kept.depth == "full" or kept.refactor for kept in recollection.passes)
+        return any(kept.depth == "full" or (kept.depth == "quick" and kept.refactor) for kept in recollection.passes)
     if recollection.whole:
         return True
     # Chosen tests make a quick check if they are all the changed ones, and no old test awaits its turn.
@@ -129,5 +152,5 @@ def _bring_in_records(trace: Trace, subject: Subject, seen: Observations, ran_wa
     trace.depth = depth if ran_wanted else "static"
     Completion(trace, subject.criteria.dossier, subject.selection, seen.supports).finish()
     trace.depth = depth
-    if trace.verdict == "proven" and any(risk.blocking for risk in trace.risks):
+    if trace.verdict == "proven" and depth != "static":  # where a check ran, criteria alone prove nothing
         trace.verdict = verdict
