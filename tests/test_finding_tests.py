@@ -178,6 +178,13 @@ def test_an_import_of_the_same_code_modifies_none(bereft, folder):
     assert found_in(bereft, folder) == []
 
 
+def test_a_test_that_lost_its_fixture_or_helper_blocks(project):
+    tests = {"tests/test_a.py": USES_FIXTURE, "tests/test_b.py": using("from kit import one", "one()")}
+    lost = {"tests/conftest.py": KILOS, "tests/kit.py": KIT}
+    trace = project.change(BASE | tests | lost, FIX | dict.fromkeys(lost)).check("--repeat", "2")
+    assert trace.risks("test_fails") == [f"{path}::test_it" for path in tests]
+
+
 def test_a_test_file_that_no_longer_imports_blocks(project):
     trace = project.change(BASE, {"tests/test_weight.py": "from post.weight import is_light\n" + OLD_TESTS}).check()
     assert trace.risks("test_fails") == ["tests/test_weight.py::test_anvil"]
