@@ -69,6 +69,13 @@ SCENARIOS = {
     ),
     "only_call_dropped": edited(body("pass"), SILENCED, body("price(1)"), new=REFUSES),
     "loosened": edited(body("assert price(1) > 0"), SILENCED),
+    "made_a_list_of": edited(
+        body("assert list(price(1)) == [2]"),
+        REWRITTEN,
+        body("assert price(1) == [2]"),
+        new="def price(n):\n    yield n * 2\n",
+        old="def price(n):\n    return [n * 2]\n",
+    ),
     "loosened_through_a_variable": edited(body("total = price(1)", "assert total is not None"), SILENCED),
     "tolerance_widened": edited(
         body("assert price(1) == pytest.approx(2, abs=9)"), SILENCED, body("assert price(1) == pytest.approx(2)")

@@ -407,3 +407,16 @@ def test_sessions_that_want_one_port_take_turns(project):
     trace = project.check("--quick", "--repeat", "2", "--jobs", "2", "--timeout", "30")
     assert trace.outcome("test_limit") == CAUGHT
     assert [attempt["outcome"] for attempt in trace.test("test_limit")["attempts"]].count("timeout") == 0
+
+
+def test_a_table_of_hangs_is_waited_for_in_full_only_once(project):
+    test = module("""
+        import time
+
+        @pytest.mark.parametrize("row", [1, 2])
+        def test_rows(row):
+            is_heavy(20) or time.sleep(600)
+    """)
+    trace = project.change(BASE, UNTESTED_FIX | {"tests/test_rows.py": test}).check("--quick", "--timeout", "4")
+    details = [trace.test(f"test_rows[{row}]")["detail"] for row in (1, 2)]
+    assert details == [f"on the old code: no result after {seconds} s" for seconds in (4, 3)]

@@ -5,7 +5,7 @@ import signal
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,11 @@ from redproof.execute.outcomes import Report, read_reports, with_lacks
 from redproof.execute.products import is_compiled
 from redproof.execute.side import Side
 from redproof.model.observation import Attempt, Case, Failure, Footprint, Outcome
+from redproof.model.test_ids import function_of
 from redproof.source.inspection import inspects_code
 
 LEAST_SECONDS_TO_COLLECT = 60
+LEAST_SECONDS_AFTER_A_HANG = 3
 Fact = tuple[str, str, int]
 
 
@@ -32,6 +34,7 @@ class Conditions:
     outdated: frozenset[str]
     native_changed: bool
     on_result: Callable[[str], None]
+    hung: dict[tuple[str, str], str] = field(default_factory=dict)  # by side and test function, the first such case
 
 
 class Reading:
@@ -53,8 +56,17 @@ class Reading:
 
     def is_overdue(self) -> bool:
         self._read()
-        limit = self.conditions.timeout if self._running else max(self.conditions.timeout, LEAST_SECONDS_TO_COLLECT)
-        return self.contended or (not self._waiting and time.monotonic() - self._since > limit)
+        return self.contended or (not self._waiting and time.monotonic() - self._since > self._limit)
+
+    @property
+    def _limit(self) -> float:
+        """A fix for an endless loop comes with a table of cases, and the full wait for each would take minutes."""
+        timeout = self.conditions.timeout
+        if not self._running:
+            return max(timeout, LEAST_SECONDS_TO_COLLECT)
+        test = self._running["id"]
+        follows_a_hang = self.conditions.hung.get((self.side.name, function_of(test)), test) != test
+        return min(timeout, max(timeout / 10, LEAST_SECONDS_AFTER_A_HANG)) if follows_a_hang else timeout
 
     def finish(self, status: int | None, log: str) -> None:
         """`status` is None if the session was stopped for taking too long."""
@@ -69,7 +81,7 @@ class Reading:
 
     def _how(self, status: int | None) -> str:
         if status is None:
-            return f"no result after {self.conditions.timeout:g} s" if self._running else "collection did not finish"
+            return f"no result after {self._limit:g} s" if self._running else "collection did not finish"
         if status < 0 and -status in signal.valid_signals():
             return f"the interpreter died of {signal.strsignal(-status)}"
         return f"the interpreter exited with status {status}"
@@ -141,6 +153,8 @@ class Reading:
 
     def _end_unfinished(self, status: int | None, log: str) -> None:
         self._facts.add(("gap", "", 0))
+        if status is None and self._running and not self.contended:
+            self.conditions.hung.setdefault((self.side.name, function_of(self._running["id"])), self._running["id"])
         outcome: Outcome = "timeout" if status is None else "crashed"
         self._conclude(self._attempt(outcome, self._how(status), seconds=time.monotonic() - self._since, output=log))
 

@@ -85,7 +85,7 @@ def no_witness(tests: Sequence[TestRow], refactor_would_hold: bool) -> Risk:
         message = "The code changed, and no test was seen to catch the old behaviour."
         hint = "Get the changed tests to give an answer first."
     elif refactor_would_hold:
-        message += " The existing tests run all of it and still pass."
+        message += " The existing tests run each changed definition and still pass."
         hint += " If behaviour is meant to be the same, pass --refactor, or type the commit `refactor:`."
     return Risk(kind="no_witness", message=message, hint=hint)
 

@@ -107,6 +107,8 @@ def _form(node: object, operands: list[Hashable], values: bool) -> Hashable:
         return repr(node)
     if isinstance(node, ast.Constant):
         return repr(node.value) if values else None
+    if isinstance(node, ast.Call) and last_name(node) in ("list", "tuple") and len(node.args) == 1:
+        return _form(node.args[0], operands, values)  # spelling out a generator loses nothing
     is_variable = isinstance(node, ast.Name) and not node.id[:1].isupper()
     if is_variable or (is_subject(node) and not _COMPARES.fullmatch(last_name(node))):
         operands.append(fingerprint(node))
