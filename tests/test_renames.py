@@ -20,6 +20,10 @@ def other(old, new):
     return Scenario(old, new, None, None)
 
 
+STOPS = "STOPS = ['a']\nSTOPS.append('b')\n"
+DISPATCH = (
+    "import functools\nshow = functools.singledispatch(str)\n{}@show.register\ndef _(x: int):\n    return 'int'\n"
+)
 SCENARIOS = {
     "patched_helper": renamed(
         "def _ask():\n    return 'real'\ndef shout():\n    return f'{_ask()}!'\n",
@@ -109,6 +113,69 @@ SCENARIOS = {
         "TOLL_CENTS = 200\ndef due(n):\n    return n * TOLL_CENTS\n",
         checking("assert it.TOLL_CENTS and it.due(1) == 200"),
         CAUGHT,
+    ),
+    "import_alias": renamed(
+        "import time as t_\ndef now():\n    return t_.time()\n",
+        "t_",
+        "clock",
+        "monkeypatch.setattr(it, 'clock', type('Still', (), {'time': int}))",
+        "assert it.now() == 0",
+    ),
+    "keyword_only": renamed(
+        "def trim(x, *, hard=False):\n    return x if hard else 0\n", "hard", "exact", "assert it.trim(2, exact=1) == 2"
+    ),
+    "parameter_behind_a_new_one": Scenario(
+        "def scale(x, n=1):\n    return x * n\n",
+        "def scale(x, label=None, times=1):\n    return x * times\n",
+        checking("assert it.scale(2, times=3) == 6"),
+        IDLE,
+    ),
+    "parameter_and_a_fix": Scenario(
+        "def bump(n):\n    return n + 1\ndef bumped(x):\n    return bump(n=x)\n",
+        "def bump(count):\n    return count + 2\ndef bumped(x):\n    return bump(count=x)\n",
+        checking("assert it.bump(count=1) == 3 == it.bumped(1)"),
+        CAUGHT,
+    ),
+    "attribute": renamed(
+        "class Log:\n    def __init__(self):\n        self._rows = [1]\n", "_rows", "entries", "assert it.Log().entries"
+    ),
+    "namesake_one": Scenario(None, "def load():\n    return 'one'\n", checking("assert it.load() == 'one'"), IDLE),
+    "namesake_two": Scenario(None, "def load():\n    return 'two'\n", checking("assert it.load() == 'two'"), IDLE),
+    "namesake_first": other("def load():\n    return 'one'\n", None),
+    "namesake_second": other("def load():\n    return 'two'\n", None),
+    "top_level_calls": Scenario(None, STOPS, checking("assert it.STOPS == ['a', 'b']"), IDLE),
+    "stops": other(STOPS, None),
+    "attribute_to_property": Scenario(
+        "class Pad:\n    def __init__(self, w):\n        self.wide = w\n",
+        "class Pad:\n    def __init__(self, w, h=1):\n        self._w = w\n"
+        "    @property\n    def wide(self):\n        return self._w\n".replace("", ""),
+        checking("assert it.Pad(2, h=3).wide == 2"),
+        IDLE,
+    ),
+    "method_to_property": Scenario(
+        "class Pair:\n    def half(self):\n        return 2\n    def both(self):\n        return self.half() * 2\n",
+        "class Pair:\n    @property\n    def half(self):\n        return 2\n    def both(self):\n"
+        "        return self.half * 2\nPAIRED = True\n",
+        checking("it.PAIRED", "assert it.Pair().both() == 4"),
+        "inconclusive missing_api",
+    ),
+    "import_to_definition": Scenario(
+        "from math import prod\n",
+        "def prod(both):\n    return both[0] * both[1]\nMULTIPLIES = True\n",
+        checking("it.MULTIPLIES", "assert it.prod([2, 3]) == 6"),
+        IDLE,
+    ),
+    "import_style": Scenario(
+        "import datetime\ndef year():\n    return datetime.datetime(2020, 1, 1).year\n",
+        "from datetime import datetime\ndef year():\n    return datetime(2020, 1, 1).year\nDATED = True\n",
+        checking("it.DATED", "assert it.year() == 2020"),
+        IDLE,
+    ),
+    "overload_put_first": Scenario(
+        DISPATCH.format(""),
+        DISPATCH.format("@show.register\ndef _(x: float):\n    return 'float'\n") + "SHOWN = True\n",
+        checking("it.SHOWN", "assert it.show(1) == 'int'"),
+        IDLE,
     ),
     "unrelated_function_in_its_place": Scenario(
         "def gone(n):\n    return bool(n)\n",

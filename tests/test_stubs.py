@@ -127,6 +127,23 @@ SHAPES = {
         case("Class", "assert Class.SECOND == 2"),
         ASSERTS,
     ),
+    "value_as_any_input": added("SPARE = 4\n", case("SPARE", "assert SPARE * 2 == SPARE + SPARE"), IDLE),
+    "first_constructor": Scenario(
+        "class Bin:\n    n = 1\n",
+        "class Bin:\n    n = 1\n    def __init__(self, k=0):\n        self.kept = k\n",
+        case("Bin", "assert Bin(2).kept == 2"),
+        CRASHES,
+    ),
+    "allocator": added(
+        "class Code(str):\n    def __new__(cls, s):\n        return super().__new__(cls, s.upper())\n",
+        case("Code", "assert Code('a') == 'A'"),
+        ASSERTS,
+    ),
+    "attribute_hook": added(
+        "class Sealed:\n    def __setattr__(self, name, value):\n        raise TypeError\n",
+        case("Sealed", "with pytest.raises(TypeError):", "    Sealed().x = 1"),
+        ASSERTS,
+    ),
     "patched_away": added(
         "def scan():\n    return 3\n",
         "import post.it\ndef test_it(monkeypatch):\n    monkeypatch.setattr(post.it, 'scan', lambda: 4)\n"

@@ -7,6 +7,7 @@ from redproof.judge.evidence import Context
 from redproof.model.observation import Attempt, Failure
 from redproof.model.trace import Red
 
+_READ_ONLY = re.compile("has no setter|can't set attribute")
 Contact = Literal["direct", "indirect", "new code only", "none"]
 
 
@@ -53,6 +54,8 @@ def is_artefact(attempt: Attempt, new: Attempt, context: Context) -> bool:
             or (lack.kind != "attribute" and added.explains(lack))
         ):
             return True
+    if any(_READ_ONLY.search(failure.message) and len(failure.frames) > 1 for failure in attempt.failures):
+        return True  # an old body sets what has become a property
     return any(callee in new.footprint.ran and caller in new.footprint.ran for callee, caller in context.hazards)
 
 

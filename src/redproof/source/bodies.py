@@ -2,10 +2,12 @@
 
 import ast
 import copy
+from collections.abc import Sequence
 from itertools import dropwhile
 from typing import NamedTuple
 
-from redproof.source.calls import positional
+from redproof.source.calls import positional, renamed_parameters
+from redproof.source.origins import tokens
 from redproof.source.rewriting import expression, statements
 from redproof.source.syntax import Function, is_docstring, last_name, own_nodes, parameters
 
@@ -24,9 +26,11 @@ _SPECIAL_RESULTS = {
     **dict.fromkeys(("__str__", "__repr__", "__format__", "__fspath__"), ("''", "'stub'")),
     **dict.fromkeys(("__init__", "__exit__", "__aexit__"), ("None", "None")),
     **dict.fromkeys(("__enter__", "__aenter__", "__aiter__"), ("{first}", "{first}")),
+    "__new__": ("super().__new__({first})",) * 2,
+    "__setattr__": ("super().__setattr__(*[{rest}][:2])",) * 2,
 }
 _SPECIAL_ERRORS = {"__getattr__": "AttributeError", "__next__": "StopIteration", "__anext__": "StopAsyncIteration"}
-_LEFT_ALONE = ("__new__", "__getattribute__", "__setattr__", "__class_getitem__", "__await__", "__dir__")
+_LEFT_ALONE = ("__getattribute__", "__class_getitem__", "__await__", "__dir__")
 
 
 class Filling(NamedTuple):
@@ -35,7 +39,7 @@ class Filling(NamedTuple):
     opaque: bool = False  # return a truthy value that equals nothing, not None
     on_import: bool = False  # also while modules are being imported
     in_fixtures: bool = True  # also in fixtures, `setUp` and their clean-up
-    values: bool = False  # new top-level values and class attributes become None
+    values: bool = False  # new top-level values and class attributes get other values
     spared: frozenset[str] = frozenset()  # but for these
 
 
@@ -67,9 +71,17 @@ def _empty_body(node: Function, opaque: bool) -> str:
     if node.name in _SPECIAL_ERRORS:
         return f"raise {_SPECIAL_ERRORS[node.name]}"
     if node.name in _SPECIAL_RESULTS:
-        first = next((part.arg for part in parameters(node.args)), "None")
-        value = _SPECIAL_RESULTS[node.name][opaque].format(opaque=value, first=first)
+        first, *rest = [part.arg for part in parameters(node.args)] or ["None"]
+        value = _SPECIAL_RESULTS[node.name][opaque].format(opaque=value, first=first, rest=", ".join(rest))
     return f"return {value}"
+
+
+def other_value(value: ast.expr | None, is_enum_member: bool) -> ast.expr:
+    """A number or a text keeps its type, so that merely using it is no red."""
+    known = value.value if isinstance(value, ast.Constant) else None
+    if isinstance(known, int | float) and not isinstance(known, bool):
+        return ast.Constant(1 << 40 if is_enum_member else known + 1)  # a member must not equal the next one
+    return ast.Constant("<stub>" if isinstance(known, str) else None)
 
 
 def _defaults(arguments: ast.arguments) -> dict[str, ast.expr]:
@@ -78,13 +90,15 @@ def _defaults(arguments: ast.arguments) -> dict[str, ast.expr]:
     return found | {part.arg: default for part, default in keywords if default}
 
 
-def restored(old: Function, new: Function) -> Function:
+def restored(old: Function, new: Function, imports: Sequence[ast.stmt] = ()) -> Function:
     result = copy.copy(new)
     shapes = [{last_name(part) for part in node.decorator_list} & _SHAPES for node in (old, new)]
-    if shapes[0] == shapes[1]:
+    renamed = {} if _already_accepts(old, new) else renamed_parameters(old, new)
+    # A decorator that names a parameter, as click's do, is part of the signature too.
+    if shapes[0] == shapes[1] and not any(renamed.keys() & tokens(ast.unparse(part)) for part in old.decorator_list):
         result.decorator_list = old.decorator_list
-    prologue: list[ast.stmt] = []
-    result.args = old.args if _already_accepts(old, new) else _signature(old.args, new.args, prologue)
+    prologue = [*imports, *statements("\n".join(f"{before} = {after}" for before, after in renamed.items()))]
+    result.args = old.args if _already_accepts(old, new) else _signature(old.args, new.args, renamed)
     result.body = [*_split(new.body)[0], *prologue, *_split(old.body)[1], ast.Pass()]
     if isinstance(old, ast.AsyncFunctionDef) and isinstance(new, ast.FunctionDef):
         return old  # its `await`s cannot stand in a plain function
@@ -98,13 +112,9 @@ def _already_accepts(old: Function, new: Function) -> bool:
     return old.args.kwarg is not None and bool(added) and added <= texts
 
 
-def _signature(old: ast.arguments, new: ast.arguments, prologue: list[ast.stmt]) -> ast.arguments:
+def _signature(old: ast.arguments, new: ast.arguments, renamed: dict[str, str]) -> ast.arguments:
     """The head's parameters with the base's defaults, widened so that the base's callers and body still work."""
     old_names, new_names = ({part.arg for part in parameters(arguments)} for arguments in (old, new))
-    pairs = list(zip(positional(old), positional(new), strict=False))
-    pairs += [(a.arg, b.arg) for a, b in ((old.vararg, new.vararg), (old.kwarg, new.kwarg)) if a and b]
-    renamed = {before: after for before, after in pairs if before not in new_names and after not in old_names}
-    prologue += statements("\n".join(f"{before} = {after}" for before, after in renamed.items()))
     defaults = _defaults(new) | {renamed.get(name, name): value for name, value in _defaults(old).items()}
     dropped = old_names - new_names - renamed.keys()
     optional = dropped | (new_names - old_names - set(renamed.values()))

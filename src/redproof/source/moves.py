@@ -5,10 +5,10 @@ import builtins
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
-from posixpath import dirname, relpath
 from typing import NamedTuple
 
 from redproof.source.fingerprint import fingerprint
+from redproof.source.moved_files import relative_module
 from redproof.source.renames import Pairs
 from redproof.source.rewriting import editable, edited, expression, statements
 from redproof.source.syntax import Definition, Function, Import, Module, bound_names, flatten, last_name
@@ -87,12 +87,11 @@ def _fetched(statement: ast.stmt, move: Move) -> ast.stmt:
     """A class or value is imported from its new place. A copy of a function does no harm."""
     if isinstance(statement, Function | Import) or bound_names([statement]) != {move.name}:
         return statement
-    *up, rest = relpath(move.target, dirname(move.source) or ".").removesuffix(".py").split("../")
-    module = rest.removesuffix("__init__").strip("/").replace("/", ".")
-    if module and not all(map(str.isidentifier, module.split("."))):
+    relative = relative_module(move.source, move.target)
+    if not all(part.isidentifier() for part in relative.split(".") if part):
         return statement
-    for dots in ("." * (len(up) + 1), "") if module else ["." * (len(up) + 1)]:  # in one package, or side by side
-        fetch = statements(f"from {dots}{module} import {move.name}")
+    for module in filter(None, (relative.lstrip("."), relative)):  # side by side or, tried first, in one package
+        fetch = statements(f"from {module} import {move.name}")
         statement = ast.Try(fetch, [ast.ExceptHandler(expression("ImportError"), None, [statement])], [], [])
     return statement
 

@@ -4,7 +4,7 @@ import ast
 import copy
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ from redproof.source.syntax import Function, Module, is_docstring, parameters
 
 SIMILAR = 0.7
 MOST_COMPARISONS = 20_000
+MOST_NAMESAKES = 20
 Name = TypeVar("Name")
 
 
@@ -29,6 +30,26 @@ def most_similar(own: list[str], others: Mapping[Name, list[str]]) -> Name | Non
             if (ratio := matcher.ratio()) > best_ratio:
                 best, best_ratio = name, ratio
     return best
+
+
+def substitutions(
+    old: Iterable[ast.AST], new: Iterable[ast.AST], before: set[str], after: set[str]
+) -> Iterator[tuple[str, str]]:
+    """From the lines that are the same in both, but for one of `before` where one of `after` stands."""
+    olds, news = _lines_by_shape(old, before), _lines_by_shape(new, after)
+    for shape, lines in olds.items():
+        if len(lines) == len(news.get(shape, ())):
+            for one, other in zip(lines, news[shape], strict=True):
+                yield from zip(one, other, strict=False)
+
+
+def _lines_by_shape(code: Iterable[ast.AST], names: set[str]) -> dict[str, dict[tuple[str, ...], None]]:
+    found: dict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
+    for words in (tokens(line) for node in code for line in ast.unparse(node).splitlines()):
+        if names.intersection(words) and {"def", "class", "import"}.isdisjoint(words):
+            shape = " ".join("?" if word in names else word for word in words)
+            found[shape][tuple(word for word in words if word in names)] = None
+    return found
 
 
 def _body_tokens(module: Module, name: str) -> list[str]:
@@ -56,9 +77,6 @@ def find_origins(modules: Mapping[str, tuple[Module, Module]]) -> dict[Key, Key]
     ]
     if not added:
         return {}
-    by_name = {key.name: key for key in removed} | {
-        key.name.rpartition(".")[2]: key for key in removed if "__" not in key.name
-    }
     by_body: dict[Hashable, list[Key]] = defaultdict(list)
     for path, (old, new) in modules.items():
         for name, nodes in old.functions.items():
@@ -67,17 +85,23 @@ def find_origins(modules: Mapping[str, tuple[Module, Module]]) -> dict[Key, Key]
                 by_body[fingerprint(nodes[-1].body, typed=False)].append(Key(path, name))
     candidates = {key: _body_tokens(modules[key.path][0], key.name) for key in removed}
     by_shape = {_shape(modules[key.path][0].functions[key.name][-1]): key for key in removed}
-    origins = {}
-    for key in added:
+    bodies = {key: fingerprint(modules[key.path][1].functions[key.name][-1].body, typed=False) for key in added}
+    # A function that arrived unchanged under its name is nobody else's origin.
+    origins = {key: old for key in added for old in by_body.get(bodies[key], ()) if old.name == key.name}
+    by_name = defaultdict(list)
+    for key in sorted(set(removed) - set(origins.values())):
+        for name in {key.name, key.name.rpartition(".")[2]} if "__" not in key.name else [key.name]:
+            by_name[name].append(key)
+    for key in (key for key in added if key not in origins):
         new = modules[key.path][1]
-        body = fingerprint(new.functions[key.name][-1].body, typed=False)
-        origin = (
-            by_name.get(key.name) or next(iter(by_body.get(body, ())), None) or by_name.get(key.name.rpartition(".")[2])
-        )
-        if origin is None and by_shape:
+        options = by_name[key.name] or by_body.get(bodies[key]) or by_name[key.name.rpartition(".")[2]]
+        own = _body_tokens(new, key.name)
+        origin = most_similar(own, {old: candidates[old] for old in options[:MOST_NAMESAKES] if old in candidates})
+        origin = origin or next(iter(options), None)
+        if not origin and by_shape:
             origin = by_shape.get(_shape(new.functions[key.name][-1]))
-        if origin is None and len(added) * len(removed) <= MOST_COMPARISONS:
-            origin = most_similar(_body_tokens(new, key.name), candidates)
+        if not origin and len(added) * len(removed) <= MOST_COMPARISONS:
+            origin = most_similar(own, candidates)
         if origin:
             origins[key] = origin
     return origins

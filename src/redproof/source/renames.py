@@ -10,9 +10,19 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from redproof.source.fingerprint import class_header
-from redproof.source.origins import tokens
+from redproof.source.origins import substitutions
 from redproof.source.rewriting import edited, in_format_string, statements
-from redproof.source.syntax import Definition, Function, Import, Module, bound_names, flatten, last_name, qualify
+from redproof.source.syntax import (
+    Definition,
+    Function,
+    Import,
+    Module,
+    attributes_set,
+    bound_names,
+    flatten,
+    last_name,
+    qualify,
+)
 
 Pairs = Mapping[str, tuple[Module, Module]]
 """By path, the base's and the head's version of a file."""
@@ -41,10 +51,12 @@ def _definitions(module: Module) -> Iterator[tuple[str, str, str]]:
                 yield scope, statement.name, f"function {len(statement.args.posonlyargs + statement.args.args)}"
             elif isinstance(statement, ast.ClassDef):
                 yield scope, statement.name, "class"
+            elif isinstance(statement, Import):
+                yield from ((scope, alias.asname, f"import {alias.name}") for alias in statement.names if alias.asname)
             elif isinstance(statement, ast.Assign | ast.AnnAssign):
                 kind = f"alias {statement.value.id}" if isinstance(statement.value, ast.Name) else "value"
                 yield from ((scope, name, kind) for name in bound_names([statement]))
-    yield from (("self", name, "attribute") for name in re.findall(r"\bself\.(\w+)\s*(?::[^=\n]+)?=(?!=)", module.text))
+    yield from (("self", name, "attribute") for name in sorted(attributes_set(module.text)))
 
 
 def _only_in(pairs: Pairs) -> Names:
@@ -74,19 +86,11 @@ def _renames(pairs: Pairs, lost: Names, gained: Names) -> Iterator[tuple[str, st
 
 
 def _substitutions(pairs: Pairs, before: set[str], after: set[str]) -> Iterator[tuple[str, str]]:
-    """From the lines that are the same on both sides, but for a lost name where a gained one stands."""
-    lines: list[dict[str, list[tuple[str, ...]]]] = [defaultdict(list), defaultdict(list)]
-    for pair in pairs.values():
-        for module, names, by_shape in zip(pair, (before, after), lines, strict=True):
-            for line in ast.unparse(module.tree).splitlines() if names.intersection(_WORD.findall(module.text)) else ():
-                words = tokens(line)
-                if names.intersection(words) and {"def", "class", "import"}.isdisjoint(words):
-                    shape = " ".join("?" if word in names else word for word in words)
-                    by_shape[shape].append(tuple(word for word in words if word in names))
-    for shape in sorted(lines[0].keys() & lines[1].keys()):
-        olds, news = (list(dict.fromkeys(by_shape[shape])) for by_shape in lines)
-        for old, new in zip(olds, news, strict=True) if len(olds) == len(news) else ():
-            yield from zip(old, new, strict=False)
+    old, new = (
+        [pair[side].tree for pair in pairs.values() if names.intersection(_WORD.findall(pair[side].text))]
+        for side, names in enumerate((before, after))
+    )
+    return substitutions(old, new, before, after)
 
 
 def _twin_classes(pairs: Pairs, before: set[str], after: set[str]) -> Iterator[tuple[str, str]]:
@@ -154,7 +158,13 @@ class _Renaming(ast.NodeTransformer):
         node.names = [self._word(name, "name") for name in node.names]
         return node
 
+    def visit_Import(self, node: Import) -> ast.AST:
+        for alias in node.names:
+            alias.asname = alias.asname and self._word(alias.asname, "name")
+        return node
+
     def visit_ImportFrom(self, node: Import) -> ast.AST:
+        self.visit_Import(node)
         for alias in node.names:
             alias.name = self.renames.get(alias.name, alias.name) if alias.asname else self._word(alias.name, "name")
         return node

@@ -12,6 +12,7 @@ from redproof.source.resolver import Key
 from redproof.source.syntax import (
     Import,
     bound_names,
+    identifiers,
 )
 from redproof.source.trees import Trees
 from redproof.source.undoing import Undoing
@@ -47,22 +48,26 @@ class Stubs:
 
     def one(self, change: Change, filling: Filling) -> Overlay:
         """Empty where undoing the change alters nothing."""
-        needed = self._needs(change)
-        return self._undo([change], filling, needed, added_files=True) if self._alters(change, filling) else {}
+        if not self._alters(change, filling):
+            return {}
+        forwarding = {path: content for path, content in self._removed_files.items() if content}
+        return forwarding | self._undo([change], filling, self._needs(change), added_files=True)
 
     def removed_names(self) -> Overlay:
         """Nothing undone, but what the change took away is back, so that the base's tests can import it."""
         return Stubs(self.trees, self.difference, aligned=False)._with_removed([], Filling())
 
     def _with_removed(self, changes: list[Change], filling: Filling) -> Overlay:
-        overlay = self._undo(changes, filling, self._lost.keys(), added_files=False)
-        return {
-            path: self._removed_file(path) for path in self.trees.product_paths if path not in self.trees.head
-        } | overlay
+        return self._removed_files | self._undo(changes, filling, self._lost.keys(), added_files=False)
 
-    def _removed_file(self, path: str) -> bytes | None:
-        pair = self.versions.parsed.get(path)
-        return pair[0].text.encode() if pair and pair[0] is not self.trees.module(self.trees.base, path) else None
+    @cached_property
+    def _removed_files(self) -> Overlay:
+        """As they were, but for what now points to its new place."""
+        overlay: Overlay = {path: None for path in self.trees.product_paths if path not in self.trees.head}
+        for path, (old, _) in self.versions.parsed.items():
+            if path in overlay and old is not self.trees.module(self.trees.base, path):
+                overlay[path] = old.text.encode()
+        return overlay
 
     def _alters(self, change: Change, filling: Filling) -> bool:
         if change.kind != "values":
@@ -77,6 +82,8 @@ class Stubs:
         origin = self.versions.origins.get(Key(change.path, change.name), Key(change.path, change.name))
         old, scope = self.versions.parsed[origin.path][0], origin.name.removeprefix(MODULE)
         nodes: list[ast.AST] = [*old.functions.get(scope, ())]
+        outer, _, name = scope.rpartition(".")
+        nodes += [part for part in old.own_statements(outer) if name in bound_names([part])]  # it was no function
         if change.kind == "values":
             nodes += [part for part in old.own_statements(scope) if not isinstance(part, Import)]
             nodes += [part for node in old.classes.get(scope, ()) for part in (*node.bases, *node.decorator_list)]
@@ -98,18 +105,18 @@ class Stubs:
             overlay[path] = (
                 Undoing(self.versions, path, names, filling, needed).result()
                 if path in self.trees.head
-                else self._removed_file(path)
+                else self._removed_files[path]
             )
         return overlay
 
     @cached_property
     def hazards(self) -> list[tuple[str, str]]:
-        """Pairs of a function whose parameters moved, and a changed one whose base body still calls it the old way."""
+        """Pairs of a function that is now called in another way, and a changed one whose base body uses the old."""
         versions = self.versions
         return [
             (callee.id, caller.id)
-            for caller, old, _ in (versions.modified if versions.moved else ())
-            for name in unmended_callees(old, versions.moved)
+            for caller, old, _ in (versions.modified if versions.moved or versions.reshaped else ())
+            for name in unmended_callees(old, versions.moved) | (versions.reshaped & identifiers([old]))
             for callee, _, _ in versions.modified
             if called_as(callee) == name and callee != caller
         ]

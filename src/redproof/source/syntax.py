@@ -1,6 +1,7 @@
 """A Python file, split into the parts that can change on their own."""
 
 import ast
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -85,6 +86,10 @@ def bound_names(body: Iterable[ast.stmt]) -> set[str]:
             stored = (node for target in targets(statement) for node in ast.walk(target) if isinstance(node, ast.Name))
             names.update(node.id for node in stored if isinstance(node.ctx, ast.Store))
     return names
+
+
+def attributes_set(code: str) -> set[str]:
+    return set(re.findall(r"\bself\.(\w+)\s*(?::[^=\n]+)?=(?!=)", code))
 
 
 def parameters(arguments: ast.arguments) -> list[ast.arg]:

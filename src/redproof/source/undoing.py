@@ -5,8 +5,8 @@ import copy
 from collections.abc import Collection, Iterator
 
 from redproof.model.change import MODULE
-from redproof.source.bodies import HELPERS, Filling, emptied, restored
-from redproof.source.calls import with_named_arguments
+from redproof.source.bodies import HELPERS, Filling, emptied, other_value, restored
+from redproof.source.calls import with_named_arguments, with_renamed_keywords
 from redproof.source.fingerprint import class_header, fingerprint
 from redproof.source.resolver import Key
 from redproof.source.rewriting import expression, render
@@ -15,11 +15,14 @@ from redproof.source.syntax import (
     Definition,
     Function,
     Import,
+    attributes_set,
     bound_names,
     flatten,
+    identifiers,
     imported_name,
     is_docstring,
     last_name,
+    parameters,
     qualify,
 )
 from redproof.source.versions import Versions
@@ -107,11 +110,8 @@ class Undoing:
             return statement
         bases = [last_name(base) for node in self.new.classes.get(scope, ()) for base in node.bases]
         is_member = any(base.endswith(("Enum", "Flag", "Choices")) for base in bases)
-        kind = type(getattr(statement.value, "value", None)) if is_member else None
         statement = copy.copy(statement)
-        statement.value = ast.Constant(
-            1 << 40 if kind is int else "<stub>" if kind is str else None
-        )  # as an enum insists
+        statement.value = other_value(statement.value, is_member)
         return statement
 
     def _statement(self, scope: str, node: ast.stmt) -> ast.stmt:
@@ -148,6 +148,7 @@ class Undoing:
             for own in sorted(bound_names(node.body) - bound_names(self.old.scopes[name]))
             if (f"{name}.{own}" in self.undone or name in self.undone)
             and Key(self.path, f"{name}.{own}") not in self.versions.origins
+            and not self._is_first_constructor(f"{name}.{own}")
         ]
         if added:
             result.decorator_list = [*result.decorator_list, expression(f"{HELPERS}.inherit(*{added!r})")]
@@ -156,18 +157,44 @@ class Undoing:
     def _function(self, scope: str, node: Function) -> ast.stmt:
         key = Key(self.path, qualify(scope, node.name))
         origin = key if key.name in self.old.functions else self.versions.origins.get(key)
-        if old := origin and _counterpart(
-            self.versions.modules(origin.path)[0].functions[origin.name], node, self.new.functions[key.name]
-        ):
-            return restored(with_named_arguments(old, self.versions.moved), node)
-        if node.name.startswith("__") and node.name.endswith("__") and scope in self.old.classes:
-            return ast.Pass()  # Python has its own behaviour for a class without this method
+        olds = self.versions.modules(origin.path)[0].functions[origin.name] if origin else []
+        if origin and (old := _counterpart(olds, node, self.new.functions[key.name])):
+            old = with_named_arguments(with_renamed_keywords(old, self.versions.keywords), self.versions.moved)
+            return restored(old, node, list(self._own_imports(old, origin.path)))
+        if earlier := [part for part in self.old.own_statements(scope) if node.name in bound_names([part])]:
+            return next(_revived(earlier[-1], {node.name}))  # it was an import, a lambda or another value
+        if scope in self.old.classes and self._class_did_without(scope, node.name):
+            return ast.Pass()
         is_method = bool(scope) and not any(last_name(part) == "staticmethod" for part in node.decorator_list)
         return emptied(node, self.filling, is_method, self.versions.decorators.get(node.name, set()))
 
+    def _class_did_without(self, scope: str, name: str) -> bool:
+        """Python has its own behaviour where a special method is absent, and a property may have been an attribute."""
+        if name.startswith("__") and name.endswith("__"):
+            return not self._is_first_constructor(qualify(scope, name))
+        return name in attributes_set(self.old.source(self.old.classes[scope]))
 
-def _role(node: Function) -> set[str]:
-    return {last_name(part) for part in node.decorator_list} & {"overload", "setter", "deleter"}
+    def _is_first_constructor(self, name: str) -> bool:
+        """With none to inherit, it is emptied, so that the class still takes the head's arguments."""
+        owner, _, method = name.rpartition(".")
+        return method == "__init__" and not any(node.bases or node.decorator_list for node in self.old.classes[owner])
+
+    def _own_imports(self, function: Function, home: str) -> Iterator[ast.stmt]:
+        """The base's imports of what its body uses and this file binds in another style or, after a move, lacks."""
+        styles = {name: type(part) for part in flatten(self.new.tree.body) for name in bound_names([part])}
+        used = identifiers(function.body) - {part.arg for part in parameters(function.args)}
+        for part in self.versions.modules(home)[0].tree.body:
+            if isinstance(part, Import) and not getattr(part, "level", 0):
+                other = ast.Import if isinstance(part, ast.ImportFrom) else ast.ImportFrom
+                lacking = (other, None) if home != self.path else (other,)
+                if wanted := {name for name in bound_names([part]) & used if styles.get(name) in lacking}:
+                    yield from _revived(part, wanted)
+
+
+def _role(node: Function) -> set[object]:
+    if node.name == "_":  # as singledispatch's are all called
+        return {fingerprint([*node.decorator_list, *(part.annotation for part in parameters(node.args)[:2])])}
+    return {last_name(part) for part in node.decorator_list if last_name(part) in ("overload", "setter", "deleter")}
 
 
 def _counterpart(olds: list[Function], node: Function, siblings: list[Function]) -> Function | None:

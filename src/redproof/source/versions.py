@@ -4,7 +4,8 @@ import ast
 from functools import cached_property
 
 from redproof.model.change import Change, Difference
-from redproof.source.calls import Parameters, positional, shifts_arguments
+from redproof.source.calls import Parameters, positional, renamed_parameters, shifts_arguments
+from redproof.source.moved_files import with_moved_files
 from redproof.source.moves import in_the_heads_places
 from redproof.source.origins import find_origins
 from redproof.source.renames import Pairs, in_the_heads_names
@@ -19,6 +20,10 @@ def called_as(change: Change) -> str:
     return change.name.removesuffix(".__init__").rpartition(".")[2]
 
 
+def _is_property(node: Function) -> bool:
+    return any(last_name(part).endswith(("property", "setter", "deleter")) for part in node.decorator_list)
+
+
 class Versions:
     """With `aligned`, the base's version has the head's names and places for what was only renamed or moved."""
 
@@ -29,7 +34,7 @@ class Versions:
     @cached_property
     def parsed(self) -> Pairs:
         pairs = {path: modules for path in self.trees.product_paths if (modules := self.trees.modules(path))}
-        return in_the_heads_places(in_the_heads_names(pairs)) if self.aligned else pairs
+        return in_the_heads_places(in_the_heads_names(with_moved_files(self.trees, pairs))) if self.aligned else pairs
 
     def modules(self, path: str) -> tuple[Module, Module]:
         if path not in self._editable:
@@ -71,10 +76,21 @@ class Versions:
                 is_bound = "." in change.name and not any(
                     last_name(part) == "staticmethod" for part in old.decorator_list
                 )
-                names = positional(old.args)[is_bound:]
+                renamed = renamed_parameters(old, new)
+                names = [renamed.get(name, name) for name in positional(old.args)[is_bound:]]
                 by_name = set(names) <= {part.arg for part in (*new.args.args, *new.args.kwonlyargs)}
                 found[called_as(change)] = names if by_name and found.get(called_as(change), names) == names else None
         return found
+
+    @cached_property
+    def keywords(self) -> dict[str, dict[str, str]]:
+        renamed = ((called_as(change), renamed_parameters(old, new)) for change, old, new in self.modified)
+        return {name: own for name, own in renamed if own}
+
+    @cached_property
+    def reshaped(self) -> set[str]:
+        """The methods that became properties, and the reverse."""
+        return {new.name for _, old, new in self.modified if _is_property(old) != _is_property(new)}
 
     @cached_property
     def decorators(self) -> dict[str, set[bool]]:
