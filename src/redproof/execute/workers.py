@@ -81,9 +81,12 @@ class Parent:
                     raise RedproofError("no_python", message, _PYTHON_HINT) from None
             return self._interpreter
 
-    def close(self) -> None:
+    def kill(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)  # the group, as a launcher script may stand between
+
+    def close(self) -> None:
+        self.kill()
         self.process.wait()
         self.control.close()
 
@@ -155,6 +158,8 @@ class Workers:
         return None
 
     def close(self) -> None:
+        for parent in self._parents.values():  # all first, as each takes a while to die
+            parent.kill()
         for parent in self._parents.values():
             parent.close()
 
