@@ -17,6 +17,8 @@ _OTHER_TEST_FOLDERS = frozenset(
     {"acceptance", "e2e", "functional", "integration", "spec", "specs", "t", "unit", "unittests"}
 )
 _DEFINES_TESTS = re.compile(rb"^\s*(?:async def|def|class) (\w+)|(TestCase\)|import pytest)", re.MULTILINE)
+_EXTENDS_PYTEST = re.compile(rb"^(@pytest\w*\.\w*fixture|def pytest_\w+\(|from pytest import .*fixture)", re.MULTILINE)
+_SUPPORT_NAME = re.compile(r"(^|_)(test|fixture)")
 
 
 class Layout:
@@ -25,6 +27,7 @@ class Layout:
         self._configs: dict[str, PytestConfig | None] = {}
         self._test_folders: dict[str, bool] = {}
         self._test_side: dict[str, bool] = {}
+        self._local_plugins: dict[str, bool] = {}
         self._test_modules: dict[str, bool] = {}
         self._import_roots: dict[str, list[str]] = {}
 
@@ -113,9 +116,43 @@ class Layout:
 
     def is_test_side(self, path: str) -> bool:
         if path not in self._test_side:
-            is_configuration = basename(path) in ("conftest.py", *DEDICATED_FILES)
-            self._test_side[path] = is_configuration or self.in_test_folder(path) or self.is_test_module(path)
+            self._test_side[path] = self._is_among_tests(path) or (
+                self.test_paths is None and self._in_local_plugin(path)
+            )
         return self._test_side[path]
+
+    def _is_among_tests(self, path: str) -> bool:
+        is_configuration = basename(path) in ("conftest.py", *DEDICATED_FILES)
+        return is_configuration or self.in_test_folder(path) or self.is_test_module(path)
+
+    def _in_local_plugin(self, path: str) -> bool:
+        """Whether it is, or lies in, a project's top-level module or folder that only serves the project's tests."""
+        project = self.project_of(path)
+        top = join(project, path[len(project) :].lstrip("/").partition("/")[0])
+        if top not in self._local_plugins:
+            self._local_plugins[top] = self._extends_pytest(top) and not self._is_shipped(top, project)
+        return self._local_plugins[top]
+
+    def _extends_pytest(self, top: str) -> bool:
+        files = [top] if top.endswith(".py") else self.python_files_in(top)
+        own = (self.tree.skim(path, b"?") for path in files if not self._is_among_tests(path))
+        found = (bool(_EXTENDS_PYTEST.search(text)) for text in own if text.strip())
+        if _SUPPORT_NAME.search(basename(top)):  # helpers may lie beside the fixtures
+            votes = list(found)
+            return any(votes) and 2 * sum(votes) >= len(votes)
+        return next(found, False) and all(found)
+
+    def _is_shipped(self, top: str, project: str) -> bool:
+        """The manifest names it, an install would find it, or the project has no other code."""
+        name = basename(top).removesuffix(".py")
+        manifest = b"\n".join(self.tree.skim(join(project, file)) for file in _PROJECT_FILES).decode(errors="replace")
+        manifest = re.sub(r"""(?<![\w-])-p['",\s]*[\w.]+""", "", manifest).replace("-", "_")
+        if top in self.import_roots(project) or re.search(rf"(?i)(?<![\w/.]){re.escape(name)}\b", manifest):
+            return True
+        others = (path for path in self.python_files_in(project) if path != top and not is_within(path, top))
+        return all(
+            basename(path) in ("setup.py", "noxfile.py", "conf.py") or self._is_among_tests(path) for path in others
+        )
 
     def in_test_folder(self, path: str) -> bool:
         if self.test_paths is not None:
