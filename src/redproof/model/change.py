@@ -36,6 +36,7 @@ class Api(Struct):
     names: set[str] = set()
     attributes: set[str] = set()  # set on instances: state, not definitions
     parameters: set[str] = set()
+    keywords: set[str] = set()  # the parameters and fields that an old callable or class gains
     signatures: set[str] = set()  # callables whose parameters differ
 
     def __bool__(self) -> bool:
@@ -46,7 +47,7 @@ class Api(Struct):
 
     def explains(self, lack: Lack) -> bool:
         if lack.kind == "parameter":
-            return lack.name in self.parameters or lack.owner in self.signatures
+            return lack.name in self.parameters or lack.name in self.keywords or lack.owner in self.signatures
         if lack.kind == "arguments":
             return lack.owner in self.signatures
         # A package's folder can have another name than the package, so only the last part is compared.

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from posixpath import dirname
 
 from redproof.git.tree import SUBMODULE, Tree
@@ -115,20 +116,33 @@ def _add_api(api: Api, own: Module, other: Module) -> None:
     api.attributes |= set(_SET_ON_SELF.findall(own.text)) - set(_SET_ON_SELF.findall(other.text))
     for scope, body in own.scopes.items():
         names = bound_names(body) - bound_names(other.scopes.get(scope, ()))
-        api.names |= names
+        api.names |= names | (_slots(body) - _slots(other.scopes.get(scope, ())))
         if scope in other.classes and names:
             api.parameters |= names  # a dataclass's fields are its parameters
+            api.keywords |= names & bound_names(own.own_statements(scope))
             if names & bound_names(own.own_statements(scope)) or "__init__" in names:
                 api.signatures.add(scope.rpartition(".")[2])
     for name in own.classes.keys() & other.classes.keys():
         if _is_generic(own.classes[name][-1]) and not _is_generic(other.classes[name][-1]):
             api.signatures.add(name.rpartition(".")[2])
     for name, nodes in own.functions.items():
+        if name in other.functions:
+            api.keywords |= _parameter_names(nodes[-1]) - _parameter_names(other.functions[name][-1])
+        elif name.rpartition(".")[0] in other.classes:  # it may take the place of an inherited method
+            api.keywords |= _parameter_names(nodes[-1])
         if name in other.functions and _signature(nodes[-1]) != _signature(other.functions[name][-1]):
             *owner, short = name.split(".")
             api.signatures |= {short, *owner[-1:]} if short in ("__init__", "__new__") else {short}
-            api.parameters |= {part.arg for part in parameters(nodes[-1].args)}
-            api.parameters -= {"self", "cls"}
+            api.parameters |= _parameter_names(nodes[-1])
+
+
+def _parameter_names(node: Function) -> set[str]:
+    return {part.arg for part in parameters(node.args)} - {"self", "cls"}
+
+
+def _slots(body: Iterable[ast.stmt]) -> set[str]:
+    assigned = (part for part in body if isinstance(part, ast.Assign) and "__slots__" in bound_names([part]))
+    return {str(node.value) for part in assigned for node in ast.walk(part) if isinstance(node, ast.Constant)}
 
 
 def _is_generic(node: ast.ClassDef) -> bool:

@@ -1,12 +1,14 @@
 """What the source of a failed test says about its failure."""
 
+import ast
+import re
 from functools import cached_property
 from posixpath import basename, join
 
 from msgspec.structs import replace
 
 from redproof.model.change import Difference
-from redproof.model.observation import Attempt, Case
+from redproof.model.observation import Attempt, Case, Failure
 from redproof.source.checks import checks_from
 from redproof.source.inspection import check_and_inputs, only_inspect, only_read_text
 from redproof.source.origins import tokens
@@ -14,11 +16,12 @@ from redproof.source.paths import ancestors
 from redproof.source.suite import DOCTEST
 from redproof.source.syntax import Import, Module, flatten
 from redproof.source.trees import Trees
+from redproof.source.unmet import missed_by_a_child, named_by_a_crash
 
 
 class Reds:
     def __init__(self, trees: Trees, difference: Difference) -> None:
-        self.trees = trees
+        self.trees, self.added = trees, difference.added_api
         self.product_names = {change.name.rpartition(".")[2] for change in difference.changes if change.name}
         self._helpers: dict[str, list[Module]] = {}
 
@@ -42,10 +45,47 @@ class Reds:
         read_source = attempt.footprint.read_source or attempt.at_import.read_source
         return replace(
             attempt,
-            goes_on_to_check=is_doctest or (crashed and any(checks)),
+            failures=tuple(self._with_unmet_needs(failure, attempt) for failure in attempt.failures),
+            goes_on_to_check=self._expects_more(attempt, case) if is_doctest else crashed and any(checks),
             inspects=attempt.inspects or only_inspect(inputs),
             checks_text=read_source and only_read_text(inputs, trees.product_paths),
         )
+
+    def _with_unmet_needs(self, failure: Failure, attempt: Attempt) -> Failure:
+        trees, frame = self.trees, next(iter(failure.frames), None)
+        if not (self.added and frame and frame.path in trees.head and trees.layout.is_test_side(frame.path)):
+            return failure
+        if any(map(self.added.explains, failure.lacks)) or not (module := trees.module(trees.head, frame.path)):
+            return failure
+        on_old = attempt.side == "old"
+        named = named_by_a_crash(failure, module, frame.line, self.added, on_old) if attempt.side != "new" else ()
+        missed = missed_by_a_child(attempt, module, self.added) if on_old else ()
+        return replace(failure, lacks=tuple(dict.fromkeys((*failure.lacks, *named, *missed))))
+
+    def _expects_more(self, attempt: Attempt, case: Case) -> bool:
+        """Whether the doctest's example that crashed, or a later one, shows a result or asserts something."""
+        from doctest import DocTestParser
+
+        paths = (frame.path for failure in attempt.failures for frame in failure.frames)
+        crashed = next(filter(None, (re.fullmatch(r"<doctest .*\[(\d+)\]>", path) for path in paths)), None)
+        if not crashed:
+            return True
+        try:
+            examples = DocTestParser().get_examples(self._doctest_text(case))[int(crashed[1]) :]
+        except ValueError:
+            return True
+        return not examples or any(example.want or "assert" in example.source for example in examples)
+
+    def _doctest_text(self, case: Case) -> str:
+        head, name = self.trees.head, case.name.removeprefix(DOCTEST)
+        if not case.path.endswith(".py"):
+            return head.skim(case.path).decode(errors="replace")
+        module = self.trees.module(head, case.path)
+        if module is None:
+            return ""
+        nodes = [*module.functions.get(name, ()), *module.classes.get(name, ())]
+        texts = map(ast.get_docstring, nodes) if name else [ast.get_docstring(module.tree)]
+        return next(filter(None, texts), "")
 
     @cached_property
     def _by_module_name(self) -> dict[str, list[str]]:
