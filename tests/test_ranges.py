@@ -88,3 +88,36 @@ def test_an_unfinished_merge_is_judged_as_its_commit_will_be(project):
         assert [change["id"] for change in trace["changes"]] == ["post/untested.py::f"]
     project.sh("git merge --abort && git checkout -q main && git merge --no-commit --no-ff topic")
     assert project.check("--static", revisions=None)["target"]["base"] == project.git("rev-parse", "main")
+
+
+@pytest.mark.parametrize("bit", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_was_told_to_overlook(project, bit):
+    project.commit(BASE).git("update-index", bit, "post/weight.py")
+    trace = read(project.write(UNTESTED_FIX), None)
+    assert [change["id"] for change in trace["changes"]] == ["post/weight.py::is_heavy"]
+
+
+FIXTURE = "import pytest\n@pytest.fixture\ndef kilos():\n    return {}\n"
+PLUGINS = {
+    "a module": ("kit.py", {"conftest.py": "pytest_plugins = ['kit']\n"}, False),
+    "named by an option": ("kit.py", {"pyproject.toml": "[tool.pytest.ini_options]\naddopts = '-p kit'\n"}, False),
+    "a package of fixtures": (
+        "fixtures/scales.py",
+        {"fixtures/__init__.py": "", "fixtures/sizes.py": "A = 1\n"},
+        False,
+    ),
+    "in the product's package": ("post/kit.py", {"conftest.py": "pytest_plugins = ['post.kit']\n"}, True),
+    "an entry point": ("kit.py", {"pyproject.toml": "[project.entry-points.pytest11]\nscales = 'kit'\n"}, True),
+    "in the source folder": ("src/kit.py", {}, True),
+}
+
+
+@pytest.mark.parametrize("name", PLUGINS)
+def test_a_plugin_is_product_only_if_it_is_shipped(project, name):
+    path, others, is_product = PLUGINS[name]
+    project.change(BASE | others | {path: FIXTURE.format(1)}, {path: FIXTURE.format(2)})
+    assert bool(read(project)["changes"]) == is_product
+
+
+def test_a_plugin_that_is_all_of_the_project_is_product(project):
+    assert read(project.change({"kit.py": FIXTURE.format(1)}, {"kit.py": FIXTURE.format(2)}))["changes"]

@@ -112,17 +112,28 @@ def staged_tree(repository: Repository, commit: str) -> Tree:
 def working_tree(repository: Repository, commit: str) -> tuple[Tree, frozenset[str]]:
     """The working tree with its untracked files, and the paths of those."""
     index = _private_index(repository)
-    others = split_records(repository.run("ls-files", "--others", "--exclude-standard", "-z", index=index))
+    listing = ("ls-files", "-v", "--cached", "--others", "--exclude-standard", "-z")
+    tagged = [(line[0], line[2:]) for line in split_records(repository.run(*listing, index=index)) if line[0] != "H"]
+    others = [path for tag, path in tagged if tag == "?"]
     # A nested repository is listed with a trailing slash; like an environment, it is no part of the change.
     environments = tuple(path.removesuffix("pyvenv.cfg") for path in others if path.endswith("/pyvenv.cfg"))
     untracked = [path for path in others if not path.endswith("/") and not path.startswith(environments)]
     untracked = [path for path in untracked if not _is_leftover(path)]
     repository.run("add", "--update", index=index)
-    if untracked:
-        listing = b"".join(os.fsencode(path) + b"\0" for path in untracked)
-        add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        repository.run(*add, stdin=listing, index=index)
+    # git was told not to look at these. One that is skipped and absent lies outside a sparse checkout.
+    unwatched = [
+        path for tag, path in tagged if tag == "h" or (tag in "Ss" and os.path.lexists(repository.root / path))
+    ]
+    _update(repository, index, unwatched, "--no-assume-unchanged")
+    _update(repository, index, unwatched, "--no-skip-worktree")
+    _update(repository, index, unwatched + untracked, "--add", "--remove", "--replace")
     return _write(repository, index, commit), frozenset(untracked)
+
+
+def _update(repository: Repository, index: Path, paths: list[str], *options: str) -> None:
+    if paths:
+        listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        repository.run("update-index", *options, "-z", "--stdin", stdin=listing, index=index)
 
 
 def _is_leftover(path: str) -> bool:
