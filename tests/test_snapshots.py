@@ -18,6 +18,8 @@ FACTS = {
     "submodule": "read('vendor/rates') == b'rates'",
     "generated_version": "importlib.import_module('post._version').number == 7",
     "ignored_package_data": "read('post/compiled.mo') == b'mo'",
+    "ignored_test_data": "read('tests/downloads/rates.csv') == b'1'",
+    "no_large_ignored_folder": "not os.path.exists('tests/output')",
     "git_describe": "subprocess.check_output(['git', 'describe', '--tags', '--match=v*']).startswith(b'v1.2')",
     "git_root": "os.path.samefile(subprocess.check_output(['git', 'rev-parse', '--show-toplevel'])[:-1], '.')",
     "no_untracked_file": "not os.path.exists('post/untracked.py')",
@@ -41,11 +43,12 @@ def faithful(new_project):
     )
     project.sh("chmod +x tools/hello; ln -s real data/link; ln -s data linked; ln -s nowhere data/dangling")
     project.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", library.root, "vendor")
-    project.commit(BASE | {".gitignore": "_version.py\n*.mo\n.env\n"}, tag="v1.2")
+    project.commit(BASE | {".gitignore": "_version.py\n*.mo\n.env\ndownloads/\noutput/\n"}, tag="v1.2")
     tests = "import importlib, os, pathlib, subprocess\ndef read(path):\n    return pathlib.Path(path).read_bytes()\n"
     tests += "".join(f"def test_{name}():\n    assert {fact}\n" for name, fact in FACTS.items())
     project.change({}, UNTESTED_FIX | {"tests/test_facts.py": tests})
     project.write({"post/_version.py": "number = 7\n", "post/compiled.mo": b"mo", "post/untracked.py": "", ".env": ""})
+    project.write({"tests/downloads/rates.csv": b"1"} | {f"tests/output/{number}": b"" for number in range(501)})
     return project.check("--quick")
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from redproof.execute.builds import built
 from redproof.execute.job import Job, Observed
-from redproof.execute.products import build_products, is_compiled, outdated
+from redproof.execute.products import carried_files, is_compiled, outdated
 from redproof.execute.runner import Runner
 from redproof.execute.sessions import Sessions
 from redproof.execute.side import Checkouts, Side
@@ -33,7 +33,8 @@ class Lab:
 
     @cached_property
     def _products(self) -> list[str]:
-        products = list(build_products([self.trees.layout, self.trees.base_layout]))
+        # Ignored test data can hold credentials, which untrusted code must not see.
+        products = carried_files([self.trees.layout, self.trees.base_layout], with_test_data=not self.settings.sandbox)
         if self.settings.build:  # the build makes these anew
             stale = outdated(products, self.trees.product_paths)
             return [path for path in products if path not in stale and not is_compiled(path)]

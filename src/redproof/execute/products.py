@@ -1,17 +1,19 @@
-"""Build products: files that git ignores and the project imports, such as `_version.py` and compiled modules."""
+"""Files that git ignores and tests need: build products, such as `_version.py` and compiled modules, and test data."""
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from posixpath import basename, dirname, splitext
 
 from redproof.git.tree import ignored_paths
 from redproof.source.layout import Layout
-from redproof.source.paths import NATIVE_SOURCES
+from redproof.source.paths import NATIVE_SOURCES, ancestors
 
 _COMPILED = (".so", ".pyd", ".dylib", ".dll")
 _LEFTOVER_FOLDERS = frozenset({"__pycache__", "node_modules", "htmlcov", "target", "CMakeFiles"})
 _LEFTOVER_SUFFIXES = (".pyc", ".pyo", ".o", ".a", ".log", ".orig", ".rej", ".swp", "~")
 _BUILD_RECIPES = ("Cargo.lock", "Cargo.toml", "CMakeLists.txt", "meson.build")
+MOST_DATA_FILES, MOST_DATA_BYTES = 500, 32 << 20  # every snapshot gets a copy
 
 
 def is_compiled(path: str) -> bool:
@@ -22,10 +24,31 @@ def _stem(path: str) -> str:
     return basename(path).partition(".")[0]
 
 
-def build_products(layouts: list[Layout]) -> Iterator[str]:
+def carried_files(layouts: list[Layout], with_test_data: bool) -> list[str]:
+    ignored = ignored_paths(layouts[0].tree.repository)
+    data = _test_data(layouts, ignored) if with_test_data else ()
+    return list(dict.fromkeys([*_build_products(layouts, ignored), *data]))
+
+
+def _test_data(layouts: list[Layout], ignored: list[str]) -> Iterator[str]:
+    """What was downloaded or generated into test folders. An ignored folder comes whole or not at all."""
+    root, files_left, bytes_left = layouts[0].tree.repository.root, MOST_DATA_FILES, MOST_DATA_BYTES
+    folders = {entry for entry in ignored if entry.endswith("/")}
+    for entry in filter(layouts[0].in_test_folder, ignored):
+        if any(f"{folder}/" in folders for folder in ancestors(entry.rstrip("/"))):  # git can list both
+            continue
+        files = list(islice(_files(str(root), entry.rstrip("/")), files_left + 1))
+        size = sum(os.lstat(root / path).st_size for path in files)
+        if len(files) <= files_left and size <= bytes_left:
+            files_left, bytes_left = files_left - len(files), bytes_left - size
+            data = (path for path in files if not path.endswith(".py") and not is_compiled(path))
+            yield from (path for path in data if not any(path in each.tree for each in layouts))
+
+
+def _build_products(layouts: list[Layout], ignored: list[str]) -> Iterator[str]:
     layout, repository = layouts[0], layouts[0].tree.repository
     roots = {root for project in layout.projects for root in layout.import_roots(project)}
-    for listed in ignored_paths(repository):
+    for listed in ignored:
         entry = listed.rstrip("/")
         name, folder = basename(entry), dirname(entry)
         is_metadata = name.endswith((".egg-info", ".dist-info"))
