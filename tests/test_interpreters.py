@@ -25,6 +25,10 @@ TESTS = module("""
         code = "from post.weight import is_heavy; print(is_heavy(20))"
         assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"True"
 
+    def test_child_without_the_probe():
+        code = "exec(open('post/weight.py').read()); print(is_heavy(20))"
+        assert subprocess.check_output([sys.executable, "-I", "-c", code]).strip() == b"True"
+
     def test_new_name():
         from post.weight import grams
         assert grams(2) == 2000
@@ -76,6 +80,7 @@ EXPECTED = {
     "test_unmet_raises": CAUGHT,
     "test_crash": "witness crash base",
     "test_child": CAUGHT,
+    "test_child_without_the_probe": CAUGHT,
     "test_new_name": "witness assertion stubs",
     "test_new_parameter_unchecked": "passes_on_both",
     "test_dies": "inconclusive crashed",
@@ -121,6 +126,8 @@ SHAPES = """\
             yield 1
             yield "unrun"
         next(inner())
+        class Local:
+            size = 1
         for item in items:
             if item == 1:
                 continue
@@ -148,9 +155,15 @@ SHAPES = """\
 
     LATE = later()
 """
+REBUILD = """\
+import pathlib, types
+parts = compile(pathlib.Path(__file__).read_text(), __file__, "exec").co_consts
+shapes = types.FunctionType(next(part for part in parts if getattr(part, "co_name", "") == "shapes"), globals())
+"""
 LOADERS = {
     "imported": ("", "from post.imported import shapes, LATE"),
     "by_path": ("", "import runpy; shapes, LATE = map(runpy.run_path('post/by_path.py').get, ['shapes', 'LATE'])"),
+    "compiled_anew": (REBUILD, "from post.compiled_anew import shapes, LATE"),
     "reads_itself": ("assert 'unrun' not in later.__code__.co_names\n", "from post.reads_itself import shapes, LATE"),
 }
 SHAPES_TEST = (

@@ -13,7 +13,6 @@ from typing import Any
 
 from .bytecode import cached
 
-IS_FUNCTION = 0x1  # CO_OPTIMIZED: module and class bodies lack it
 LINE_EVENTS_PER_TEST = 500_000  # past this, a hot loop would time out under `sys.settrace`
 _COMPILERS = ("numba", "taichi", "torch")  # they translate a function's bytecode, and would stumble over a marker
 _UNMARKABLE = (b"__code__", b"__del__")  # code that reads itself, or that may run once the builtins are gone
@@ -38,13 +37,16 @@ class Tracer:
         if path is None:
             path = self.locate(code.co_filename)
             path = self.paths[code.co_filename] = path if path in self.lines else ""
-        return path if path and code.co_flags & IS_FUNCTION and code.co_firstlineno in self.lines[path] else ""
+        return path if path and code.co_name != "<module>" and code.co_firstlineno in self.lines[path] else ""
 
     def restart(self) -> None:
         """Start, or start over, so that lines already seen are reported again."""
 
     def on_load(self, path: str, code: CodeType | None) -> None:
         """A changed file is about to run as `code`, or has run already."""
+
+    def on_rebuild(self, code: CodeType) -> None:
+        """A function is being made of `code` by hand, as by a decorator that compiles its source anew."""
 
     def is_intact(self) -> bool:
         """Whether every line since the last start was seen."""
@@ -157,6 +159,12 @@ class _Marking(_SetTrace):
     def on_load(self, path: str, code: CodeType | None) -> None:
         if not any(code is marked for marked in self.marked):
             super().on_load(path, code)
+
+    def on_rebuild(self, code: CodeType) -> None:
+        from .markers import NAME
+
+        if NAME not in code.co_names:
+            super().on_load(self.path_of(code), code)
 
     def restart(self) -> None:
         self.markers.clear()

@@ -55,7 +55,7 @@ def _functions(node: ast.AST, first: int, last: int) -> Iterator[ast.FunctionDef
 def _marked(block: list[ast.stmt], path: str) -> list[ast.stmt]:
     marked: list[ast.stmt] = []
     for statement in block:
-        marked += [_statement(path, statement.lineno, statement), statement]
+        marked += [*(_statement(path, line, statement) for line in _own_lines(statement)), statement]
         if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             continue
         for name in ("body", "orelse", "finalbody"):
@@ -64,6 +64,14 @@ def _marked(block: list[ast.stmt], path: str) -> list[ast.stmt]:
         for clause in (*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
             clause.body = _marked(clause.body, path)
     return marked
+
+
+def _own_lines(statement: ast.stmt) -> Iterator[int]:
+    """A class's body is marked from outside, since a metaclass may watch what it looks up."""
+    yield statement.lineno
+    if isinstance(statement, ast.ClassDef):
+        for member in statement.body:
+            yield from _own_lines(member)
 
 
 def _statement(path: str, line: int, place: ast.AST) -> ast.stmt:

@@ -18,6 +18,7 @@ SIDE_VARIABLE = "REDPROOF_SIDE"
 BOOT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "boot")
 _INHERITED = (SIDE_VARIABLE, "REDPROOF_BYTECODE", "PYTHONDONTWRITEBYTECODE")
 _IGNORES_ENVIRONMENT = re.compile(r"(?:^|[/\s])(?:python|pypy)[\d.t]*['\"]?(?: -[a-zA-Z]+)*? -[bBOqsSuv]*[IE]")
+_SKIPS_THE_PROBE = re.compile(_IGNORES_ENVIRONMENT.pattern.replace("[IE]", "[IES]"))
 
 
 def enter(job_file: str, job: dict[str, Any]) -> Watcher:
@@ -62,6 +63,8 @@ def _keep_children_on_side(watcher: Watcher, side: dict[str, Any]) -> None:
             watcher.note("stray", "a child process started with -I or -E")
             if words is args and basename(os.fsdecode(args[0])).startswith(("python", "pypy")):
                 args = [args[0], "-B", *args[1:]]  # or it would write bytecode into the checkout
+        if _SKIPS_THE_PROBE.search(command):
+            watcher.note("gap", "")
         path = environment.get("PYTHONPATH") or ""
         prepared = SIDE_VARIABLE in environment and str(path).startswith(BOOT)
         program = command.partition(" ")[0]

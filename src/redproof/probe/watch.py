@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from os import _exit, fsdecode, getpid
 from os.path import basename, dirname, realpath
 from types import CodeType, FrameType
@@ -28,11 +29,12 @@ class Watcher:
         self.names = {basename(path) for path in self.files}
         self.seen: set[tuple[str, str, int]] = set()
         self.tracer = start_tracer(side["spans"], self.locate, lambda path, line: self.note("line", path, line))
-        handlers = {
+        handlers: dict[str, Callable[..., None]] = {
             "exec": self._on_exec,
             "open": self._on_open,
             "import": self._on_import,
             "socket.bind": self._on_bind,
+            "function.__new__": self.tracer.on_rebuild,
         }
         handlers["ctypes.dlopen"] = handlers["sqlite3.connect"] = handlers["subprocess.Popen"] = self._on_open
 
