@@ -113,6 +113,9 @@ FUNCTIONS = """
     def test_set_up_fails(heavy):
         assert is_heavy(50)
 
+    def test_late_set_up_fails(request):
+        request.getfixturevalue("heavy")
+
     def test_clean_up_fails(request):
         request.addfinalizer(lambda: 1 / is_heavy(20))
 
@@ -272,6 +275,7 @@ EXPECTED = {
     "test_dies_only_on_new": FAILS,
     "test_set_up_fails_only_on_new": FAILS,
     "test_set_up_fails": "inconclusive setup_error",
+    "test_late_set_up_fails": "inconclusive setup_error",
     "test_clean_up_fails": "inconclusive teardown_error",
     "test_unknown_fixture": "inconclusive setup_error",
     "test_skips_on_old": "inconclusive skipped",
@@ -420,3 +424,42 @@ def test_a_table_of_hangs_is_waited_for_in_full_only_once(project):
     trace = project.change(BASE, UNTESTED_FIX | {"tests/test_rows.py": test}).check("--quick", "--timeout", "4")
     details = [trace.test(f"test_rows[{row}]")["detail"] for row in (1, 2)]
     assert details == [f"on the old code: no result after {seconds} s" for seconds in (4, 3)]
+
+
+def test_a_test_that_met_another_on_a_fixed_path_is_run_again_alone(project):
+    """The holder keeps the path until the other side has asked for it."""
+    test = module("""
+        import os, tempfile, time
+
+        @pytest.fixture
+        def store():
+            marks = os.environ["MARKS"]
+            try:
+                os.mkdir(f"{marks}/store")
+            finally:
+                tempfile.mkstemp(dir=marks)
+            while len(os.listdir(marks)) < 3:
+                time.sleep(0.01)
+            yield
+            os.rmdir(f"{marks}/store")
+
+        def test_limit(store):
+            assert is_heavy(20)
+    """)
+    project.change(BASE, UNTESTED_FIX | {"tests/test_weight.py": test})
+    assert project.check("--quick", "--repeat", "2", "--jobs", "2").outcome("test_limit") == CAUGHT
+
+
+def test_plugins_that_fork_or_shuffle_are_kept_out_of_the_way(project):
+    """Both are stood in for: one runs a marked test where its reports are lost, the other only has to be there."""
+    forked = "def pytest_runtest_protocol(item):\n    return item.get_closest_marker('forked') and True\n"
+    (project.marks / "pytest_forked.py").write_text(forked)
+    (project.marks / "pytest_randomly.py").touch()
+    project.env["PYTHONPATH"] = str(project.marks)
+    files = {
+        "pytest.ini": "[pytest]\naddopts = -p pytest_forked\nrequired_plugins = pytest-randomly\n",
+        "tests/conftest.py": "def pytest_configure(config):\n    config.getoption('randomly_seed') + 1\n",
+    }
+    test = module("@pytest.mark.forked\ndef test_limit():\n    assert is_heavy(20)\n")
+    project.change(BASE | files, UNTESTED_FIX | {"tests/test_limit.py": test})
+    assert project.check("--quick", "--repeat", "2").outcome("test_limit") == CAUGHT

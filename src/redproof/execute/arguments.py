@@ -1,6 +1,7 @@
 """pytest's command line for a session."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -53,6 +54,9 @@ def pytest_arguments(config: PytestConfig, plugins: bool, root: Path, private: P
             own += ["-o", option]
     if plugins:
         project = [*kept_options(config.addopts), *(f"-pno:{name}" for name in _BLOCKED_PLUGINS)]
+        if required := config.words("required_plugins"):
+            kept = (name for name in required if not re.match(r"pytest.(randomly|random.order|sugar|testmon)", name))
+            project += ["-o", f"required_plugins={shlex.join(kept)}"]
     else:
         unknown = ("PytestUnknownMarkWarning", "PytestConfigWarning")
         project = ["-o", "required_plugins=", *(f"-Wignore::pytest.{name}" for name in unknown)]

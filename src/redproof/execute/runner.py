@@ -1,5 +1,6 @@
 """Runs jobs side by side, and sees that every test in them gets an outcome, whatever becomes of a session."""
 
+import re
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -13,7 +14,9 @@ from redproof.execute.sessions import Sessions
 from redproof.model.observation import Attempt, Case, Selector
 from redproof.source.pytest_config import PytestConfig
 
-_CONTENTION = ("Address already in use", "address already in use", "database is locked")
+_CONTENTION = ("Address already in use", "address already in use", "database is locked", "file lock")
+_OF_A_SHARED_PATH = re.compile(r"(File exists|Directory not empty|Text file busy): '/|temporarily unavailable")
+_OF_A_SHARED_FIXTURE = re.compile(r"already exists|No such file or directory: '/|by other users|\b(locked|in use)\b")
 
 
 def _only(job: Job, paths: Iterable[str]) -> Job:
@@ -160,5 +163,13 @@ class Runner:
 
 
 def _met_contention(attempt: Attempt) -> bool:
-    """Whether it may have failed only because another worker held a port or a lock."""
-    return any(sign in failure.message for failure in attempt.failures for sign in _CONTENTION)
+    """Whether it may have failed only because another worker held a port, a lock, a path or a database.
+
+    Other failures get no second try, as that would hide a flaky test.
+    """
+    return any(
+        any(sign in failure.message for sign in _CONTENTION)
+        or _OF_A_SHARED_PATH.search(failure.message)
+        or (failure.phase != "call" and _OF_A_SHARED_FIXTURE.search(failure.message))
+        for failure in attempt.failures
+    )

@@ -74,6 +74,9 @@ def _module(frame: Any) -> str:
 
 
 def _phase(error: BaseException, phase: str) -> str:
+    steps = ((_module(frame), frame.f_code.co_name) for frame, _ in walk_tb(error.__traceback__))
+    if phase == "call" and ("_pytest.fixtures", "pytest_fixture_setup") in steps:  # by `getfixturevalue`
+        return "setup"
     for frame, _ in walk_tb(error.__traceback__):
         if frame.f_code.co_name in _UNITTEST_PHASES and _module(frame).startswith("unittest"):
             return _UNITTEST_PHASES[frame.f_code.co_name]

@@ -64,7 +64,7 @@ class Running:
         self.output = "".join(f"--- {title} ---\n{text}\n" for title, text in report.sections)
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self) -> bool:
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self.watcher.flush()
         tests = self.selection.chosen
         self.turns = os.open(self.job["turns"], os.O_RDONLY)
@@ -72,8 +72,14 @@ class Running:
         gc.enable()
         if self.job["collect_only"] or not tests:
             return True
+        apart = []
+        if forked := session.config.pluginmanager.get_plugin("pytest_forked"):  # its fork would keep the reports
+            session.config.pluginmanager.unregister(forked)
+            apart = [test for test in tests if test[1].get_closest_marker("forked")]
         if len(tests) == 1 or len(tests) <= self.job["alone_up_to"]:
             self._run_alone(tests)
+        elif apart:
+            self._run_alone(apart)
         else:
             self._run_together(tests)
         return True

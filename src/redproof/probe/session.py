@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Generator
+from importlib.machinery import PathFinder
 from typing import Any, NoReturn
 
 from . import bytecode, side
@@ -54,6 +55,13 @@ def _run_pytest(job: dict[str, Any], events: Events, watcher: Any) -> None:
                 report(outcome.excinfo[1])
 
         pytest_collection = pytest_sessionstart = pytest_cmdline_parse
+
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_cmdline_main(self, config: pytest.Config) -> None:
+            """pytest-randomly is blocked, but a conftest.py may read its options. Each attempt has its own seed."""
+            if job["plugins"] and PathFinder.find_spec("pytest_randomly"):
+                options = vars(config.option)
+                options.update(randomly_seed=hash("seed") % 2**32, randomly_reset_seed=False, randomly_reorganize=False)
 
         def pytest_internalerror(self, excinfo: Any) -> None:
             report(excinfo.value)
