@@ -80,9 +80,12 @@ def _judge_failure(seen: Seen, context: Context) -> Ruling:
     was_green = any(attempt.outcome == "passed" for attempt in seen.on(OLD))
     removed = context.difference.removed_api
     lacks_dependency = any(lack.kind == "module" and not removed.explains(lack) for lack in new.lacks)
+    lost_its_support = (new.outcome == "collection_error" and new.lacks) or any(
+        failure.type == "FixtureLookupError" for failure in new.failures
+    )
     # The head's test-side files may be what broke the old side.
     if not was_green and not lacks_dependency:
-        if seen.edit == "unchanged" or (seen.edit == "modified" and new.outcome in ("setup_error", "collection_error")):
+        if seen.edit == "unchanged" or (seen.edit == "modified" and lost_its_support):
             was_green = seen.first(BASE).outcome == "passed"
         if not was_green and seen.edit == "unchanged" and new.outcome == "failed":
             return Ruling("already_failing", detail=_where(new), decisive=new)
