@@ -139,6 +139,14 @@ SCENARIOS = {
     "attribute": renamed(
         "class Log:\n    def __init__(self):\n        self._rows = [1]\n", "_rows", "entries", "assert it.Log().entries"
     ),
+    "attribute_set": renamed(
+        "class Sign:\n    def __init__(self):\n        self.cap = 'x'\n    def show(self):\n        return self.cap\n",
+        "cap",
+        "heading",
+        "sign = it.Sign()",
+        "sign.heading = 'y'",
+        "assert sign.show() == 'y'",
+    ),
     "namesake_one": Scenario(None, "def load():\n    return 'one'\n", checking("assert it.load() == 'one'"), IDLE),
     "namesake_two": Scenario(None, "def load():\n    return 'two'\n", checking("assert it.load() == 'two'"), IDLE),
     "namesake_first": other("def load():\n    return 'one'\n", None),

@@ -134,6 +134,12 @@ SHAPES = {
         case("Bin", "assert Bin(2).kept == 2"),
         CRASHES,
     ),
+    "keyword_kept_as_an_attribute": Scenario(
+        "class Tray:\n    def __init__(self):\n        self.n = 1\n",
+        "class Tray:\n    def __init__(self, depth=0):\n        self.n = 1\n        self.depth = depth\n",
+        case("Tray", "assert Tray(depth=2).depth == 2"),
+        CRASHES,
+    ),
     "allocator": added(
         "class Code(str):\n    def __new__(cls, s):\n        return super().__new__(cls, s.upper())\n",
         case("Code", "assert Code('a') == 'A'"),

@@ -117,14 +117,13 @@ def _judge_red(seen: Seen, context: Context, old: Attempt) -> Ruling:
         return _misses_change(old)
     elif old.inspects and seen.alone("stubs").outcome == "passed":  # stubs keep the head's names, docs and version
         return _no_answer(old, "misses_change", "it is red on the old code only for a name, a docstring or a version")
-    elif _may_be_a_renamed_attribute(old, context) and seen.alone("stubs").outcome == "passed":
-        return Ruling("passes_on_both", against="stubs")
+    elif (
+        old.names_new_attribute
+        and context.difference.removed_api.attributes
+        and seen.alone("stubs").outcome == "passed"
+    ):
+        return Ruling("passes_on_both", against="stubs")  # the attribute was only renamed
     return _confirm(seen, context, old, "base")
-
-
-def _may_be_a_renamed_attribute(old: Attempt, context: Context) -> bool:
-    difference = context.difference
-    return bool(difference.removed_api.attributes) and any(map(difference.added_api.accounts_for, old.lacks))
 
 
 def _misses_change(old: Attempt) -> Ruling:

@@ -105,6 +105,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     at_import: Footprint = Footprint(complete=False)
     inspects: bool = False  # the check that failed asks what the code has, as `hasattr` does
     checks_text: bool = False  # the check that failed rests only on the text of a changed file
+    names_new_attribute: bool = False  # the test reads or sets one that the change introduces
     goes_on_to_check: bool = False  # the test has a check at or after the point where it failed
     seconds: float = 0.0
     output: str = ""

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from redproof.model.change import Difference
 from redproof.model.observation import Attempt, Case, Failure
-from redproof.source.checks import checks_from
+from redproof.source.checks import checks_from, function_at
 from redproof.source.inspection import check_and_inputs, only_inspect, only_read_text
 from redproof.source.origins import tokens
 from redproof.source.paths import ancestors
 from redproof.source.suite import DOCTEST
-from redproof.source.syntax import Import, Module, flatten
+from redproof.source.syntax import Import, Module, flatten, identifiers
 from redproof.source.trees import Trees
 from redproof.source.unmet import missed_by_a_child, named_by_a_crash
 
@@ -42,11 +42,13 @@ class Reds:
             for path, module, line in places
         )
         inputs = check_and_inputs(*places[0][1:]) if places else []
+        tests = filter(None, (function_at(module, line) for _, module, line in places[:1]))
         read_source = attempt.footprint.read_source or attempt.at_import.read_source
         return replace(
             attempt,
             failures=tuple(self._with_unmet_needs(failure, attempt) for failure in attempt.failures),
             goes_on_to_check=self._expects_more(attempt, case) if is_doctest else crashed and any(checks),
+            names_new_attribute=any(self.added.attributes & identifiers([test]) for test in tests),
             inspects=attempt.inspects or only_inspect(inputs),
             checks_text=read_source and only_read_text(inputs, trees.product_paths),
         )

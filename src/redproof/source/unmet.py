@@ -23,7 +23,7 @@ def named_by_a_crash(failure: Failure, module: Module, line: int, added: Api, on
     named = {quoted or alone for quoted, alone in _SET_APART.findall(failure.message)}
     by_a_library = on_old and not any(frame.in_repository for frame in failure.frames[1:]) and not last.in_repository
     for node in _nodes_at(module, line):
-        if isinstance(node, ast.keyword):
+        if isinstance(node, ast.keyword) and (on_old or failure.type != "AttributeError"):  # stubs set no attribute
             for name in {node.arg or "", *(node.arg or "").split("__")} & named & added.keywords:
                 yield Lack("parameter", name)
         elif isinstance(node, ast.Attribute) and on_old and node.attr in named & added.names:

@@ -49,7 +49,7 @@ def gather_supports(selection: Selection, tests: Mapping[str, Seen], rulings: Ma
                 rank.get(tests[i].case.selector, len(rank)),
             )
         )
-        has_gap = any(tests[i].case.selector in rank or i in ids or rulings[i].result == "witness" for i in gaps)
+        has_gap = any(tests[test_id].case.selector in rank or test_id in ids for test_id in gaps)
         seen_lines = lines.get(change.path, frozenset()) if rulings and not has_gap else None
         return Support(change, reach, [tests[test_id] for test_id in ids], len(rank.keys() - ran), lines=seen_lines)
 
