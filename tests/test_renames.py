@@ -151,6 +151,10 @@ SCENARIOS = {
     "namesake_two": Scenario(None, "def load():\n    return 'two'\n", checking("assert it.load() == 'two'"), IDLE),
     "namesake_first": other("def load():\n    return 'one'\n", None),
     "namesake_second": other("def load():\n    return 'two'\n", None),
+    "moved_without_its_decorator": Scenario(
+        "KEPT = 1\n", "KEPT = 1\ndef franked(n):\n    return n + 40\n", checking("assert it.franked(2) == 42"), IDLE
+    ),
+    "franking": other("from functools import cache\nON = 1\n@cache\ndef franked(n):\n    return n + 40\n", "ON = 1\n"),
     "top_level_calls": Scenario(None, STOPS, checking("assert it.STOPS == ['a', 'b']"), IDLE),
     "stops": other(STOPS, None),
     "attribute_to_property": Scenario(

@@ -47,6 +47,12 @@ SCENARIOS = {
         case("it.Tag().ink = 1"),
         IDLE,
     ),
+    "callback_that_old_code_shortchanges": Scenario(
+        "def each(call, unit=1):\n    return call(1)\n",
+        "def each(call, unit=1, spare=0):\n    return call(1, unit=unit)\n",
+        case("assert it.each(lambda n, unit: n * unit, unit=2) == 2"),
+        CRASH,
+    ),
     "first_constructor": Scenario(
         HEIR,
         HEIR.replace("pass", "def __init__(self, lid=0):\n        super().__init__()"),

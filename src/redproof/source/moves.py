@@ -1,7 +1,6 @@
 """The base's code with its top-level definitions where the head has them, so that a stubbed side has one of each."""
 
 import ast
-import builtins
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -11,7 +10,7 @@ from redproof.source.fingerprint import fingerprint
 from redproof.source.moved_files import relative_module
 from redproof.source.renames import Pairs
 from redproof.source.rewriting import editable, edited, expression, statements
-from redproof.source.syntax import Definition, Function, Import, Module, bound_names, flatten, last_name
+from redproof.source.syntax import Definition, Function, Import, Module, bound_names, flatten, free_names, last_name
 
 
 class Move(NamedTuple):
@@ -78,9 +77,7 @@ def _needed_on_import(statement: ast.stmt) -> set[str]:
             *statement.decorator_list,
             *(p for p in statement.body if not isinstance(p, Function)),
         ]
-    names = [node for part in parts for node in ast.walk(part) if isinstance(node, ast.Name)]
-    stored = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    return {node.id for node in names if node.id.isidentifier()} - stored - set(dir(builtins))
+    return free_names(parts)
 
 
 def _fetched(statement: ast.stmt, move: Move) -> ast.stmt:

@@ -1,6 +1,7 @@
 """A Python file, split into the parts that can change on their own."""
 
 import ast
+import builtins
 import re
 import warnings
 from collections import defaultdict
@@ -100,6 +101,13 @@ def parameters(arguments: ast.arguments) -> list[ast.arg]:
 def identifiers(nodes: Iterable[ast.AST]) -> set[str]:
     inner = (node for root in nodes for node in ast.walk(root))
     return {last_name(node) for node in inner if isinstance(node, ast.Name | ast.Attribute)}
+
+
+def free_names(code: Iterable[ast.AST]) -> set[str]:
+    """The names that the code takes from around it, builtins aside."""
+    names = [node for part in code for node in ast.walk(part) if isinstance(node, ast.Name)]
+    stored = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return {node.id for node in names if node.id.isidentifier()} - stored - set(dir(builtins))
 
 
 class Module:

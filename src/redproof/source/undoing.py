@@ -18,6 +18,7 @@ from redproof.source.syntax import (
     attributes_set,
     bound_names,
     flatten,
+    free_names,
     identifiers,
     imported_name,
     is_docstring,
@@ -160,6 +161,7 @@ class Undoing:
         olds = self.versions.modules(origin.path)[0].functions[origin.name] if origin else []
         if origin and (old := _counterpart(olds, node, self.new.functions[key.name])):
             old = with_named_arguments(with_renamed_keywords(old, self.versions.keywords), self.versions.moved)
+            old = old if origin.path == self.path else self._fitted(old, node, scope)
             return restored(old, node, list(self._own_imports(old, origin.path)))
         if earlier := [part for part in self.old.own_statements(scope) if node.name in bound_names([part])]:
             return next(_revived(earlier[-1], {node.name}))  # it was an import, a lambda or another value
@@ -167,6 +169,16 @@ class Undoing:
             return ast.Pass()
         is_method = bool(scope) and not any(last_name(part) == "staticmethod" for part in node.decorator_list)
         return emptied(node, self.filling, is_method, self.versions.decorators.get(node.name, set()))
+
+    def _fitted(self, old: Function, node: Function, scope: str) -> Function:
+        """From another file, it loses the decorators and defaults that would break the import of this one."""
+        on_import = [*old.decorator_list, *old.args.defaults, *filter(None, old.args.kw_defaults)]
+        if free_names(on_import) <= bound_names([*self.new.tree.body, *self.new.scopes[scope]]):
+            return old
+        old, old.args = copy.copy(old), copy.copy(old.args)
+        old.decorator_list, old.args.defaults = node.decorator_list, []
+        old.args.kw_defaults = [None] * len(old.args.kwonlyargs)
+        return old
 
     def _class_did_without(self, scope: str, name: str) -> bool:
         """Python has its own behaviour where a special method is absent, and a property may have been an attribute."""

@@ -17,7 +17,8 @@ def named_by_a_crash(failure: Failure, module: Module, line: int, added: Api, on
     """What the change adds, the test's failing statement spells, and the exception names."""
     last = failure.frames[-1]
     by_the_product = last.in_repository and (last.line != line or last.path != failure.frames[0].path)
-    is_refusal = failure.type == "TypeError" or last.function in ("__getattr__", "__setattr__")
+    leaves_it_out = " required " in failure.message  # the old code fails to pass it on, which is a real red
+    is_refusal = (failure.type == "TypeError" and not leaves_it_out) or last.function in ("__getattr__", "__setattr__")
     if failure.is_assertion or (by_the_product and not (is_refusal and on_old)):
         return
     named = {quoted or alone for quoted, alone in _SET_APART.findall(failure.message)}
