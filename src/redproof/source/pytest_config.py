@@ -1,6 +1,8 @@
 """A project's pytest configuration, found as pytest finds it but never outside the repository."""
 
 import configparser
+import copy
+import functools
 import re
 import shlex
 import tomllib
@@ -77,6 +79,11 @@ def _fits(name: str, patterns: list[str]) -> bool:
 
 def read_toml(content: bytes | None) -> dict[str, Any]:
     """Empty for a file that is absent or broken; whichever tool needs the file will say so."""
+    return copy.deepcopy(_parsed_toml(content))
+
+
+@functools.lru_cache(maxsize=32)
+def _parsed_toml(content: bytes | None) -> dict[str, Any]:
     try:
         return tomllib.loads((content or b"").decode("utf-8-sig"))
     except ValueError:
