@@ -1,6 +1,7 @@
 """A thing that is only renamed or moved is one thing on the stubbed side, and proves nothing."""
 
 import pytest
+from parcels import BASE, FIX
 from scenarios import Scenario, files_of, outcome_in
 
 IDLE, CAUGHT = "passes_on_both", "witness assertion stubs"
@@ -206,3 +207,9 @@ def trace(new_project):
 @pytest.mark.parametrize("name", [name for name in SCENARIOS if SCENARIOS[name].test])
 def test_on_stubs(trace, name):
     assert outcome_in(trace, name) == SCENARIOS[name].expected
+
+
+def test_a_rename_in_a_file_too_deep_to_rewrite(project):
+    source = "{} = 1\nSUM = " + " + ".join(["1"] * 600) + "\n"
+    project.change(BASE | {"post/deep.py": source.format("ONE")}, FIX | {"post/deep.py": source.format("UNIT")})
+    assert project.check("--quick", "--repeat", "2")["verdict"] == "proven"

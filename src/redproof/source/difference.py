@@ -14,10 +14,8 @@ from redproof.source.bindings import Bindings
 from redproof.source.data_formats import is_comparable, same_data
 from redproof.source.module_difference import ModuleComparison
 from redproof.source.paths import matches_any, may_be_data, routine_kind
-from redproof.source.syntax import Function, Module, bound_names, parameters
+from redproof.source.syntax import Function, Module, attributes_set, bound_names, parameters
 from redproof.source.trees import Trees
-
-_SET_ON_SELF = re.compile(r"\bself\.(\w+)\s*(?::[^=\n]+)?=(?!=)")
 
 
 def find_difference(trees: Trees) -> Difference:
@@ -113,7 +111,7 @@ def _api(trees: Trees, having: Tree, lacking: Tree) -> Api:
 
 
 def _add_api(api: Api, own: Module, other: Module) -> None:
-    api.attributes |= set(_SET_ON_SELF.findall(own.text)) - set(_SET_ON_SELF.findall(other.text))
+    api.attributes |= attributes_set(own.text) - attributes_set(other.text)
     for scope, body in own.scopes.items():
         names = bound_names(body) - bound_names(other.scopes.get(scope, ()))
         api.names |= names | (_slots(body) - _slots(other.scopes.get(scope, ())))

@@ -1,6 +1,7 @@
 """Both versions of each changed Python file of the product, and how their parts correspond."""
 
 import ast
+import contextlib
 from functools import cached_property
 
 from redproof.model.change import Change, Difference
@@ -34,7 +35,10 @@ class Versions:
     @cached_property
     def parsed(self) -> Pairs:
         pairs = {path: modules for path in self.trees.product_paths if (modules := self.trees.modules(path))}
-        return in_the_heads_places(in_the_heads_names(with_moved_files(self.trees, pairs))) if self.aligned else pairs
+        with contextlib.suppress(RecursionError):  # an expression too deep to rewrite
+            if self.aligned:
+                return in_the_heads_places(in_the_heads_names(with_moved_files(self.trees, pairs)))
+        return pairs
 
     def modules(self, path: str) -> tuple[Module, Module]:
         if path not in self._editable:
