@@ -183,7 +183,7 @@ def test_a_thread_started_on_import_survives(project):
     """)
     trace = project.change(BASE, UNTESTED_FIX | {"tests/test_pool.py": test}).check("--quick", "--repeat", "2")
     assert trace.outcome("test_first") == trace.outcome("test_second") == CAUGHT
-    assert any("thread" in note for note in trace["notes"])
+    assert any("thread" in note for note in trace["notes"]) == ("--no-fork" not in project.check_flags)
 
 
 def test_without_forking(project):
