@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from redproof.git.sample import commit_files
 from redproof.model.events import TestOutcome, TestsRan
-from redproof.workflows.runs.desk import at_desk
+from redproof.workflows.runs.recorder import open_recorder
 
 REDPROOF = (sys.executable, "-m", "redproof")
 TESTS_A_CRITERION, TESTS_A_FILE, EVENTS_A_TEST = 4, 100, 10
@@ -65,7 +65,7 @@ def build(folder, criteria):
     for outcome, times in (("failed", EVENTS_A_TEST - 1), ("passed", 1)):
         if outcome == "passed":
             (folder / "shop.py").write_text("def price(n):\n    return n + 1\n")
-        with at_desk(folder, None) as desk:
+        with open_recorder(folder, None) as desk:
             outcomes = [
                 TestOutcome(test=test, outcome=outcome, stamp=desk.files.stamp(*test.split("::")))
                 for test in map(id_of, tests)

@@ -18,12 +18,12 @@ import coverage
 
 from redproof.git.history import resolve
 from redproof.git.tree import Tree
-from redproof.judge.changes import Support, change_row
+from redproof.judge.check.changes import ChangeEvidence, change_row
+from redproof.languages.python.layout import Layout
+from redproof.languages.python.reach.find_tests import Reacher
+from redproof.languages.python.syntax.fingerprint import is_typing_only
+from redproof.languages.python.syntax.module import parse
 from redproof.model.change import Change
-from redproof.source.fingerprint import is_typing_only
-from redproof.source.layout import Layout
-from redproof.source.reach import Reacher
-from redproof.source.syntax import parse
 from redproof.workflows.workspace import working_in
 
 
@@ -81,7 +81,7 @@ def main():
         tally = Counter()
         for change, ran in truth.items():
             reach = reacher.of(change)
-            row = change_row(Support(change, reach, not_run=len(reach.tests)))
+            row = change_row(ChangeEvidence(change, reach, not_run=len(reach.tests)))
             in_first_ten = not ran.isdisjoint(row.tests[:10])
             tally[row.status, bool(ran)] += 1
             tally["first ten"] += in_first_ten

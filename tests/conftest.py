@@ -1,8 +1,10 @@
 import pytest
 
-pytest.register_assert_rewrite("projects")
+pytest.register_assert_rewrite("support")
 
-from projects import Project, make_environment  # noqa: E402
+from support.projects import Project, make_environment  # noqa: E402
+
+pytest_plugins = ["support.issue_fixtures"]
 
 
 def pytest_addoption(parser):

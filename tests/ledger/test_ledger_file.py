@@ -10,12 +10,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from recording import ANVIL, Run
 
 from redproof.ledger.chain import KINDS
 from redproof.ledger.store import Ledger
 from redproof.model.errors import RedproofError
 from redproof.model.events import Linked
+
+from support.recorded_runs import ANVIL, Run
 
 FORMAT_1 = Path(__file__).with_name("format_1.sqlite3")
 # Appends pairs of events, and prints the name of each pair once it is acknowledged.

@@ -18,7 +18,7 @@ def bench(folder: Path | None, verbose: bool, output_format: str) -> int:
     """
     from redproof.report.bench_text import bench_as_text
     from redproof.report.documents import as_json
-    from redproof.workflows.bench import run_bench
+    from redproof.workflows.issue.bench import run_bench
 
     result = run_bench(folder)
     click.echo(as_json(result) if output_format == "json" else bench_as_text(result, verbose))

@@ -13,7 +13,7 @@ def _kinds(_context: click.Context, parameter: click.Parameter, values: tuple[st
     kinds = tuple(kind for value in values for kind in value.replace(",", " ").split())
     if kinds:
         from redproof.model.trace import RISK_KINDS
-        from redproof.source.settings import closest
+        from redproof.project.settings import closest
 
         for kind in kinds:
             if kind not in RISK_KINDS:
@@ -110,10 +110,10 @@ def check(
     A..B    the merge base of A and B            the commit B
     """
     from redproof.cli import console
-    from redproof.issue.reading import read_text
     from redproof.model.trace import EXIT_CODES
     from redproof.report.trace_text import trace_text
-    from redproof.workflows import check as workflow
+    from redproof.system.text import read_text
+    from redproof.workflows.check import command as workflow
     from redproof.workflows.output import require_unused, write_folder
 
     if both := set(flags["fail_on"]) & set(flags["allow"]):

@@ -11,7 +11,7 @@ import click
 
 from redproof.model.errors import RedproofError
 from redproof.report.plain import printable
-from redproof.storage.space import disk_full
+from redproof.system.disk import disk_full
 
 
 def explain(error: BaseException) -> RedproofError:

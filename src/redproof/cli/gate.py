@@ -30,7 +30,7 @@ def gate(
     output_format: str,
 ) -> int:
     """Record a gate's verdict. With a command, run it: exit 0 if it passes, and 1 if not."""
-    from redproof.workflows.runs import signoffs
+    from redproof.workflows.runs import gates_and_approvals as signoffs
 
     if [passed, failed, skipped is not None, bool(command)].count(True) != 1:
         message = "gate takes exactly one of --passed, --failed, --skipped WHY and -- COMMAND"
@@ -56,6 +56,6 @@ def gate(
 @options.output_format()
 def approve(subject: str, note: str | None, by: str | None, run: str | None, repo: Path, output_format: str) -> int:
     """Approve SUBJECT: `spec`, a criterion's id, a file or a folder. The approval goes stale when that changes."""
-    from redproof.workflows.runs import signoffs
+    from redproof.workflows.runs import gates_and_approvals as signoffs
 
     return answers.show(signoffs.approve(repo, run, subject, note, by), output_format)

@@ -46,7 +46,7 @@ def github(output: Path, logs: bool, claims: bool, refactor_label: str, words: s
     from redproof.model.trace import EXIT_CODES
     from redproof.report.annotations import annotations, without_commands
     from redproof.report.trace_text import trace_text
-    from redproof.workflows.github_event import assignment_for
+    from redproof.workflows.integrations.github_event import assignment_for
 
     files = {name: os.environ.pop(name, "") for name in _RUNNER_FILES}
     try:

@@ -67,8 +67,8 @@ def _read_event() -> Event:
     import json
     import re
 
-    from redproof.issue.reading import read_text
-    from redproof.workflows.agent_session import checkout_of
+    from redproof.system.text import read_text
+    from redproof.workflows.integrations.agent_session import checkout_of
 
     try:
         fields = json.loads(read_text("-", "the hook's event"))
@@ -83,7 +83,7 @@ def _read_event() -> Event:
 
 def _scope(event: Event) -> tuple[str | None, str]:
     """The session to check, and the command that does. Where its start was not seen, the whole branch is checked."""
-    from redproof.workflows.agent_session import began_here
+    from redproof.workflows.integrations.agent_session import began_here
 
     if began_here(event.repo, event.session):
         return event.session, f"redproof check --session {event.session}"
@@ -91,7 +91,7 @@ def _scope(event: Event) -> tuple[str | None, str]:
 
 
 def _session_start(event: Event) -> Answer:
-    from redproof.workflows.agent_session import begin
+    from redproof.workflows.integrations.agent_session import begin
 
     begin(event.repo, event.session)
     context = (
@@ -105,8 +105,8 @@ def _stop(event: Event, quick: bool, flags: dict[str, Any]) -> Answer:
     from redproof.model.progress import Progress
     from redproof.report.brief import parting_note, refusal
     from redproof.report.redaction import redacted
-    from redproof.workflows.agent_session import may_refuse
-    from redproof.workflows.check import CheckRequest, check
+    from redproof.workflows.check.command import CheckRequest, check
+    from redproof.workflows.integrations.agent_session import may_refuse
 
     session, command = _scope(event)
     request = CheckRequest(event.repo, depth="quick" if quick else "full", flags=flags, session=session)

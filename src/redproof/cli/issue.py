@@ -50,7 +50,7 @@ def issue(
     from redproof.report.issue_markdown import issue_as_markdown
     from redproof.report.issue_text import issue_as_text
     from redproof.report.redaction import redacted
-    from redproof.workflows.issue_sources import assess_source
+    from redproof.workflows.issue.sources import assess_source
 
     is_named = context.get_parameter_source("repo") is not ParameterSource.DEFAULT
     report = assess_source(source, repo if is_named else None, draft, timeout, max_reads)

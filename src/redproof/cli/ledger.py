@@ -19,7 +19,7 @@ def ledger() -> None:
 @options.output_format()
 def verify(repo: Path, output_format: str) -> int:
     """Check the file, and the chain of its events."""
-    from redproof.workflows.runs import upkeep
+    from redproof.workflows.runs import ledger_command as upkeep
 
     return answers.show(upkeep.verify(repo), output_format)
 
@@ -29,7 +29,7 @@ def verify(repo: Path, output_format: str) -> int:
 @options.output_format()
 def export(repo: Path, output_format: str) -> int:
     """Print every event as a line of JSON or, with --format json, all in one document."""
-    from redproof.workflows.runs import upkeep
+    from redproof.workflows.runs import ledger_command as upkeep
 
     lines = upkeep.export(repo)
     if output_format == "json":  # read to the end first: damage must not leave half a document

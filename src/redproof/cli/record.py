@@ -24,7 +24,7 @@ def test(
     output_format: str,
 ) -> int:
     """Run pytest in the working tree, record each outcome as observed, and exit as pytest did."""
-    from redproof.workflows.runs.observing import run_pytest
+    from redproof.workflows.runs.test_command import run_pytest
 
     code, receipt = run_pytest(repo, run, arguments, links, python, keep_stdout_free=output_format == "json")
     answers.show(receipt, output_format)
@@ -55,7 +55,7 @@ def record(
     output_format: str,
 ) -> int:
     """Record an outcome that redproof did not see. It counts, labelled as reported."""
-    from redproof.workflows.runs import reporting
+    from redproof.workflows.runs import record_command as reporting
 
     if passed == failed:
         raise RedproofError("usage", "record takes exactly one of --passed and --failed", "Say which it was.")

@@ -3,11 +3,11 @@
 import time
 from dataclasses import replace
 
-from redproof.execute.sessions import Sessions, read_log
-from redproof.execute.side import Side, Source
 from redproof.execute.snapshots import Snapshot
-from redproof.probe.files import survey
-from redproof.storage.space import require_space
+from redproof.interfaces.side import FileSource, Side
+from redproof.runners.pytest.probe.files import survey
+from redproof.runners.pytest.sessions import Sessions, read_log
+from redproof.system.disk import require_space
 
 SECONDS_TO_BUILD = 3600
 
@@ -33,7 +33,7 @@ def built(side: Side, command: str, sessions: Sessions) -> Side:
             ),
         )
     made = {
-        path: Source.of_file(snapshot.root / path)
+        path: FileSource.of_file(snapshot.root / path)
         for path, marks in survey(str(snapshot.root)).items()
         if marks
         and snapshot.record.get(path, ("", None))[1] != marks

@@ -5,27 +5,27 @@ from dataclasses import replace
 from functools import cached_property
 from posixpath import basename
 
-from redproof.execute.lab import Lab
-from redproof.execute.side import Side, Source, Span
+from redproof.execute.executor import Executor
+from redproof.interfaces.side import FileSource, Side, Span
+from redproof.languages.python.syntax.module import Module, first_line, last_line, parse
+from redproof.languages.python.tests.doctests import with_examples
+from redproof.languages.python.tests.pytest_config import SHARED_FILES, with_pytest_section
+from redproof.languages.python.trees import PythonTrees
+from redproof.languages.python.variants.revert_function import StubStyle
+from redproof.languages.python.variants.stubs import Overlay, Stubs
 from redproof.model.change import Change, Difference
-from redproof.source.bodies import Filling
-from redproof.source.doctests import with_examples
-from redproof.source.pytest_config import SHARED_FILES, with_pytest_section
-from redproof.source.stubs import Overlay, Stubs
-from redproof.source.syntax import Module, first_line, last_line, parse
-from redproof.source.trees import Trees
 
 FILLINGS = {
-    "stubs": Filling(),
-    "stubs-opaque": Filling(opaque=True),
-    "stubs-in-test": Filling(in_fixtures=False),
-    "stubs-in-test-opaque": Filling(in_fixtures=False, opaque=True),
-    "stubs-on-import": Filling(on_import=True),
-    "stubs-values": Filling(values=True),
+    "stubs": StubStyle(),
+    "stubs-opaque": StubStyle(opaque=True),
+    "stubs-in-test": StubStyle(in_fixtures=False),
+    "stubs-in-test-opaque": StubStyle(in_fixtures=False, opaque=True),
+    "stubs-on-import": StubStyle(on_import=True),
+    "stubs-values": StubStyle(values=True),
 }
 
 
-def with_tests_of(trees: Trees, side: Side, donor: Side, name: str, paths: Iterable[str]) -> Side:
+def with_tests_of(trees: PythonTrees, side: Side, donor: Side, name: str, paths: Iterable[str]) -> Side:
     """A side's product with another's test-side `paths`, and that one's pytest sections."""
     paths = set(paths)
     overlay = dict.fromkeys(side.part(paths)) | donor.part(paths)
@@ -34,12 +34,12 @@ def with_tests_of(trees: Trees, side: Side, donor: Side, name: str, paths: Itera
             own = side.layout.tree.read(path)
             merged = with_pytest_section(path, own, donor.layout.tree.read(path))
             if merged is not None and merged != own:
-                overlay[path] = Source.of_bytes(merged)
+                overlay[path] = FileSource.of_bytes(merged)
     return side.overlaid(name, overlay, donor.layout)
 
 
 class Sides:
-    def __init__(self, lab: Lab, difference: Difference) -> None:
+    def __init__(self, lab: Executor, difference: Difference) -> None:
         self.lab, self.trees, self.difference = lab, lab.trees, difference
         self.stubs = Stubs(lab.trees, difference)
         self._stubbed: dict[str, Side] = {}
@@ -90,7 +90,7 @@ class Sides:
         ]
         return self.legacy.overlaid("legacy", self._sources(self.stubs.removed_names()) | self.lab.head.part(helpers))
 
-    def without(self, change: Change, filling: Filling) -> Side | None:
+    def without(self, change: Change, filling: StubStyle) -> Side | None:
         """The head with one change undone, or None if that would leave it as it is."""
         overlay = self.stubs.one(change, filling)
         return self._undone("undone", overlay) if overlay else None
@@ -102,20 +102,20 @@ class Sides:
         side = (self.lab.head if rebuild else self.new).overlaid(name, self._sources(overlay))
         return self.lab.built(side) if rebuild else side
 
-    def _sources(self, overlay: Overlay) -> dict[str, Source | None]:
+    def _sources(self, overlay: Overlay) -> dict[str, FileSource | None]:
         from_base = [path for path, content in overlay.items() if content is None]
         written = {path: self._written(path, content) for path, content in overlay.items() if content is not None}
         return dict.fromkeys(self.lab.head.part(from_base)) | self.lab.base.part(from_base) | written
 
-    def _written(self, path: str, content: bytes) -> Source:
+    def _written(self, path: str, content: bytes) -> FileSource:
         tree = self.trees.layout_with(path).tree
         shebang, newline, _ = (tree.read(path) or b"").partition(b"\n")
         start = shebang + newline if shebang.startswith(b"#!") else b""
-        return Source.of_bytes(start + content, tree.entries[path].mode)
+        return FileSource.of_bytes(start + content, tree.entries[path].mode)
 
     def _with_doctests(self, side: Side, donor: Side) -> tuple[Side, dict[str, Module | None]]:
         """The side with the donor's doctests, and the modules that were rewritten for that."""
-        overlay: dict[str, Source | None] = {}
+        overlay: dict[str, FileSource | None] = {}
         modules = {}
         for path in (path for path in self.trees.product_paths if path in donor.layout.tree):
             if donor.layout.is_doctest_file(path):

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import msgspec
 
-from redproof.execute.side import Source
 from redproof.git.export import export, index_of
 from redproof.git.tree import Tree
-from redproof.probe.files import marks, survey
+from redproof.interfaces.side import FileSource
+from redproof.runners.pytest.probe.files import marks, survey
 from redproof.storage.cache import Cache, digest, write_atomically
 from redproof.storage.scratch import remove_tree, try_lock
 
@@ -34,7 +34,7 @@ class Snapshot:
         except (OSError, msgspec.MsgspecError):
             self.record = {}
 
-    def become(self, files: Mapping[str, Source]) -> None:
+    def become(self, files: Mapping[str, FileSource]) -> None:
         self.root.mkdir(parents=True, exist_ok=True)
         for neighbour in set(os.listdir(self.root.parent)) - {self.root.name}:
             remove_tree(self.root.parent / neighbour)
@@ -60,7 +60,7 @@ class Snapshot:
         if missing:
             self._let_the_clock_tick(max(self.record[path][1][2] for path in missing))
 
-    def _write(self, missing: Mapping[str, Source]) -> None:
+    def _write(self, missing: Mapping[str, FileSource]) -> None:
         exports: dict[tuple[Tree, str], list[str]] = defaultdict(list)
         for path, source in missing.items():
             target = self.root / path if not isinstance(source.origin, Tree) or path == ".git/index" else None
@@ -98,7 +98,7 @@ class Snapshot:
                 write_atomically(self.home / "record", msgspec.msgpack.encode(record))
 
 
-def _folders(files: Mapping[str, Source]) -> set[str]:
+def _folders(files: Mapping[str, FileSource]) -> set[str]:
     folders = {path if source.origin is None else path.rpartition("/")[0] for path, source in files.items()}
     for folder in list(folders):
         while (folder := folder.rpartition("/")[0]) and folder not in folders:
@@ -117,7 +117,7 @@ class Snapshots:
         self._lending = threading.Lock()
 
     @contextlib.contextmanager
-    def of(self, files: Mapping[str, Source]) -> Iterator[Path]:
+    def of(self, files: Mapping[str, FileSource]) -> Iterator[Path]:
         with self._lending:
             self._free.sort(key=lambda snapshot: snapshot.holds is files)
             snapshot = self._free.pop() if self._free else self._claim()

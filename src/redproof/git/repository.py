@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from redproof.model.errors import RedproofError, TooLarge
-from redproof.storage.space import disk_full
+from redproof.system.disk import disk_full
 
 LARGEST_FILE = 256 << 20
 # git sets these for hooks. Left in place, they would point every git command, a test's too, at the user's repository.

@@ -16,7 +16,7 @@ LARGEST_SOURCE = 8 << 20  # a syntax tree takes some hundred times its text
 _WORDS_PER_SEARCH = 400
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     oid: str
 
@@ -32,11 +32,11 @@ class Tree:
         return cls(repository, commit, commit)
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, TreeEntry]:
         entries = {}
         for record in split_records(self.repository.run("ls-tree", "-r", "-z", "--full-tree", self.oid)):
             details, _, path = record.partition("\t")
-            entries[path] = Entry(details[:6], details.rpartition(" ")[2])
+            entries[path] = TreeEntry(details[:6], details.rpartition(" ")[2])
         return entries
 
     def __contains__(self, path: str) -> bool:

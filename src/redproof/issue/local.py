@@ -9,10 +9,10 @@ import msgspec
 from redproof.git.repository import Repository, split_records
 from redproof.issue.criteria.headings import Topic, topic_of
 from redproof.issue.github.payloads import exported_issue
-from redproof.issue.reading import read_text
 from redproof.model.errors import RedproofError
 from redproof.model.issue import Draft, Issue
 from redproof.model.scan import PastChange
+from redproof.system.text import read_text
 
 LARGEST_SOURCE_FILE = 1 << 20
 _RECENT_COMMITS = 1000

@@ -4,24 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from redproof.model.test_ids import TestId
 from redproof.model.trace import Reason
 
 Outcome = Literal["passed", "failed"] | Reason
 """`failed` is a red in the test itself; every other way of not passing has its reason."""
-
-
-class Selector(Struct, frozen=True, order=True):
-    """Tests to collect: a function or class in a file or, without a name, all of the file."""
-
-    path: str
-    name: str = ""
-
-    @property
-    def id(self) -> str:
-        return f"{self.path}::{self.name}" if self.name else self.path
-
-    def covers(self, other: "Selector") -> bool:
-        return self.path == other.path and (self.name in ("", other.name) or other.name.startswith(self.name + "::"))
 
 
 class Case(Struct, frozen=True):
@@ -39,8 +26,8 @@ class Case(Struct, frozen=True):
     defined_at: tuple[str, int] | None = None
 
     @property
-    def selector(self) -> Selector:
-        return Selector(self.path, self.name)
+    def selector(self) -> TestId:
+        return TestId(self.path, self.name)
 
 
 class Frame(Struct, frozen=True):
@@ -56,7 +43,7 @@ class Frame(Struct, frozen=True):
         return not self.path.startswith(("/", "<"))
 
 
-class Lack(Struct, frozen=True):
+class MissingName(Struct, frozen=True):
     """Something that an exception says does not exist. `arguments`: a call does not fit the signature of `owner`."""
 
     kind: Literal["module", "name", "attribute", "parameter", "arguments"]
@@ -71,7 +58,7 @@ class Failure(Struct, frozen=True):
     is_assertion: bool = False
     frames: tuple[Frame, ...] = ()
     causes: tuple[tuple[str, str], ...] = ()
-    lacks: tuple[Lack, ...] = ()
+    lacks: tuple[MissingName, ...] = ()
 
     @property
     def summary(self) -> str:
@@ -115,5 +102,5 @@ class Attempt(Struct, frozen=True, kw_only=True):
         return self.note or (self.failures[0].summary if self.failures else "")
 
     @property
-    def lacks(self) -> list[Lack]:
+    def lacks(self) -> list[MissingName]:
         return [lack for failure in self.failures for lack in failure.lacks]

@@ -1,5 +1,6 @@
 """The trace: what `redproof check` found."""
 
+from enum import StrEnum
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -187,11 +188,35 @@ class ChangeRow(Struct, kw_only=True):
     approvals: list[ApprovalRow] = []
 
 
+class WhyNotJudged(StrEnum):
+    """Why a change needs no test. Reports show the value as it is."""
+
+    DOCS = "docs"
+    MANIFEST = "manifest"
+    TOOLING = "tooling"
+    IGNORED = "ignore-paths"
+    REMOVED = "removed"
+    SUBMODULE = "submodule"
+    FILE_MODE = "file mode"
+    FORMATTING = "formatting"
+    COMMENTS = "comments, docstrings or formatting"
+    TYPING = "typing"
+    TYPING_OR_EXPORTS = "typing or exports"
+    IMPORTS = "imports"
+    VERSION = "version"
+    IDLE_SCRIPT = "a script that no test reaches"
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether the file is written for people or tools, and not run as part of the product."""
+        return self in (WhyNotJudged.DOCS, WhyNotJudged.MANIFEST, WhyNotJudged.TOOLING)
+
+
 class NotJudged(Struct, frozen=True):
     """A change that no test is expected to catch."""
 
     id: str
-    why: str
+    why: WhyNotJudged
 
 
 class Waiver(Struct, frozen=True):

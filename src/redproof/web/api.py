@@ -14,8 +14,8 @@ from redproof.report.page.diffs import diff_of
 from redproof.web.answers import answer
 from redproof.web.jobs import Jobs
 from redproof.web.views import Views
-from redproof.workflows.bench import run_bench
-from redproof.workflows.page.pasted import PastedIssue, assess_pasted
+from redproof.workflows.issue.bench import run_bench
+from redproof.workflows.page.pasted_issue import PastedIssue, assess_pasted
 from redproof.workflows.page.query import KEYS, Query, Site, choices
 
 DEFAULT_SIZE, LARGEST_SIZE = 100, 2000

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import uvicorn
 
-from redproof.execute.interpreter import find_python
 from redproof.model.errors import RedproofError
+from redproof.runners.pytest.interpreter import find_python
 from redproof.web.api import Api
 from redproof.web.app import application
 from redproof.web.guard import Guard

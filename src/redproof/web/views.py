@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from redproof.report.page.wording import headline_of
 from redproof.web.jobs import Jobs
-from redproof.workflows.page.looking import look
+from redproof.workflows.page.load_view import look
 from redproof.workflows.page.paging import Pages
 from redproof.workflows.page.query import Query, Site, fingerprint
 

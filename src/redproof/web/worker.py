@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl
 from redproof.model.progress import Progress
 from redproof.web.answers import problem_of
 from redproof.workflows.page.query import Query, Site
-from redproof.workflows.page.rerunning import rerun
+from redproof.workflows.page.rerun import rerun
 
 
 class _Lines(Progress):

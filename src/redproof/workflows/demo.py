@@ -14,7 +14,7 @@ from redproof.model.errors import RedproofError
 from redproof.model.progress import Progress
 from redproof.model.trace import Trace
 from redproof.storage.scratch import scratch_folder
-from redproof.workflows.check import CheckRequest, check
+from redproof.workflows.check.command import CheckRequest, check
 
 RUN = "deadlines"
 STORY = (

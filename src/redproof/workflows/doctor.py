@@ -7,19 +7,19 @@ from typing import Any
 
 import msgspec
 
-from redproof.execute.installs import Installs
-from redproof.execute.interpreter import choose_python
 from redproof.execute.sandbox.bubblewrap import find_bubblewrap
-from redproof.execute.workers import open_workers
 from redproof.git.history import resolve
 from redproof.git.tree import Tree, working_tree
+from redproof.languages.python import doctor as explaining
+from redproof.languages.python.layout import Layout
 from redproof.model.diagnosis import Choice, Diagnosis, Problem
 from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
-from redproof.source import explaining
-from redproof.source.layout import Layout
-from redproof.source.settings import settings_file
-from redproof.workflows.target import find_comparison, settings_for
+from redproof.project.settings import settings_file
+from redproof.runners.pytest.fork_server import open_workers
+from redproof.runners.pytest.installs import Installs
+from redproof.runners.pytest.interpreter import choose_python
+from redproof.workflows.check.revisions import find_revisions, settings_for
 from redproof.workflows.workspace import Workspace, working_in
 
 
@@ -31,7 +31,7 @@ def diagnose(repo: Path, typed: str | None, flags: Mapping[str, Any]) -> Diagnos
         tip = resolve(repository, "HEAD")
         base, head = Tree.of_commit(repository, tip), None
         with _noting_problems(found):
-            comparison = find_comparison(repository, typed, staged=False)
+            comparison = find_revisions(repository, typed, staged=False)
             base, head = comparison.base, comparison.head
             why = "HEAD, so only uncommitted work counts" if base.commit == tip else "where this branch began"
             found.base = Choice(base.commit, f"the merge base for {typed}" if typed else why)

@@ -8,27 +8,28 @@ from pathlib import Path
 from posixpath import basename, normpath
 from typing import Any, Literal
 
-from redproof.execute.job import Job, Observed
-from redproof.execute.lab import Lab
-from redproof.execute.side import Side
+from redproof.execute.executor import Executor
 from redproof.execute.sides import with_tests_of
-from redproof.execute.workers import open_workers
 from redproof.git.history import resolve
 from redproof.git.tree import Tree, unified_diff
-from redproof.judge.advice import LIMITS, LIMITS_IN_A_SANDBOX
-from redproof.judge.proof import Marker, at_marker, judge_control, judge_proof
+from redproof.interfaces.runner import Job, JobResult
+from redproof.interfaces.side import Side
+from redproof.judge.check.advice import LIMITS, LIMITS_IN_A_SANDBOX
+from redproof.judge.check.proof import Marker, at_marker, judge_control, judge_proof
+from redproof.languages.python.changes.difference import added_api
+from redproof.languages.python.tests.assertions import function_at
+from redproof.languages.python.tests.marker_assertions import marked_assertions
+from redproof.languages.python.tests.pytest_config import SHARED_FILES, pytest_section
+from redproof.languages.python.trees import PythonTrees
 from redproof.model.errors import RedproofError
-from redproof.model.observation import Attempt, Case, Selector
+from redproof.model.observation import Attempt, Case
 from redproof.model.progress import Progress
 from redproof.model.proof import Phase, Proof, ProofAttempt
-from redproof.source.checks import function_at
-from redproof.source.difference import added_api
-from redproof.source.marked import marked_assertions
-from redproof.source.pytest_config import SHARED_FILES, pytest_section
-from redproof.source.trees import Trees
+from redproof.model.test_ids import TestId
+from redproof.runners.pytest.fork_server import open_workers
+from redproof.workflows.check.revisions import settings_for
+from redproof.workflows.check.rows import log_of, place_of
 from redproof.workflows.output import require_unused
-from redproof.workflows.rows import log_of, place_of
-from redproof.workflows.target import settings_for
 from redproof.workflows.workspace import working_in
 
 DEFAULTS = {"repeat": 3, "timeout": 10.0, "plugins": "none"}
@@ -56,8 +57,8 @@ def prove(request: ProveRequest, progress: Progress) -> tuple[Proof, dict[str, s
         given = {name: value for name, value in request.flags.items() if value is not None}
         settings, _ = settings_for(base, base, DEFAULTS | given)
         workers = cleanup.enter_context(open_workers(repository, settings, cache, scratch))
-        trees = Trees(base, head, settings)
-        lab = Lab(trees, workers, cache, progress, cleanup)
+        trees = PythonTrees(base, head, settings)
+        lab = Executor(trees, workers, cache, progress, cleanup)
         test = _Test(lab, _test_id(request.test, trees, request.after))
         after = lab.built(replace(lab.head, name="after"))
         before = lab.built(lab.base.overlaid("before", lab.head.part([test.path])))
@@ -113,7 +114,7 @@ def _check_request(request: ProveRequest, root: Path) -> None:
     require_unused(request.output, may_be_empty=False)
 
 
-def _test_id(typed: str, trees: Trees, after: str) -> str:
+def _test_id(typed: str, trees: PythonTrees, after: str) -> str:
     path, _, name = typed.partition("::")
     path, root = normpath(path.replace("\\", "/")), trees.head.repository.root
     from_here = os.path.relpath(os.path.realpath(path), root)
@@ -127,7 +128,7 @@ def _test_id(typed: str, trees: Trees, after: str) -> str:
     return f"{path if path in trees.head else from_here}::{name}"
 
 
-def _confounds(trees: Trees, selected: str) -> list[str]:
+def _confounds(trees: PythonTrees, selected: str) -> list[str]:
     def section(tree: Tree, path: str) -> object:
         return pytest_section(basename(path), tree.read(path))
 
@@ -137,10 +138,10 @@ def _confounds(trees: Trees, selected: str) -> list[str]:
 
 
 class _Test:
-    def __init__(self, lab: Lab, test_id: str) -> None:
+    def __init__(self, lab: Executor, test_id: str) -> None:
         self.lab, self.id = lab, test_id
         self.path, _, name = test_id.partition("::")
-        self.selector = Selector(self.path, name.partition("[")[0])
+        self.selector = TestId(self.path, name.partition("[")[0])
         self.case = Case(test_id, self.path, self.selector.name, self.selector.id)
 
     def run(self, *sides: Side) -> list[list[Attempt]]:
@@ -158,12 +159,12 @@ class _Test:
         attempts = [self._attempt(job, observed) for job, observed in zip(jobs, runs, strict=True)]
         return [attempts[index :: len(sides)] for index in range(len(sides))]
 
-    def _attempt(self, job: Job, observed: Observed) -> Attempt:
+    def _attempt(self, job: Job, observed: JobResult) -> Attempt:
         absent = Attempt(side=job.side.name, number=job.number, alone=True, outcome="not_found")
         return observed.attempts.get(self.id) or observed.why_uncollected(self.path) or absent
 
     def _not_found(self, side: Side) -> RedproofError:
-        [observed] = self.lab.run("listing the tests", [Job(side, selectors=[Selector(self.path)], collect_only=True)])
+        [observed] = self.lab.run("listing the tests", [Job(side, selectors=[TestId(self.path)], collect_only=True)])
         own = [case.id for case in observed.cases.values() if self.selector.covers(case.selector)]
         ids = own or list(observed.cases)
         listing = ", ".join(ids[:MOST_IDS_LISTED]) + f" and {len(ids) - MOST_IDS_LISTED} more" * (

@@ -6,10 +6,10 @@ import pwd
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from redproof import probe
 from redproof.execute.sandbox.mounts import SYSTEM, Mounts
 from redproof.git.repository import Repository
 from redproof.model.errors import RedproofError
+from redproof.runners.pytest import probe
 
 _PARTS_OF_A_PREFIX = ("bin", "lib", "lib64", "libexec", "include", "share", "pyvenv.cfg")  # not its pip.conf
 

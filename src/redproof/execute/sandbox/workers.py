@@ -13,9 +13,9 @@ from pathlib import Path
 from redproof.execute.sandbox.bubblewrap import find_bubblewrap, harmless_part, locate_interpreter
 from redproof.execute.sandbox.mounts import Mounts
 from redproof.execute.sandbox.view import common_view, require_untracked
-from redproof.execute.workers import Access, Interpreter, Parent, Workers
 from redproof.git.repository import Repository
 from redproof.model.settings import Settings
+from redproof.runners.pytest.fork_server import Access, Interpreter, Parent, Workers
 
 
 class SandboxedWorkers(Workers):

@@ -16,8 +16,8 @@ from redproof.issue.criteria.sections import Section, sections_of
 from redproof.issue.criteria.selection import criteria_in
 from redproof.issue.criteria.statements import Statement, statements_in
 from redproof.issue.criteria.wishes import wishes_in
-from redproof.issue.reading import unix_lines
 from redproof.model.issue import BODY, Criterion
+from redproof.system.text import unix_lines
 
 _MARKER = re.compile(r"\A[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?(?:\[[ xX]\]\s+)?")
 _TAG = re.compile(r"\s*@([\w.-]+)")

@@ -3,8 +3,8 @@
 import msgspec
 from msgspec import Struct
 
-from redproof.issue.reading import unix_lines
 from redproof.model.issue import Comment, Issue
+from redproof.system.text import unix_lines
 
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 

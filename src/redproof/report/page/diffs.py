@@ -9,10 +9,10 @@ from pygments.lexers import TextLexer, get_lexer_for_filename
 from pygments.token import Token, is_token_subtype
 from pygments.util import ClassNotFound
 
-from redproof.judge.changes import Support
+from redproof.judge.check.changes import ChangeEvidence
+from redproof.languages.python.syntax.module import Definition, first_line, last_line, parse
 from redproof.model.change import MODULE, Change
 from redproof.model.page import Diff, DiffLine
-from redproof.source.syntax import Definition, first_line, last_line, parse
 from redproof.workflows.page.view import View
 
 MOST_LINES, CONTEXT, SHOWN_WHOLE = 1500, 3, 60
@@ -85,7 +85,7 @@ def diff_of(view: View, change_id: str) -> Diff:
     return Diff(lines[:MOST_LINES], note if len(lines) > MOST_LINES else None)
 
 
-def _lines(old: _File, new: _File, support: Support) -> Iterator[DiffLine]:
+def _lines(old: _File, new: _File, support: ChangeEvidence) -> Iterator[DiffLine]:
     before, after = old.numbers_of(support.change), new.numbers_of(support.change)
     matcher = SequenceMatcher(None, [old.lines[n - 1] for n in before], [new.lines[n - 1] for n in after])
     for edit, old_from, old_to, new_from, new_to in matcher.get_opcodes():
@@ -102,7 +102,7 @@ def _lines(old: _File, new: _File, support: Support) -> Iterator[DiffLine]:
             )
 
 
-def _mark(file: _File, line: int, support: Support) -> Literal["pinned", "run", "unrun"] | None:
+def _mark(file: _File, line: int, support: ChangeEvidence) -> Literal["pinned", "run", "unrun"] | None:
     """Only changed statements are traced. A line takes the state of the smallest one that holds it."""
     holding = [(first, last) for first, last in support.change.statements if first <= line <= last]
     is_code = any(kind != "comment" and text.strip() for kind, text in file.tokens[line - 1])

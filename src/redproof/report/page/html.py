@@ -12,11 +12,11 @@ from redproof.report.page.bundle import assets, joined_script, split_off_styles
 from redproof.report.page.diffs import diff_of
 from redproof.report.page.wording import headline_of
 from redproof.report.redaction import Redactor
-from redproof.workflows.observe import Observations
+from redproof.workflows.check.run import Observations
+from redproof.workflows.check.selection import Selection
+from redproof.workflows.page.load_results import timestamp
 from redproof.workflows.page.paging import PAGED, Pages
-from redproof.workflows.page.recalling import timestamp
 from redproof.workflows.page.view import View
-from redproof.workflows.selection import Selection
 
 _SERVED_SCRIPT = '<script type="module" src="/assets/main.js"></script>'
 

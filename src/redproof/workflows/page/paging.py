@@ -6,18 +6,18 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from redproof.judge.changes import Support
+from redproof.judge.check.changes import ChangeEvidence
 from redproof.model.errors import RedproofError
 from redproof.model.page import Context, Paging, Part, PartDetail, ProofPage, TestBrief
 from redproof.model.test_ids import function_of
 from redproof.model.trace import ChangeRow, Link, Risk, TestRow
+from redproof.workflows.check.rows import log_of
 from redproof.workflows.page.view import View
-from redproof.workflows.rows import log_of
 
 PAGED = ("criteria", "tests", "changes", "not_judged", "risks", "gates", "approvals", "claims")
 
 
-def _links_beyond_the_listed(change: ChangeRow, support: Support) -> list[Link]:
+def _links_beyond_the_listed(change: ChangeRow, support: ChangeEvidence) -> list[Link]:
     listed = len(change.links)
     if change.status == "reached" and support.reach:
         return [Link(test.id, method, distance) for test, method, distance in support.reach.tests[listed:]]

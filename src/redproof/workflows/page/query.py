@@ -13,9 +13,9 @@ from redproof.model.errors import RedproofError
 from redproof.model.events import RunStarted, SessionStarted
 from redproof.model.page import Choice, Choices
 from redproof.storage.cache import digest
-from redproof.storage.observations import Shelf
-from redproof.workflows.check import CheckRequest
-from redproof.workflows.runs.desk import base_of, current_run, named_run, open_ledger, stored_spec
+from redproof.storage.observations import ObservationStore
+from redproof.workflows.check.command import CheckRequest
+from redproof.workflows.runs.recorder import base_of, current_run, named_run, open_ledger, stored_spec
 from redproof.workflows.workspace import working_in
 
 KEYS = ("live", "run", "session", "base", "head")
@@ -72,7 +72,7 @@ def fingerprint(site: Site, query: Query) -> str:
     """It changes whenever the query's trace could, and costs far less than the trace."""
     with working_in(Path(site.repo)) as (repository, _, _, cleanup):
         request = query.request(repository, site)
-        parts, spec = [str(request.range), str(Shelf(repository.common_dir).newest_first())], request.spec
+        parts, spec = [str(request.range), str(ObservationStore(repository.common_dir).newest_first())], request.spec
         if not query.head:
             tip = resolve(repository, "HEAD")
             tree, untracked = working_tree(repository, tip)

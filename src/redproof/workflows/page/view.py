@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from redproof.judge.changes import Support
-from redproof.judge.evidence import Seen
+from redproof.judge.check.attempts import TestAttempts
+from redproof.judge.check.changes import ChangeEvidence
 from redproof.model.page import Observed
 from redproof.model.trace import Trace
-from redproof.workflows.observe import Observations
-from redproof.workflows.selection import Selection
+from redproof.workflows.check.run import Observations
+from redproof.workflows.check.selection import Selection
 
 LARGEST_SOURCE = 2 << 20
 
@@ -19,8 +19,8 @@ class View:
     trace: Trace
     observed: Observed
     repository: str
-    tests: dict[str, Seen]
-    supports: dict[str, Support]
+    tests: dict[str, TestAttempts]
+    supports: dict[str, ChangeEvidence]
     sources: dict[str, tuple[str, str] | None]
     paths: frozenset[str]
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from redproof.judge import run_risks
-from redproof.judge.changes import Support
-from redproof.judge.criteria import (
+from redproof.judge.check.changes import ChangeEvidence
+from redproof.judge.check.risks import apply_policy, untracked_test
+from redproof.judge.criteria import risks as run_risks
+from redproof.judge.criteria.history import RecordedTest, Standing, standing_of
+from redproof.judge.criteria.status import (
     Weight,
     after_rewording,
     status_of,
@@ -16,20 +18,19 @@ from redproof.judge.criteria import (
     weigh_record,
     weigh_unanswered_red,
 )
-from redproof.judge.history import RecordedTest, Standing, standing_of
-from redproof.judge.risks import apply_policy, untracked_test
 from redproof.model.events import SpecCriterion
-from redproof.model.observation import Selector
-from redproof.model.test_ids import function_of
+from redproof.model.test_ids import TestId, function_of
 from redproof.model.trace import ChangeRow, CriterionTrace, Edit, Risk, TestRow, Trace
-from redproof.source.paths import is_within
-from redproof.workflows.runs.dossier import Dossier
-from redproof.workflows.runs.signoffs import WHOLE_TREE, approval_rows, gate_rows
-from redproof.workflows.selection import Selection, is_among
+from redproof.project.paths import is_within
+from redproof.workflows.check.selection import Selection, is_among
+from redproof.workflows.runs.criteria_evidence import CriteriaEvidence
+from redproof.workflows.runs.gates_and_approvals import WHOLE_TREE, approval_rows, gate_rows
 
 
 class Completion:
-    def __init__(self, trace: Trace, dossier: Dossier, selection: Selection, supports: Sequence[Support]) -> None:
+    def __init__(
+        self, trace: Trace, dossier: CriteriaEvidence, selection: Selection, supports: Sequence[ChangeEvidence]
+    ) -> None:
         self.trace, self.dossier, self.selection = trace, dossier, selection
         self.ran, self.tests = trace.depth != "static", dossier.histories.tests
         self.standings = {function: standing_of(test) for function, test in self.tests.items()}
@@ -76,7 +77,7 @@ class Completion:
         path, _, name = test.id.partition("::")
         if test.location == "deleted":
             return "deleted"
-        selector = Selector(path, name)
+        selector = TestId(path, name)
         is_changed = test.location == "located" and is_among(selector, self.selection.changed)
         return self.selection.edit_of(selector) if is_changed else "unchanged"
 

@@ -4,13 +4,13 @@ import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from redproof.judge.history import GREEN, RED, Mark, RecordedTest, Sighting
+from redproof.judge.criteria.history import GREEN, RED, Mark, RecordedTest, Sighting
+from redproof.languages.python.stamps.locator import Locator, problem_of_spelling
 from redproof.model.events import Checked, Code, Entry, TestOutcome, TestsRan, Uncollected
 from redproof.model.test_ids import could_mean, function_of, words_of
 from redproof.model.trace import HistoryRow
-from redproof.source.paths import is_within
-from redproof.source.recorded.locator import Locator, problem_of_spelling
-from redproof.source.recorded.spelling import Spelled, Spelling
+from redproof.project.paths import is_within
+from redproof.workflows.runs.resolve_id import Spelled, Spelling
 
 
 class Histories:

@@ -10,12 +10,12 @@ from redproof.git.history import base_of_work, resolve
 from redproof.git.keeping import keep_tree
 from redproof.git.repository import Repository
 from redproof.git.tree import working_tree
-from redproof.judge.spec_versions import SpecVersions
+from redproof.judge.criteria.spec_versions import SpecVersions
 from redproof.ledger.store import Ledger
 from redproof.model.errors import RedproofError
 from redproof.model.events import Entry, Event, Linked, RunFinished, RunStarted, SessionStarted, SpecRead
 from redproof.model.runs import Receipt, RunDetails, RunList, RunRow
-from redproof.workflows.runs.desk import base_of, current_run, named_run, open_ledger, stored_spec
+from redproof.workflows.runs.recorder import base_of, current_run, named_run, open_ledger, stored_spec
 from redproof.workflows.runs.specs import read_spec, require_criteria
 from redproof.workflows.workspace import working_in
 

@@ -11,15 +11,15 @@ from redproof.ledger.store import Ledger
 from redproof.model.errors import RedproofError
 from redproof.model.events import Entry, Linked, SessionStarted, SpecRead
 from redproof.model.trace import Target
-from redproof.source.settings import closest
-from redproof.workflows.runs.desk import base_of, named_run
+from redproof.project.settings import closest
+from redproof.workflows.check.revisions import Revisions, find_revisions
 from redproof.workflows.runs.lifecycle import object_store
-from redproof.workflows.target import Comparison, find_comparison
+from redproof.workflows.runs.recorder import base_of, named_run
 
 
 @dataclass
 class Scope:
-    comparison: Comparison
+    comparison: Revisions
     run: Entry | None = None
     entries: list[Entry] = field(default_factory=list)
 
@@ -39,7 +39,7 @@ def find_scope(
             raise RedproofError("unknown_ref", message, f"Name another: `redproof check REF --run {run}`.")
         comparison = _against(repository, Tree.of_commit(repository, base_of(start)), staged)
     else:
-        comparison = find_comparison(repository, typed, staged)
+        comparison = find_revisions(repository, typed, staged)
     return Scope(comparison, start, _entries(ledger, start, began) if start or began else [])
 
 
@@ -79,8 +79,8 @@ def _remembered(repository: Repository, ledger: Ledger, began: Entry) -> Tree:
     return Tree(repository, session.tree, commit)
 
 
-def _against(repository: Repository, base: Tree, staged: bool) -> Comparison:
+def _against(repository: Repository, base: Tree, staged: bool) -> Revisions:
     tip = resolve(repository, "HEAD")
     if staged:
-        return Comparison(Target("staged", base.commit, None), base, staged_tree(repository, tip))
-    return Comparison(Target("worktree", base.commit, None), base, *working_tree(repository, tip))
+        return Revisions(Target("staged", base.commit, None), base, staged_tree(repository, tip))
+    return Revisions(Target("worktree", base.commit, None), base, *working_tree(repository, tip))

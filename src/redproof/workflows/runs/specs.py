@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from redproof.git.tree import Tree
-from redproof.issue.reading import MOST_BYTES, read_text, text_of
+from redproof.languages.python.stamps.digests import short_digest
 from redproof.model.errors import RedproofError
 from redproof.model.events import SpecCriterion, SpecRead
 from redproof.model.issue import Criterion
-from redproof.source.recorded.digests import short_digest
-from redproof.source.settings import closest
+from redproof.project.settings import closest
+from redproof.system.text import MOST_BYTES, read_text, text_of
 
 HOW_TO_WRITE = 'List them under a heading "Acceptance criteria"; `redproof issue` shows what is read.'
 
@@ -21,8 +21,8 @@ def read_spec(source: str, head: Tree, base: Tree | None = None) -> SpecRead:
     """A file that the judged tree holds is read from there. One that only `base` holds has lost its criteria."""
     path = None if source == "-" else _path_of(source, head, base)
     if path is None:
-        from redproof.workflows.discussion import read_discussion
-        from redproof.workflows.issue_sources import load_issue
+        from redproof.workflows.issue.comments import read_discussion
+        from redproof.workflows.issue.sources import load_issue
 
         issue = load_issue(source)
         text = "\n\n".join([issue.body, *(comment.body for comment in issue.comments)])
@@ -79,7 +79,7 @@ def _text_at(path: str, head: Tree) -> str:
 def _parsed(source: str, path: str, text: str) -> SpecRead:
     from redproof.issue.github.payloads import exported_issue
     from redproof.issue.local import issue_from_text
-    from redproof.workflows.discussion import read_discussion
+    from redproof.workflows.issue.comments import read_discussion
 
     criteria = read_discussion(exported_issue(text) or issue_from_text(text)).explicit
     return SpecRead(source=source, path=path, text=text, criteria=_criteria(criteria))

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from redproof.issue.reading import read_text
 from redproof.model.errors import RedproofError
 from redproof.model.setup import Step
+from redproof.system.text import read_text
 
 SETTINGS_FILE = ".claude/settings.json"
 _HOOKS = {"SessionStart": ("session-start", 60), "Stop": ("stop", 900)}  # the argument, and the seconds allowed

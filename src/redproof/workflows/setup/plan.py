@@ -5,10 +5,10 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
+from redproof.languages.python.tests.pytest_config import read_toml, table
 from redproof.model.errors import RedproofError
 from redproof.model.setup import Part, SetupPlan, Step
-from redproof.source.pytest_config import read_toml, table
-from redproof.source.settings import OWN_FILE, SHARED_FILE
+from redproof.project.settings import OWN_FILE, SHARED_FILE
 from redproof.storage.cache import write_atomically
 from redproof.workflows.setup.claude_hooks import SETTINGS_FILE, hooks_step
 from redproof.workflows.setup.templates import installed_from, template, workflow_text

@@ -6,8 +6,8 @@ import re
 from importlib import metadata, resources
 from pathlib import Path
 
+from redproof.languages.python.tests.pytest_config import read_toml, table
 from redproof.model.errors import RedproofError
-from redproof.source.pytest_config import read_toml, table
 
 _GIT_URL = re.compile(r"(?:git\+)?((?:https|ssh)://(?:git@)?[\w.:-]+/[\w./~+-]+?)(?:@([\w./+-]+))?")
 _ON_GITHUB = re.compile(r"\w+://(?:git@)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")

@@ -1,0 +1,1 @@
+"""What the workflows need from a language and from a test runner."""

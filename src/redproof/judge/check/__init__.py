@@ -1,0 +1,1 @@
+"""The rules of a check: witnesses, silenced tests, risks and the verdict."""

@@ -1,0 +1,1 @@
+"""The rules for acceptance criteria and the recorded history of their tests."""

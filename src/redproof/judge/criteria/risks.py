@@ -1,0 +1,95 @@
+"""The risks that criteria, records, gates and approvals add to a check, and what they make of its verdict."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from redproof.judge.criteria.history import GREEN, RED, RecordedTest, Standing
+from redproof.model.events import SpecCriterion
+from redproof.model.trace import ApprovalRow, CriterionTrace, GateRow, Risk, RiskKind, Verdict
+
+BLOCKING_WHEN_STATIC: tuple[RiskKind, ...] = ("rewritten_since_red", "code_changed_since_green")
+SETTLED = ("proven", "kept")
+_ERRORS = ("collection_error", "setup_error", "teardown_error", "missing_api", "crashed", "timeout")
+_HINTS = {
+    "failing": "Fix the code or the test, and run it again.",
+    "never_red": "Add a test that fails without the change; if none is meant to, mark the criterion (keep).",
+    "unknown": "Run its tests: `redproof test`, or this check without --static.",
+}
+
+
+def risks_of_criteria(criteria: Sequence[CriterionTrace], gone: Sequence[SpecCriterion], ran: bool) -> Iterator[Risk]:
+    for criterion in criteria:
+        if criterion.status == "untested":
+            hint = "Link a test with --ac CRITERION=TEST_ID, or cite the criterion's id in its docstring."
+            yield Risk(kind="criterion_untested", subject=criterion.id, message="No test is linked to it.", hint=hint)
+        elif criterion.status not in SETTLED:
+            hint = "Link a test that gives an answer." if ran and criterion.status == "unknown" else ""
+            message = f"No test proves it: {criterion.detail}."
+            yield Risk(
+                kind="criterion_unproven", subject=criterion.id, message=message, hint=hint or _HINTS[criterion.status]
+            )
+        elif criterion.evidence == "reported":
+            message, hint = "It rests on runs that redproof did not see.", "Check without --static to observe them."
+            yield Risk(kind="self_reported", subject=criterion.id, message=message, hint=None if ran else hint)
+    for old in gone:
+        message, hint = f"The spec no longer asks for this: {old.text}", "Check that it was dropped on purpose."
+        yield Risk(kind="criterion_removed", subject=old.id, message=message, hint=hint)
+
+
+def risks_of_proof(test: str, standing: Standing, changed: Sequence[str], ran: bool) -> Iterator[Risk]:
+    """For a test whose record is relied on. `changed` holds the product files edited after its green."""
+    if standing.rewritten:
+        message = "The test or its helpers were edited between its red and its green: that red is not this version's."
+        hint = "Go by its result in this check." if ran else "Check without --static, which runs it on the old code."
+        yield Risk(kind="rewritten_since_red", subject=test, message=message, hint=hint)
+    if changed:
+        files = ", ".join(changed[:3]) + f" and {len(changed) - 3} more" * (len(changed) > 3)
+        message, hint = f"{files} changed after its green.", "Run it again with `redproof test`."
+        yield Risk(kind="code_changed_since_green", subject=test, message=message, hint=hint)
+
+
+def risk_of_red(test: RecordedTest, is_changed: bool, is_base: Callable[[int], bool]) -> Iterator[Risk]:
+    """For a test that is red by its record. Only one that is untouched, and was red on the base's code, is excused."""
+    cases = ([mark for mark in marks if mark.row.outcome in (RED, GREEN)] for marks in test.cases.values())
+    red = [runs for runs in cases if runs and runs[-1].row.outcome == RED]
+    message, hint = "Its latest recorded run is red.", _HINTS["failing"]
+    if is_changed or any(mark.row.outcome == GREEN for runs in red for mark in runs):
+        yield Risk(kind="test_fails", subject=test.id, message=message, hint=hint)
+    elif not red or not all(any(is_base(mark.code) for mark in runs) for runs in red):
+        hint += " If it failed before the change too, check without --static."
+        yield Risk(kind="test_fails", subject=test.id, message=message, hint=hint)
+
+
+def risk_of_error(test: RecordedTest, is_present: Callable[[int], bool]) -> Iterator[Risk]:
+    """A test that was green, and cannot even run since the product changed."""
+    for marks in test.cases.values():
+        green, latest = next((mark for mark in reversed(marks) if mark.row.outcome == GREEN), None), marks[-1]
+        if green and latest.row.outcome in _ERRORS and is_present(latest.code) and not is_present(green.code):
+            message = f"It was green, and ends in an error on the present code ({latest.row.outcome})."
+            yield Risk(kind="test_fails", subject=test.id, message=message, hint=_HINTS["failing"])
+            return
+
+
+def risks_of_gates(gates: Sequence[GateRow]) -> Iterator[Risk]:
+    for gate in gates:
+        if gate.status == "failed":
+            message = f"It failed: {gate.reason}" if gate.reason else "It was reported as failed."
+            yield Risk(kind="gate_red", subject=gate.name, message=message, hint="Fix it, and run the gate again.")
+        elif gate.status == "skipped":
+            yield Risk(kind="gate_skipped", subject=gate.name, message=f"It was skipped: {gate.reason}")
+
+
+def risks_of_approvals(approvals: Sequence[ApprovalRow]) -> Iterator[Risk]:
+    for approval in approvals:
+        if approval.stale:
+            message, hint = f"It changed after {approval.by} approved it.", "Review it, and approve it again."
+            yield Risk(kind="approval_stale", subject=approval.subject, message=message, hint=hint)
+
+
+def verdict_with_criteria(
+    without: Verdict, criteria: Sequence[CriterionTrace], risks: Sequence[Risk], ran: bool
+) -> Verdict:
+    if any(risk.blocking and risk.kind != "no_witness" for risk in risks):
+        return "unproven"
+    if not ran and criteria and all(criterion.status in SETTLED for criterion in criteria):
+        return "proven"
+    return without

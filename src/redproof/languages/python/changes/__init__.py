@@ -1,0 +1,1 @@
+"""Which definitions of the product a change edits, and which edits need no test."""

@@ -1,0 +1,1 @@
+"""Which tests can reach a definition, judged from the source alone."""

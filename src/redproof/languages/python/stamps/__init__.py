@@ -1,0 +1,1 @@
+"""Digests of tests and code, which tell whether a recorded result still applies."""

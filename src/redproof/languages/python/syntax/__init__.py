@@ -1,0 +1,1 @@
+"""Parsing Python files, comparing their parts, and writing them back."""

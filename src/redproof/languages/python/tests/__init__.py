@@ -1,0 +1,1 @@
+"""Which tests a change adds, edits, moves or weakens."""

@@ -1,0 +1,147 @@
+"""A project's pytest configuration, found as pytest finds it but never outside the repository."""
+
+import configparser
+import copy
+import functools
+import re
+import shlex
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property
+from posixpath import basename, join, normpath
+from typing import Any
+
+from redproof.git.tree import Tree
+from redproof.project.paths import DEFAULT_TEST_FILES
+
+DEDICATED_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini")
+SHARED_FILES = ("pyproject.toml", "tox.ini", "setup.cfg")
+
+
+@dataclass(frozen=True)
+class PytestConfig:
+    """`path` is None where no file configures pytest."""
+
+    folder: str
+    path: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    def words(self, name: str, *default: str) -> list[str]:
+        value = self.options.get(name, default)
+        if not isinstance(value, str):
+            return [str(word) for word in value] if isinstance(value, list | tuple) else []
+        try:
+            return shlex.split(value)
+        except ValueError:
+            return value.split()
+
+    @cached_property
+    def addopts(self) -> list[str]:
+        return self.words("addopts")
+
+    @cached_property
+    def test_files(self) -> list[str]:
+        return self.words("python_files", *DEFAULT_TEST_FILES)
+
+    @cached_property
+    def testpaths(self) -> list[str]:
+        return [normpath(join(self.folder, path)) for path in self.words("testpaths")]
+
+    @cached_property
+    def doctest_globs(self) -> list[str]:
+        pairs = re.findall(r"--doctest-glob[=\0]([^\0]+)", "\0".join(self.addopts))
+        return pairs or ["test*.txt"]
+
+    @property
+    def has_doctest_modules(self) -> bool:
+        return "--doctest-modules" in self.addopts
+
+    def names_a_test(self, name: str) -> bool:
+        return _fits(name, self._function_patterns)
+
+    def names_a_test_class(self, name: str) -> bool:
+        return _fits(name, self._class_patterns)
+
+    @cached_property
+    def _function_patterns(self) -> list[str]:
+        return self.words("python_functions", "test")
+
+    @cached_property
+    def _class_patterns(self) -> list[str]:
+        return self.words("python_classes", "Test")
+
+
+def _fits(name: str, patterns: list[str]) -> bool:
+    return any(name.startswith(pattern) or fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def read_toml(content: bytes | None) -> dict[str, Any]:
+    """Empty for a file that is absent or broken; whichever tool needs the file will say so."""
+    return copy.deepcopy(_parsed_toml(content))
+
+
+@functools.lru_cache(maxsize=32)
+def _parsed_toml(content: bytes | None) -> dict[str, Any]:
+    try:
+        return tomllib.loads((content or b"").decode("utf-8-sig"))
+    except ValueError:
+        return {}
+
+
+def read_ini(content: bytes | None) -> dict[str, dict[str, str]]:
+    parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
+    try:
+        parser.read_string((content or b"").decode("utf-8-sig", "replace"))
+    except (configparser.Error, AttributeError):
+        return {}
+    return {name: dict(parser[name]) for name in parser.sections()}
+
+
+def table(document: Any, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document if isinstance(document, dict) else {}
+
+
+def pytest_section(name: str, content: bytes | None) -> dict[str, Any] | None:
+    """None if this file does not configure pytest."""
+    if content is None or (name in SHARED_FILES and b"pytest" not in content):
+        return None
+    if name == "pyproject.toml":
+        section = table(read_toml(content), "tool", "pytest")
+        return section.get("ini_options", section or None)
+    document = read_toml(content) if name.endswith(".toml") else read_ini(content)
+    return document.get(_ini_section(name), {} if name in DEDICATED_FILES else None)
+
+
+def _ini_section(name: str) -> str:
+    return "tool:pytest" if name == "setup.cfg" else "pytest"
+
+
+def config_in(tree: Tree, folder: str) -> PytestConfig | None:
+    for name in DEDICATED_FILES + SHARED_FILES:
+        options = pytest_section(name, tree.read(join(folder, name)))
+        if options is not None:
+            return PytestConfig(folder, join(folder, name), options)
+    return None
+
+
+def with_pytest_section(path: str, content: bytes | None, donor: bytes | None) -> bytes | None:
+    """A file that configures more than pytest, with the pytest section of its other version."""
+    name = basename(path)
+    if pytest_section(name, content) == pytest_section(name, donor):
+        return content
+    if content is None:
+        return donor
+    if name == "pyproject.toml":
+        import tomlkit
+
+        document = read_toml(content)
+        tools = {tool: options for tool, options in table(document, "tool").items() if tool != "pytest"}
+        if section := table(read_toml(donor), "tool", "pytest"):
+            tools["pytest"] = section
+        return tomlkit.dumps(document | {"tool": tools}).encode()
+    pattern = re.compile(rb"^\[" + _ini_section(name).encode() + rb"\].*?(?=^\[|\Z)", re.MULTILINE | re.DOTALL)
+    return pattern.sub(b"", content) + b"\n" + b"".join(pattern.findall(donor or b""))

@@ -1,0 +1,1 @@
+"""Running tests. Each test runner has a package, listed in `registry`."""

@@ -1,0 +1,1 @@
+"""Reading the JUnit XML that any runner can write."""

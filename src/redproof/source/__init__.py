@@ -1,1 +1,0 @@
-"""What can be known of a Python project without running it."""

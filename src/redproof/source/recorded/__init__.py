@@ -1,1 +1,0 @@
-"""What recorded test ids mean in a tree, and stamps of the code that a record is about."""

@@ -1,0 +1,1 @@
+"""Processes, locks, disks and text: the only package that asks which platform it is on."""

@@ -1,0 +1,87 @@
+"""From a GitHub Actions event to what `check` should be asked."""
+
+import contextlib
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from redproof.git.fetching import fetch_history, remote_tip
+from redproof.git.history import resolve
+from redproof.git.repository import Repository
+from redproof.judge.check.commits import claims_refactor
+from redproof.model.errors import RedproofError
+from redproof.model.github_event import GitHubEvent, Origin, PullRequest
+from redproof.system.text import read_text
+from redproof.workflows.workspace import working_in
+
+_LARGEST_EVENT = 32 << 20  # a push lists its commits and their files
+
+
+class Assignment(NamedTuple):
+    range: str
+    refactor_claim: str | None = None  # what makes it
+    description: str = ""
+
+
+def assignment_for(repo: Path, name: str, file: str, refactor_label: str) -> Assignment:
+    """Afterwards the clone holds the history that the range needs."""
+    if name == "pull_request_target":
+        message = "pull_request_target would run a stranger's tests with this repository's secrets and write token"
+        raise RedproofError("unsafe_event", message, "Trigger the workflow on pull_request.")
+    try:
+        event = msgspec.json.decode(read_text(file, "the event", _LARGEST_EVENT), type=GitHubEvent)
+    except msgspec.MsgspecError as error:
+        hint = "Leave GITHUB_EVENT_PATH as the runner sets it."
+        raise RedproofError("bad_event", f"{file} is not a GitHub event: {error}", hint) from None
+    with working_in(repo) as (repository, *_):
+        span = "..".join(_ends(repository, event))
+    if request := event.pull_request:
+        return Assignment(span, _refactor_claim(request, refactor_label), request.body or "")
+    return Assignment(span)
+
+
+def _ends(repository: Repository, event: GitHubEvent) -> tuple[str, str]:
+    if request := event.pull_request:
+        return _own_work(repository, request.base.sha, request.head.sha, request.base.ref)
+    if event.merge_group:
+        return _fetched(repository, event.merge_group.base_sha, event.merge_group.head_sha)
+    tip, default = resolve(repository, "HEAD"), (event.repository or Origin()).default_branch
+    if event.after and not event.after.strip("0"):  # a branch was deleted
+        return tip, tip
+    if event.before and event.before.strip("0"):
+        with contextlib.suppress(RedproofError):  # after a forced push, the old tip may be gone
+            return _own_work(repository, event.before, event.after or tip, default)
+    base = _last_shared(repository, default, tip)
+    if not base:
+        hint = "Check out with `fetch-depth: 0`."
+        raise RedproofError("no_default_branch", f"found no history shared with the branch {default} at origin", hint)
+    if base == tip and event.ref in (None, f"refs/heads/{default}"):  # the default branch itself: its last commit
+        header = repository.line("cat-file", "commit", tip).partition("\n\n")[0].splitlines()
+        base = next((line.removeprefix("parent ") for line in header if line.startswith("parent ")), tip)
+    return _fetched(repository, base, tip)
+
+
+def _own_work(repository: Repository, base: str, head: str, target: str | None) -> tuple[str, str]:
+    """The event's base can predate a merge or a rebase, whose tests would then prove this change."""
+    shared = _last_shared(repository, target, head) if target else ""
+    fetch_history(repository, base, head)
+    took_in_others_work = shared != head and shared in repository.line("rev-list", f"{base}..{head}", "--").split()
+    return _fetched(repository, shared if took_in_others_work else base, head)
+
+
+def _last_shared(repository: Repository, branch: str, head: str) -> str:
+    """The head's merge base with a branch as origin has it now, or "" if there is none."""
+    tip = remote_tip(repository, branch)
+    return tip and repository.line("merge-base", *_fetched(repository, tip, head))
+
+
+def _fetched(repository: Repository, base: str, head: str) -> tuple[str, str]:
+    fetch_history(repository, base, head)
+    return base, head
+
+
+def _refactor_claim(request: PullRequest, label: str) -> str | None:
+    if claims_refactor(f"{request.title.strip()}\n\n{request.body or ''}"):
+        return "title"
+    return "label" if any(own.name.casefold() == label.casefold() for own in request.labels) else None

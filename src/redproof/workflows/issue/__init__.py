@@ -1,0 +1,1 @@
+"""`redproof issue` and ProofBench."""

@@ -1,0 +1,172 @@
+"""When stored observations apply, and what jobs add to them."""
+
+from redproof.storage import observations
+
+from support.page_server import BASE, ENDLESS, FIX, HEAVY, LIGHT, eventually, running_tests, serving
+from support.projects import make_environment
+
+FAILING = FIX | {"tests/test_post.py": FIX["tests/test_post.py"].replace("stamps(1) == 1", "stamps(1) == 0")}
+
+
+def test_observations_go_with_the_content(project):
+    project.commit(BASE, tag="old").write(FIX).check("--quick", revisions=None)
+    with serving(project) as server:
+        proof = server.proof("live=1")
+        assert (proof["verdict"], proof["observed"]["depth"]) == ("proven", "quick")
+        project.write({"post.py": FIX["post.py"].replace("20", "99")})
+        proof = server.proof("live=1")
+        assert (proof["verdict"], proof["observed"]["state"]) == ("unchecked", "outdated")
+        assert proof.outcome(HEAVY) == "not_run"
+        project.commit(FIX, tag="new")
+        assert server.proof()["verdict"] == "proven"
+        for stored in (project.root / ".git/redproof/observations").iterdir():
+            stored.write_bytes(stored.read_bytes()[:50])
+        assert server.proof("base=old")["verdict"] == "unchecked"
+
+
+def test_another_interpreter_s_observations_do_not_apply(project, tmp_path):
+    project.change(BASE, FIX).check("--quick")
+    with serving(project, "--python", make_environment(tmp_path / "other", "pytest")) as server:
+        proof = server.proof()
+    assert proof["verdict"] == "unchecked"
+    assert "another interpreter" in proof["observed"]["why"]
+
+
+def test_a_check_answers_where_it_cannot_store(project):
+    project.change(BASE, FIX).write({".git/redproof": "in the way"})
+    assert project.check("--quick")["verdict"] == "proven"
+
+
+def test_one_witness_is_no_verdict_while_a_changed_test_has_not_run(project):
+    with serving(project.change(BASE, FAILING)) as server:
+        proof = server.finish(tests=[HEAVY])
+        assert (proof["verdict"], proof.test(HEAVY)["result"], proof.outcome(LIGHT)) == (
+            "unchecked",
+            "witness",
+            "not_run",
+        )
+        proof = server.finish(tests=[LIGHT])
+        assert (proof["verdict"], proof.test(HEAVY)["result"], proof.risks("test_fails")) == (
+            "unproven",
+            "witness",
+            [LIGHT],
+        )
+        for no_test in (HEAVY + "_not", "spec.md::x"):
+            assert server.ended(server.start(tests=[no_test]))["error"]["code"] == "not_found"
+
+
+def test_a_re_run_overrules_a_report_and_enters_the_history(project):
+    project.commit(BASE).run("run", "start", "post", "--spec", "spec.md")
+    project.write({"tests/test_post.py": FIX["tests/test_post.py"]}).run("record", "--failed", "--test", HEAVY)
+    project.write({"post.py": "def stamps(grams):\n    return 0 + 1\n"}).run("record", "--passed", "--test", HEAVY)
+    with serving(project) as server:
+        before = project.state()
+        proof = server.proof("run=post")
+        assert (proof["verdict"], proof["evidence"]) == ("proven", "reported")
+        proof = server.finish("run=post", tests=[HEAVY])
+    assert (proof["verdict"], proof["criteria"][0]["status"]) == ("unproven", "failing")
+    assert [(row["outcome"], row["evidence"]) for row in proof.test(HEAVY)["history"]][2:] == [("failed", "observed")]
+    assert all(path.startswith(".git/redproof") for path, own in project.state().items() if before.get(path) != own)
+
+
+def test_a_later_observed_red_outweighs_a_stored_green(project):
+    moody = (
+        "import os\nfrom post import stamps\n\ndef test_heavy():\n    assert stamps(50) == 2 - ('SOUR' in os.environ)\n"
+    )
+    project.commit(BASE).run("run", "start", "post", "--spec", "spec.md")
+    project.write(FIX | {"tests/test_post.py": moody})
+    with serving(project) as server:
+        assert server.finish("run=post")["verdict"] == "proven"
+        project.env["SOUR"] = "1"
+        assert project.run("test", "--python", project.python).returncode == 1
+        assert server.proof("run=post")["verdict"] == "unproven"
+
+
+def test_looking_runs_nothing_and_a_killed_server_leaves_no_test_running(project):
+    with serving(project.change(BASE, ENDLESS)) as server:
+        assert server.proof()["verdict"] == "unchecked"
+        assert not any(project.marks.iterdir())
+        server.start()
+        eventually(lambda: running_tests(project))
+        server.process.kill()
+        eventually(lambda: not running_tests(project))
+
+
+def test_the_oldest_observations_make_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(observations, "MOST_BYTES", 25)
+    shelf = observations.Shelf(tmp_path)
+    for head in "abc":
+        shelf.put("base", head, b"0123456789", b"-")
+    shelf.put("base", "d", bytes(26), b"-")
+    assert [(filed.head, len(shelf.read(filed))) for filed in shelf.newest_first()] == [("d", 1), ("c", 10), ("b", 10)]
+
+
+def test_a_page_links_its_own_tests_to_a_change_that_lists_only_the_nearest(project):
+    many = "from post import stamps\n" + "".join(f"def test_{n}():\n    assert stamps({n})\n" for n in range(150))
+    with serving(project.change(BASE, FIX | {"tests/test_many.py": many})) as server:
+        proof = server.proof("base=old&head=new&size=200")
+    links = [*proof.change("stamps")["links"], *proof["context"]["links"]["post.py::stamps"]]
+    assert {test["id"] for test in proof["tests"]} <= {link["test"] for link in links}
+
+
+def test_a_refactor_is_not_proven_by_a_check_that_left_the_related_tests_out(project):
+    strict = "from post import stamps\n\ndef test_parcel():\n    assert stamps(999) == 1\n"
+    project.commit(BASE | {"tests/test_parcel.py": strict}, tag="old").write({"post.py": FIX["post.py"]})
+    project.check("--quick", revisions=None)
+    with serving(project.commit(message="refactor: tidy up", tag="new")) as server:
+        assert server.finish(tests=["tests/test_post.py::test_letter"])["verdict"] == "unchecked"
+
+
+def test_a_re_run_alone_does_not_make_a_witness_of_an_order_dependent_test(project):
+    leaning = """
+        from post import stamps
+        EARLIER = []
+
+        def test_first():
+            EARLIER.append(stamps(1))
+
+        def test_second():
+            assert stamps(50) == 1 + (not EARLIER)
+        """
+    project.change(BASE | {"tests/test_order.py": leaning}, {"post.py": FIX["post.py"]})
+    assert project.check("--repeat", 2)["verdict"] == "unproven"
+    with serving(project) as server:
+        proof = server.finish(tests=["tests/test_order.py::test_second"])
+    assert (proof.test("test_second")["result"], proof["verdict"]) == ("witness", "unchecked")
+    assert "re-run" in proof["headline"]
+
+
+def test_a_mended_environment_takes_a_whole_check(project):
+    needy = "import os\nfrom post import stamps\nos.stat(os.environ['MARKS'] + '/installed')\n"
+    base = BASE | {"tests/test_parcel.py": needy + "def test_parcel():\n    assert stamps(999) == 1\n"}
+    project.change(base, FIX | {"tests/test_post.py": needy + FIX["tests/test_post.py"]}).check("--repeat", 2)
+    (project.marks / "installed").touch()
+    with serving(project) as server:
+        assert server.finish(tests=[HEAVY])["verdict"] == "unchecked"
+        assert server.finish().risks("test_fails") == ["tests/test_parcel.py::test_parcel"]
+
+
+def test_a_re_run_criterion_is_no_verdict_while_a_changed_test_has_not_run(project):
+    project.commit(BASE).run("run", "start", "post", "--spec", "spec.md")
+    with serving(project.write(FAILING)) as server:
+        proof = server.finish("run=post", tests=[HEAVY])
+    assert (proof["criteria"][0]["status"], proof["verdict"]) == ("proven", "unchecked")
+
+
+def test_a_re_run_that_confirms_a_report_leaves_it_proven(project):
+    project.commit(BASE).run("run", "start", "post", "--spec", "spec.md")
+    project.write({"tests/test_post.py": FIX["tests/test_post.py"]}).run("record", "--failed", "--test", HEAVY)
+    project.write(FIX).run("record", "--passed", "--test", HEAVY)
+    with serving(project) as server:
+        proof = server.finish("run=post", tests=[HEAVY])
+    assert (proof["verdict"], proof["evidence"]) == ("proven", "observed")
+
+
+def test_a_new_parameter_stays_new_when_it_is_re_run(project):
+    cases = "import pytest\nfrom post import stamps\n@pytest.mark.parametrize('n', {})\ndef test_n(n):\n    stamps(n)\n"
+    project.change(BASE | {"tests/test_n.py": cases.format([1])}, FIX | {"tests/test_n.py": cases.format([1, 2])})
+    checked = project.check("--quick", "--repeat", 2)
+    with serving(project) as server:
+        proof = server.finish(tests=["tests/test_n.py::test_n"])
+    assert "tests/test_n.py::test_n" in checked.risks("test_never_red")
+    assert sorted(proof.risks("test_never_red")) == sorted(checked.risks("test_never_red"))

@@ -1,0 +1,240 @@
+"""The page in a real Chromium: the one that $CHROMIUM names, the one on PATH, or Playwright's own."""
+
+import os
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+from support.page_server import BASE, ENDLESS, FIX, HEAVY, RANGE, eventually, running_tests, serving
+
+MARKUP = "</script><!--<img src=x onerror=alert(1)>é"
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+        except Error as error:
+            pytest.fail(f"Install Chromium (`apt-get install chromium`), or name it in $CHROMIUM. {error}")
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    page, complaints = browser.new_page(viewport={"width": 1280, "height": 900}), []
+    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.on("dialog", lambda dialog: complaints.append(dialog.message))
+    page.set_default_timeout(120_000)
+    page.complaints = complaints
+    yield page
+    page.close()
+    assert complaints == []
+
+
+@pytest.fixture(scope="module")
+def demo(new_project):
+    with serving(new_project(), "--demo", python=False) as server:
+        yield server
+
+
+def node(page, text):
+    return page.locator(".node", has_text=text)
+
+
+def test_the_verdict_and_risks_come_first_and_lead_to_their_places(page, demo):
+    page.goto(demo.address)
+    expect(page.locator("h1")).to_have_text("Unproven: 2 of 3 criteria are not proven.")
+    expect(page.locator(".sample")).to_have_text("SAMPLE")
+    assert "token" not in page.url
+    assert ["blocks" in text for text in page.locator(".risk").all_inner_texts()] == [True] * 3 + [False] * 3
+    page.locator(".risks").get_by_role("link", name="late_fee").click()
+    expect(page.locator("#detail [data-mark=unrun]")).to_contain_text("min(days * 2, 30)")
+    expect(page.locator("#detail")).to_contain_text("gate docstrings failed")
+    page.get_by_label("Risks only").check()
+    expect(page.locator(".node")).to_have_count(4)
+    page.set_viewport_size({"width": 400, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 400
+
+
+def test_a_gate_has_its_details_on_any_page(page, demo):
+    page.goto(f"{demo.address}&size=1&page=6")
+    page.locator(".risks").get_by_role("link", name="load-test").click()
+    expect(page.locator("#detail .signoff")).to_contain_text("the sample has no server to load")
+
+
+def test_a_narrow_table_shows_each_status_without_scrolling(page, demo):
+    page.set_viewport_size({"width": 400, "height": 800})
+    page.goto(f"{demo.address}&show=all")
+    expect(page.locator(".flow .scroller")).to_have_count(3)
+    assert page.locator(".flow .scroller").evaluate_all("all => all.every(own => own.scrollWidth <= own.clientWidth)")
+
+
+def test_the_picture_draws_risks_and_each_function_before_the_rest(page, project):
+    spec = "## Acceptance criteria\n" + "".join(
+        f"- AC-{n}: Rule {n} holds.{f' {HEAVY}' * (n < 12)}\n" for n in range(1, 13)
+    )
+    cases = """
+        import pytest
+        from post import stamps
+
+        @pytest.mark.parametrize("grams", range(20))
+        def test_case(grams):
+            assert stamps(grams) == 1
+
+        def test_last():
+            assert stamps(0) == 1
+        """
+    project.change(BASE | {"spec.md": spec, "tests/test_cases.py": cases}, FIX)
+    page.goto(report_of(project, "old..new", "--spec", "spec.md", "--repeat", 2))
+    expect(page.locator(".of-criterion .node")).to_have_count(8)
+    expect(page.locator(".of-criterion .node").last).to_contain_text("AC-12")
+    expect(page.locator(".of-test .node")).to_have_count(16)
+    expect(node(page, "test_last")).to_be_visible()
+
+
+def test_a_page_of_only_tests_shows_what_they_belong_to_served_and_offline(page, project):
+    cited = "".join(f"def test_{n}():\n    'AC-1'\n    assert stamps({n})\n" for n in range(3))
+    project.change(BASE, FIX | {"tests/test_z.py": "from post import stamps\n" + cited})
+    report = report_of(project, "old..new", "--spec", "spec.md", "--static")
+    with serving(project, "--spec", "spec.md") as server:
+        for address in (f"{server.address}&{RANGE}&", f"{report}#"):
+            page.goto(f"{address}size=2&page=3")
+            expect(page.locator(".of-criterion .node")).to_contain_text(["AC-1"])
+            expect(page.locator(".of-change .node")).to_contain_text(["stamps"])
+
+
+def test_the_keyboard_selects_a_chain(page, demo):
+    page.goto(demo.address)
+    node(page, "AC-1").press("ArrowRight")
+    page.keyboard.press("Enter")
+    expect(page.locator(".node.lit")).to_contain_text(["AC-1", "test_at_deadline", "expired"])
+    expect(page.locator(".wire.lit.observed")).to_have_count(2)
+    expect(page.locator(".history .status")).to_contain_text(["red", "green"])
+    expect(page.locator(".assertion")).to_contain_text("False = expired(now=10, deadline=10)")
+    page.reload()
+    expect(node(page, "test_at_deadline")).to_have_attribute("aria-pressed", "true")
+    page.keyboard.press("Escape")
+    expect(page.locator("#detail")).to_be_hidden()
+
+
+def test_the_picker_lives_in_the_url(page, demo):
+    page.goto(demo.address)
+    page.get_by_label("What to prove").select_option(label="Working tree")
+    expect(page).to_have_url(re.compile(r"\?live=1$"))
+    expect(page.locator(".of-criterion")).to_contain_text("redproof run start")
+    page.get_by_label("What to prove").select_option("other")
+    page.get_by_label("Base", exact=True).fill("HEAD~")
+    page.keyboard.press("Enter")
+    expect(page.locator(".wire.static")).to_have_count(3)
+    expect(page.locator(".flow .legend")).to_contain_text("by import")
+    page.go_back()
+    expect(page.locator("h1")).to_contain_text("Nothing to prove")
+    page.goto(f"{demo.address}&run=nothing")
+    expect(page.get_by_role("alert")).to_contain_text("There is no run named")
+    assert "404" in page.complaints.pop()
+
+
+def test_the_issue_and_bench_views_compute(page, demo):
+    page.goto(f"{demo.address}&view=issue")
+    page.get_by_label("The issue's text").fill("# Late\n## Acceptance criteria\n- `late_fee` returns 0 for 0 days.")
+    page.get_by_role("button", name="Assess").click()
+    expect(page.locator(".verdict")).to_contain_text("ACTIONABLE")
+    expect(page.locator("#main")).to_contain_text("Claim Gate audit")
+    page.get_by_role("link", name="ProofBench").click()
+    expect(page.locator("h1")).to_have_text(re.compile(r"ProofBench: (\d\d) of \1 fixtures hold"))
+
+
+def test_a_re_run_fills_in_the_page(page, project):
+    with serving(project.commit(BASE).write(FIX)) as server:
+        page.goto(server.address)
+        page.locator(".group li", has_text="test_heavy").get_by_role("button", name="Re-run").click()
+        expect(node(page, "test_heavy")).to_contain_text("red → green")
+        expect(page.locator("h1")).to_contain_text("Unchecked")
+        page.get_by_role("button", name="Re-run all").click()
+        expect(page.locator("h1")).to_contain_text("Proven")
+        project.write({"post.py": BASE["post.py"] + "X = 1\n"})
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(page.locator(".notice")).to_contain_text("no longer applies")
+        expect(page.locator("h1")).to_contain_text("Unchecked")
+        page.goto("about:blank")
+
+
+def test_cancel_ends_the_tests_and_the_page_stays_usable(page, project):
+    with serving(project.change(BASE, ENDLESS)) as server:
+        page.goto(f"{server.address}&{RANGE}")
+        page.get_by_role("button", name="Run the check").click()
+        eventually(lambda: running_tests(project))
+        node(page, "stamps").click()
+        expect(page.locator(".diff")).to_contain_text("return 9")
+        job = page.locator(".job", has_text="Running the check")
+        job.get_by_role("button", name="Cancel").click()
+        expect(job).to_contain_text("Cancelled")
+        eventually(lambda: not running_tests(project))
+        page.goto("about:blank")
+
+
+def page_through(page):
+    expect(page.locator(".flow h2")).to_contain_text("drawing 12 of 100")
+    page.get_by_role("link", name="Show all").click()
+    expect(page.locator(".flow tbody tr")).to_have_count(100)
+    page.get_by_role("link", name="Next").first.click()
+    expect(page.locator(".flow tbody tr")).to_have_count(30)
+    assert "page=2" in page.url
+
+
+def test_paging_served_and_offline(page, project):
+    project.change(BASE, {"many.py": "".join(f"def f{n}():\n    return {n}\n" for n in range(130))})
+    with serving(project) as server:
+        page.goto(f"{server.address}&{RANGE}")
+        page_through(page)
+        page.goto(report_of(project, "old..new", "--static"))
+    page_through(page)
+
+
+def report_of(project, *args):
+    path = project.home / "report.html"
+    path.write_text(project.run("check", *args, "--format", "html", "--python", project.python).stdout)
+    return path.as_uri()
+
+
+def test_markup_stays_text_served_and_offline(page, project):
+    test = f"""
+        import pytest
+        from post import stamps
+
+        @pytest.mark.parametrize("text", [{MARKUP!r}])
+        def test_marked(text):
+            "AC-1"
+            print(text, chr(27), chr(0x202E))
+            assert stamps(50) == text
+        """
+    project.commit(BASE | {"spec.md": f"## Acceptance criteria\n- AC-1: Prints `{MARKUP}`.\n"})
+    project.run("run", "start", "<b>run", "--spec", "spec.md")
+    project.write(
+        {"post.py": f"def stamps(grams):\n    return {MARKUP!r} if grams > 20 else 1\n", "tests/test_marked.py": test}
+    )
+    report, requests = report_of(project, "--run", "<b>run"), []
+    with serving(project) as server:
+        for address in (server.address, report):
+            page.goto(address)
+            expect(page.locator("h1")).to_contain_text("Proven")
+            expect(node(page, "AC-1")).to_contain_text(MARKUP)
+            node(page, "[</script>").click()
+            page.locator(".attempt summary").first.click()
+            expect(page.locator(".attempt .log").first).to_contain_text(MARKUP + r" \x1b \u202e")
+            node(page, "stamps").click()
+            expect(page.locator(".diff .added")).to_contain_text(MARKUP)
+            expect(page.locator("img")).to_have_count(0)
+    page.on("request", lambda request: requests.append(request.url))
+    page.reload()
+    expect(page.locator(".diff")).to_be_visible()
+    expect(page.get_by_role("button", name="Re-run")).to_have_count(0)
+    assert [url.partition("#")[0] for url in requests] == [report]
