@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from redproof.git.history import base_of_work, resolve
-from redproof.git.keeping import holds
+from redproof.git.object_store import holds
 from redproof.git.repository import Repository, split_records
 from redproof.git.tree import working_tree
 from redproof.model.errors import RedproofError

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from redproof.git.past import identity
+from redproof.git.history import identity
 from redproof.git.repository import environment_outside_hooks
 from redproof.git.tree import Tree
 from redproof.judge.criteria.spec_versions import SpecVersions

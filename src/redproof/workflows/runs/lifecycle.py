@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from redproof.git.history import base_of_work, resolve
-from redproof.git.keeping import keep_tree
+from redproof.git.object_store import keep_tree
 from redproof.git.repository import Repository
 from redproof.git.tree import working_tree
 from redproof.judge.criteria.spec_versions import SpecVersions

@@ -2,7 +2,7 @@
 
 import re
 
-from redproof.git.keeping import holds
+from redproof.git.object_store import holds
 from redproof.git.tree import Tree
 from redproof.languages.python.stamps.files import code_digest
 from redproof.languages.python.trees import PythonTrees

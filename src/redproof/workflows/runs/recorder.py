@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from redproof.git.history import resolve
-from redproof.git.keeping import holds
+from redproof.git.object_store import holds
 from redproof.git.repository import Repository
 from redproof.git.tree import Tree, working_tree
 from redproof.languages.python.layout import Layout

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from redproof.git.history import resolve
-from redproof.git.keeping import holds, read_from
+from redproof.git.object_store import holds, read_from
 from redproof.git.repository import Repository
 from redproof.git.tree import Tree, staged_tree, working_tree
 from redproof.ledger.chain import KINDS

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename
 
-from redproof.git.past import replaced_blobs
+from redproof.git.history import replaced_blobs
 from redproof.git.tree import Tree
 from redproof.languages.python.stamps.collection import Problem
 from redproof.languages.python.stamps.files import TestFiles
