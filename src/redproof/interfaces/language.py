@@ -2,13 +2,18 @@
 
 from typing import Protocol
 
-from redproof.interfaces.definitions import Definition
+from redproof.interfaces.definitions import Definition, Presence
+from redproof.model.conventions import Conventions
 
 
 class Language(Protocol):
     """A programming language. It holds no state."""
 
     suffixes: tuple[str, ...]
+    conventions: Conventions
 
     def definitions(self, source: bytes | str) -> list[Definition] | None:
         """The functions and classes of a file, or None if it does not parse."""
+
+    def presence_of(self, name: str, source: bytes) -> Presence:
+        """Whether a file has a name such as `TestCart.test_total`."""

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from posixpath import splitext
 
+from redproof.model.conventions import Conventions
 from redproof.model.trace import WhyNotJudged
 
 TEST_FOLDERS = frozenset(
     {"test", "tests", "testing", "__tests__", "__snapshots__", "testdata", "test_data", "testsuite"}
 )
-DEFAULT_TEST_FILES = ("test_*.py", "*_test.py")
 _EXAMPLE_FOLDERS = frozenset(
     (
         "bench benchmark benchmarks demo demos example examples notebooks sample samples typing-examples typing_tests"
@@ -28,17 +28,15 @@ _DOC_NAMES = re.compile(
     r"|licen[cs]e|maintainers|news|notice|readme|releasing|security|thanks|todo)([-_.][\w.-]*)?",
     re.IGNORECASE,
 )
+_ASSET_FOLDERS = frozenset({"static", "templates"})
+# A language's `Conventions` add to these two lists.
 _MANIFESTS = (
-    "pyproject.toml setup.py setup.cfg MANIFEST.in Pipfile *.lock *-lock.json *-lock.yaml pylock*.toml "
-    "*requirements*.txt *requirements*.in *constraints*.txt environment*.y*ml package.json Cargo.toml go.mod "
-    "go.sum PKG-INFO py.typed redproof.toml VERSION VERSION.txt version.txt hatch.toml uv.toml pixi.toml "
-    "poetry.toml"
+    "*.lock *-lock.json *-lock.yaml package.json Cargo.toml go.mod go.sum redproof.toml VERSION VERSION.txt version.txt"
 ).split()
 _TOOLING = (
-    "tox.ini tox.toml noxfile.py toxfile.py Makefile [Jj]ustfile Taskfile.y*ml Jenkinsfile Dockerfile* "
-    "*.Dockerfile docker-compose*.y*ml compose.y*ml appveyor.yml azure-pipelines*.yml bitbucket-pipelines.yml "
-    "codecov.y*ml mkdocs.y*ml readthedocs.y*ml mypy.ini ruff.toml pylintrc pyrightconfig.json renovate.json* "
-    "towncrier.toml versioneer.py asv.conf*.json sonar-project.properties"
+    "Makefile [Jj]ustfile Taskfile.y*ml Jenkinsfile Dockerfile* *.Dockerfile docker-compose*.y*ml compose.y*ml "
+    "appveyor.yml azure-pipelines*.yml bitbucket-pipelines.yml codecov.y*ml mkdocs.y*ml readthedocs.y*ml "
+    "renovate.json* sonar-project.properties"
 ).split()
 
 
@@ -50,6 +48,7 @@ def ancestors(path: str) -> Iterator[str]:
 
 
 def is_within(path: str, folder: str) -> bool:
+    """Whether the path is the folder or lies below it. Every path is within "", the root."""
     return not folder or path == folder or path.startswith(folder + "/")
 
 
@@ -68,31 +67,53 @@ def is_test_folder_name(name: str) -> bool:
     return name in TEST_FOLDERS or name.endswith(("_tests", "-tests")) or name.startswith("tests_")
 
 
-def routine_kind(path: str, in_package: bool) -> WhyNotJudged | None:
+def routine_kind(path: str, in_package: bool, conventions: Conventions) -> WhyNotJudged | None:
     """Why no test is expected to catch a change to this file, if its name tells."""
     *folders, name = path.split("/")
     suffix = splitext(name)[1].lower()
-    if suffix == ".pyi":
+    if suffix == conventions.type_stub_suffix:
         return WhyNotJudged.TYPING
-    is_asset = not {"static", "templates"}.isdisjoint(folders)
-    if _DOC_NAMES.fullmatch(name) and suffix in ("", ".txt", ".cff", *_DOC_SUFFIXES):
-        if _is_spelt_as_a_document(name) or not (in_package or is_asset):
-            return WhyNotJudged.DOCS
-    if in_package and suffix == ".py":
-        return None
-    if any(fnmatchcase(name, pattern) for pattern in _MANIFESTS) or "requirements" in folders[:1]:
-        return WhyNotJudged.MANIFEST
-    if in_package:  # a text or a picture inside a package is its data
-        return WhyNotJudged.TOOLING if name in (".gitignore", ".gitattributes", ".gitkeep") else None
-    if any(part.startswith(".") for part in (*folders, name)) or any(fnmatchcase(name, tool) for tool in _TOOLING):
-        return WhyNotJudged.TOOLING
-    if _DOC_FOLDERS.intersection(folders) and suffix != ".py":
+    if _is_standard_document(folders, name, in_package):
         return WhyNotJudged.DOCS
-    return WhyNotJudged.DOCS if suffix in _DOC_SUFFIXES | _PICTURES and not is_asset else None
+    is_source = suffix == conventions.source_suffix
+    if in_package and is_source:
+        return None
+    if _is_manifest(folders, name, conventions):
+        return WhyNotJudged.MANIFEST
+    if _is_tooling(folders, name, in_package, conventions):
+        return WhyNotJudged.TOOLING
+    # A text or a picture inside a package is its data.
+    is_documentation = not in_package and not is_source and _is_documentation(folders, suffix)
+    return WhyNotJudged.DOCS if is_documentation else None
+
+
+def _is_standard_document(folders: list[str], name: str, in_package: bool) -> bool:
+    """Whether it is a readme, a licence, a change log or the like."""
+    if not _DOC_NAMES.fullmatch(name) or splitext(name)[1].lower() not in ("", ".txt", ".cff", *_DOC_SUFFIXES):
+        return False
+    return _is_spelt_as_a_document(name) or (not in_package and _ASSET_FOLDERS.isdisjoint(folders))
+
+
+def _is_manifest(folders: list[str], name: str, conventions: Conventions) -> bool:
+    patterns = (*conventions.main_manifests, *conventions.other_manifests, *_MANIFESTS)
+    return any(fnmatchcase(name, pattern) for pattern in patterns) or "requirements" in folders[:1]
+
+
+def _is_tooling(folders: list[str], name: str, in_package: bool, conventions: Conventions) -> bool:
+    if in_package:
+        return name in (".gitignore", ".gitattributes", ".gitkeep")
+    is_hidden = any(part.startswith(".") for part in (*folders, name))
+    return is_hidden or any(fnmatchcase(name, pattern) for pattern in (*conventions.tooling, *_TOOLING))
+
+
+def _is_documentation(folders: list[str], suffix: str) -> bool:
+    if _DOC_FOLDERS.intersection(folders):
+        return True
+    return suffix in _DOC_SUFFIXES | _PICTURES and _ASSET_FOLDERS.isdisjoint(folders)
 
 
 def _is_spelt_as_a_document(name: str) -> bool:
-    """`NOTICE.txt` and `readme.md` are documents wherever they lie; `notice.txt` can be a template."""
+    """Whether the name is a document's wherever it lies: `NOTICE.txt` and `readme.md` are, `notice.txt` is not."""
     return bool(re.match(r"[A-Z]{4}|(?i:readme|licen[cs]e|changelog)(\.|$)", name))
 
 
@@ -104,13 +125,15 @@ def may_be_data(path: str) -> bool:
 
 def is_change_log(path: str) -> bool:
     *folders, name = path.split("/")
-    is_named_so = splitext(name)[0].lower() in ("changelog", "changes", "history", "news")
-    return (is_named_so and set(folders) <= _DOC_FOLDERS) or not _CHANGE_LOG_FOLDERS.isdisjoint(folders)
+    has_change_log_name = splitext(name)[0].lower() in ("changelog", "changes", "history", "news")
+    return (has_change_log_name and set(folders) <= _DOC_FOLDERS) or not _CHANGE_LOG_FOLDERS.isdisjoint(folders)
 
 
 def in_example_folder(path: str) -> bool:
+    """Whether the path lies in a folder of examples, benchmarks or documentation."""
     return not (_EXAMPLE_FOLDERS | _DOC_FOLDERS).isdisjoint(path.split("/")[:-1])
 
 
 def in_script_folder(path: str) -> bool:
+    """Whether the path lies in a folder of development tools, or in one that `in_example_folder` accepts."""
     return in_example_folder(path) or not _TOOL_FOLDERS.isdisjoint(path.split("/")[:-1])

@@ -5,6 +5,7 @@ import pytest
 from redproof.issue.local import issue_from_text
 from redproof.issue.memory import GivenFiles
 from redproof.issue.ranking.words import stem
+from redproof.languages.python.conventions import PYTHON_CONVENTIONS
 from redproof.model.issue import Issue
 from redproof.project.roles import roles_of
 from redproof.workflows.issue.assess import assess
@@ -179,7 +180,7 @@ def test_roles_in_other_layouts():
         "cmd/cart_test.go": "test",
         "docs/test_plan.md": "other",
     }
-    assert roles_of(expected) == expected
+    assert roles_of(expected, PYTHON_CONVENTIONS) == expected
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from redproof.issue.criteria import filler, notations
 from redproof.issue.criteria.parser import free_ids
 from redproof.judge.issue import quotes
 from redproof.judge.issue.claim_gate import ClaimGate
+from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.issue import (
     BODY,
     TREE,
@@ -63,7 +64,7 @@ def gated_files(
     for row in [*(gate.file(claim, "rules") for claim in ours), *(gate.file(claim, "draft") for claim in drafted)]:
         if row:
             rows.setdefault(row.path, row)
-    roles = {**roles_of(rows), **likely.roles}
+    roles = {**roles_of(rows, DEFAULT_LANGUAGE.conventions), **likely.roles}
     tests = {path for path in rows if roles[path] in ("test", "test_support")}
     return [row for row in rows.values() if row.path not in tests], [row for row in rows.values() if row.path in tests]
 

@@ -7,6 +7,7 @@ from redproof.issue.ranking.clues import Clues
 from redproof.issue.ranking.history import focused
 from redproof.issue.ranking.rank import Ranked, rank
 from redproof.issue.ranking.tests import rank_tests
+from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.scan import Files, Role
 from redproof.project.roles import roles_of
 
@@ -24,7 +25,7 @@ class Likely:
 
 
 def likely_files(clues: Clues, files: Files) -> Likely:
-    roles = roles_of(files.paths)
+    roles = roles_of(files.paths, DEFAULT_LANGUAGE.conventions)
     candidates = {
         path: role for path, role in roles.items() if role in ("code", "aside") or _is_named(path, role, clues)
     }

@@ -4,11 +4,12 @@ import re
 
 from redproof.git.object_store import holds
 from redproof.git.tree import Tree
+from redproof.languages.python.conventions import routine_kind
 from redproof.languages.python.stamps.files import code_digest
 from redproof.languages.python.trees import PythonTrees
 from redproof.model.events import Code
 from redproof.model.settings import Settings
-from redproof.project.paths import matches_any, routine_kind
+from redproof.project.paths import matches_any
 from redproof.storage.cache import Cache
 
 # Running tests writes these, so they would make every green outdated at once.

@@ -10,12 +10,13 @@ from redproof.languages.python.changes.module_difference import ModuleComparison
 from redproof.languages.python.changes.rebound_imports import Bindings
 from redproof.languages.python.changes.runtime_annotations import AnnotationReaders
 from redproof.languages.python.changes.scripts import read_by_the_product
+from redproof.languages.python.conventions import routine_kind
 from redproof.languages.python.syntax.module import Function, Module, attributes_set, bound_names, parameters
 from redproof.languages.python.trees import PythonTrees
 from redproof.model.change import MODULE, ApiNames, Change, Difference
 from redproof.model.trace import NotJudged, WhyNotJudged
 from redproof.project.data_formats import is_comparable, same_data
-from redproof.project.paths import matches_any, may_be_data, routine_kind
+from redproof.project.paths import matches_any, may_be_data
 
 
 def find_difference(trees: PythonTrees) -> Difference:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Collection, Iterator
 from posixpath import basename, dirname, splitext
 
+from redproof.languages.python.conventions import routine_kind
 from redproof.languages.python.layout import Layout
 from redproof.languages.python.reach.links import module_word
-from redproof.project.paths import ancestors, in_example_folder, in_script_folder, routine_kind
+from redproof.project.paths import ancestors, in_example_folder, in_script_folder
 
 _RUNS_AS_SCRIPT = re.compile(rb"""\A#!|^if __name__ == ["']__main__["']""", re.MULTILINE)
 

@@ -7,6 +7,7 @@ from posixpath import basename, dirname, splitext
 
 from redproof.languages.python.changes.module_difference import same_function
 from redproof.languages.python.changes.rebound_imports import Bindings
+from redproof.languages.python.conventions import routine_kind
 from redproof.languages.python.reach.callers import Users
 from redproof.languages.python.reach.grep import Search
 from redproof.languages.python.reach.links import COSTS
@@ -20,7 +21,7 @@ from redproof.languages.python.tests.pytest_config import DEDICATED_FILES
 from redproof.languages.python.trees import PythonTrees
 from redproof.model.change import MODULE
 from redproof.model.test_ids import TestId
-from redproof.project.paths import ancestors, is_test_folder_name, routine_kind
+from redproof.project.paths import ancestors, is_test_folder_name
 from redproof.storage.cache import Cache
 
 _DEPENDENCIES = frozenset(COSTS) - {"string", "on import"}

@@ -14,7 +14,7 @@ from posixpath import basename, join, normpath
 from typing import Any
 
 from redproof.git.tree import Tree
-from redproof.project.paths import DEFAULT_TEST_FILES
+from redproof.languages.python.conventions import DEFAULT_TEST_FILES
 
 DEDICATED_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini")
 SHARED_FILES = ("pyproject.toml", "tox.ini", "setup.cfg")
