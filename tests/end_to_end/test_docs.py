@@ -1,4 +1,13 @@
-"""The manual against the product."""
+"""The manual against the product.
+
+A page's fenced blocks are run in order, as a reader would follow them:
+
+- `diff` starts a new repository. Each `# path` line begins a file. The old lines are committed, and the new ones are
+  left in the working tree.
+- `python` with `# path` as its first line writes that file.
+- `console` runs each `$ command`, and compares the output that is shown below it. A line of `...` matches any lines.
+- `sh` shows no output, so each of its redproof commands needs an entry in `UNSHOWN_OUTPUT`.
+"""
 
 import contextlib
 import re
@@ -19,20 +28,22 @@ from support.projects import COMMAND
 
 ROOT = Path(__file__).parents[2]
 PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+FILE_HEADER = re.compile(r"^# (\S+\.\w+)\n", re.MULTILINE)
+
+
+def fenced_blocks(page):
+    """The language and the text of each block."""
+    return re.findall(r"^```(\w*)\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL)
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL)
+    return [text for block_language, text in fenced_blocks(page) if block_language == language]
 
 
-def examples(page):
-    """The shell commands of a page, without their comments."""
-    lines = "\n".join(blocks(page, "sh")).replace("\\\n", " ").replace(" && ", "\n").splitlines()
+def shell_commands(page):
+    """The commands in a page's `sh` blocks, without their comments."""
+    lines = "\n".join(blocks(page, "sh")).replace(" && ", "\n").splitlines()
     return [command for line in lines if (command := re.sub(r"(^|\s)#.*", "", line).strip())]
-
-
-def commands(page):
-    return [shlex.split(line)[1:] for line in examples(page) if line.startswith("redproof ")]
 
 
 def test_the_command_reference_is_current():
@@ -40,6 +51,7 @@ def test_the_command_reference_is_current():
     assert PAGES["docs/commands.md"] == written
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize(
     ("page", "words"),
     [
@@ -47,7 +59,7 @@ def test_the_command_reference_is_current():
         ("docs/verdicts.md", [*get_args(trace.Reason), *trace.RISK_KINDS]),
         ("docs/prove.md", [*get_args(proof.ProofResult), *get_args(get_args(proof.ProofReason)[1])]),
         ("docs/settings.md", Settings.__struct_encode_fields__),
-        ("docs/check.md", COSTS),
+        ("docs/static.md", COSTS),
     ],
 )
 def test_every_name_is_explained(page, words):
@@ -55,10 +67,12 @@ def test_every_name_is_explained(page, words):
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", PAGES[page], re.MULTILINE)
+    prose = re.sub(r"^```.*?^```", "", PAGES[page], flags=re.MULTILINE | re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize("page", sorted(PAGES))
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[page]):
@@ -67,86 +81,167 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(str(target.relative_to(ROOT)))
 
 
+@pytest.mark.fast
 def test_the_readme_lists_every_page():
     assert [page for page in PAGES if page != "README.md" and f"({page})" not in PAGES["README.md"]] == []
 
 
+def activate(project):
+    """Give the project its interpreter as the active environment, and put redproof and ruff on the path."""
+    project.env["VIRTUAL_ENV"] = str(project.python.parent.parent)
+    project.env["PATH"] = f"{Path(COMMAND[0]).parent}:{project.env['PATH']}"
+    return project
+
+
+def run_in_shell(project, command):
+    """The finished process, with both of its streams in `stdout`, as a terminal shows them."""
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.run(command, shell=True, cwd=project.root, env=project.env, text=True, timeout=300, **streams)
+
+
+def files_in_diff(diff, sign):
+    """The files before ("-") or after ("+") a `diff` block. The `# path` line is the first line of each."""
+    files = {}
+    _, *parts = FILE_HEADER.split(diff)
+    for path, body in zip(parts[::2], parts[1::2], strict=True):
+        lines = [line[1:] for line in body.splitlines(keepends=True) if line[0] in (" ", sign)]
+        if lines:
+            files[path] = f"# {path}\n" + "".join(lines)
+    return files
+
+
+def apply_diff(project, diff):
+    project.commit({".gitignore": "__pycache__/\n", "shop/__init__.py": ""} | files_in_diff(diff, "-"))
+    project.write(files_in_diff(diff, "+")).git("add", "-A")
+    return project
+
+
+def commands_with_output(console_block):
+    return re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", console_block, re.MULTILINE)
+
+
+def without_varying_parts(output):
+    """The output with placeholders for its durations and commit hashes."""
+    output = re.sub(r" +\d+\.\d+ ?s$", " TIME", output, flags=re.MULTILINE)
+    return re.sub(r"\b[0-9a-f]{8}\b", "COMMIT", output)
+
+
+def shows(shown, printed):
+    """Whether the manual's output is what was printed, line for line."""
+    lines = without_varying_parts(shown).splitlines(keepends=True)
+    pattern = "".join(r"(?:.*\n)*" if line == "...\n" else re.escape(line) for line in lines)
+    return re.fullmatch(pattern, without_varying_parts(printed)) is not None
+
+
+def exit_code_for(shown):
+    """The exit code that goes with the verdict, or with pytest's summary, in the shown output."""
+    return 1 if re.search(r"^(UNPROVEN|FAILED) ", shown, re.MULTILINE) else 0
+
+
+@pytest.mark.fast
+@pytest.mark.parametrize(
+    ("shown", "printed", "matches"),
+    [
+        ("PROVEN   0.9 s\n", "PROVEN  12.0 s\n", True),
+        ("PROVEN\n...\nend\n", "PROVEN\none\ntwo\nend\n", True),
+        ("PROVEN\n...\n", "UNPROVEN\n", False),
+        ("PROVEN\n", "PROVEN\nmore\n", False),
+        ("red 3/3\n", "red 2/2\n", False),
+        ("", "a warning\n", False),
+    ],
+)
+def test_how_shown_output_is_compared(shown, printed, matches):
+    assert shows(shown, printed) == matches
+
+
+@pytest.mark.parametrize("page", [page for page in sorted(PAGES) if blocks(page, "console")])
+def test_a_page_shows_the_true_output(new_project, page):
+    project = activate(new_project())
+    for language, text in fenced_blocks(page):
+        if language == "diff":
+            project = apply_diff(activate(new_project()), text)
+        elif language == "python" and (header := FILE_HEADER.match(text)):
+            project.write({header[1]: text})
+        elif language == "console":
+            assert text.startswith("$ ")
+            for command, shown in commands_with_output(text):
+                done = run_in_shell(project, command)
+                assert shows(shown, done.stdout), f"$ {command}\n{done.stdout}\nThe manual shows:\n{shown}"
+                assert done.returncode == exit_code_for(shown), command
+
+
 @pytest.fixture
 def shop(project):
-    """The project that the manual's examples speak of, with its bug, and `python` on the path."""
-    project.env["VIRTUAL_ENV"] = str(project.python.parent.parent)
-    expiry = "def expired(now, deadline):\n    return now > deadline\n"
-    return project.commit({".gitignore": "__pycache__/\n", "shop/__init__.py": "", "shop/expiry.py": expiry})
-
-
-FIX = {"shop/expiry.py": "def expired(now, deadline):\n    return now >= deadline\n"}
-IMPORT = "from shop.expiry import expired\n\n"
-
-
-STORIES = ("docs/check.md", "docs/prove.md", "docs/runs.md")  # their commands are run in order, further down
-OTHERS = sorted({line for page in PAGES.keys() - STORIES for line in examples(page) if line.startswith("redproof ")})
-
-
-@pytest.fixture
-def reader(shop):
-    """The shop with its fix, and every file that an example names."""
+    """The project that the manual's examples speak of: an uncommitted fix, its test, and every file that they name."""
     issue = "# Late\n\n## Acceptance criteria\n- In shop/expiry.py, an order must expire at its deadline\n"
-    shop.commit(
-        {"issue.md": issue, "draft.json": blocks("docs/issue.md", "json")[0], "summary.md": "See shop/expiry.py."}
-    )
-    shop.write(FIX | {"tests/test_expiry.py": IMPORT + blocks("docs/prove.md", "python")[0]})
-    (shop.root / "eval").symlink_to(ROOT / "eval")
-    shop.write({".git/info/exclude": "eval\n"})
-    shop.env["PATH"] = f"{Path(COMMAND[0]).parent}:{shop.env['PATH']}"
-    return shop
+    draft = blocks("docs/issue.md", "json")[0]
+    project.write({"issue.md": issue, "draft.json": draft, "summary.md": "See shop/expiry.py."})
+    project.write({".git/info/exclude": "eval\n"})
+    (project.root / "eval").symlink_to(ROOT / "eval")
+    return apply_diff(activate(project), blocks("docs/prove.md", "diff")[0])
 
 
-@pytest.mark.parametrize("line", OTHERS)
-def test_an_example_runs(reader, line):
-    words = shlex.split(line)
-    if words[1] == "ui":
-        with reader.start(*words[1:], "--no-open", "--port", "0") as server:
-            first_line = server.stdout.readline()
-            server.terminate()
-        assert "http://127.0.0.1:" in first_line
-    elif "OWNER/REPO" in line:
-        with contextlib.ExitStack() as cleanup:
+PROVEN = r"\APROVEN  the changed test catches the old behaviour"
+ACTIONABLE = r"\AACTIONABLE  1 explicit criterion.*shop/expiry.py +VERIFIED"
+BENCH = r"pass  01-explicit-criteria.*verdict +ACTIONABLE +ACTIONABLE"
+UNSHOWN_OUTPUT = {
+    "redproof bench": BENCH,
+    "redproof bench --verbose": BENCH + r".*first_file +shop/expiry.py +shop/expiry.py",
+    "redproof bench eval/fixtures": BENCH,
+    "redproof check": PROVEN,
+    "redproof check --claims summary.md": PROVEN + r".*shop/expiry.py +changed, change pinned",
+    "redproof check --fail-on change_untested": PROVEN,
+    "redproof check --format html > proof.html": r"\A<!doctype html>.*tests/test_expiry.py::test_at_deadline",
+    "redproof check --format markdown": r"\A### ✅ PROVEN: .*`tests/test_expiry.py::test_at_deadline`: red 3/3",
+    "redproof check --output ../report": PROVEN,
+    "redproof doctor": r"\AREADY .*tests/test_expiry.py",
+    "redproof init": r"would create redproof.toml.*Nothing was written",
+    "redproof init --write": r"\A\+ created redproof.toml.*\+ created .claude/settings.json",
+    "redproof issue OWNER/REPO#12": r"\AACTIONABLE  2 explicit criteria.*AC-2: A negative time is refused",
+    "redproof issue issue.md": ACTIONABLE + r".*Claim Gate: 0 rejected",
+    "redproof issue issue.md --draft draft.json": ACTIONABLE + r".*Claim Gate: 1 rejected\n +· pip install",
+    "redproof issue issue.md --format markdown": r"\A\*\*ACTIONABLE\*\*: 1 explicit.*`shop/expiry.py` \(VERIFIED",
+    "redproof session start today": r"\AStarted session today\.",
+}
+SHELL_COMMANDS = sorted({command for page in PAGES for command in shell_commands(page)})
+SERVERS = [command for command in SHELL_COMMANDS if command.startswith("redproof ui")]
+EXAMPLES = [command for command in SHELL_COMMANDS if command.startswith("redproof ") and command not in SERVERS]
+
+
+@pytest.mark.fast
+def test_every_example_has_an_expected_output():
+    assert sorted(UNSHOWN_OUTPUT) == EXAMPLES
+
+
+@pytest.mark.parametrize("command", EXAMPLES)
+def test_an_example_runs(shop, command):
+    with contextlib.ExitStack() as cleanup:
+        if "OWNER/REPO" in command:
             github = GitHub()
             cleanup.callback(github.stop)
-            reader.env["GITHUB_API_URL"] = github.url
-            assert "ACTIONABLE" in reader.sh(re.sub(r"OWNER/REPO#\d+", "acme/shop#7", line))
-    else:
-        assert reader.sh(line) or (reader.root / words[-1]).stat().st_size
+            shop.env["GITHUB_API_URL"] = github.url
+        output = shop.sh(re.sub(r"OWNER/REPO#\d+", "acme/shop#7", command))
+    if " > " in command:
+        output = (shop.root / command.split()[-1]).read_text()
+    assert re.search(UNSHOWN_OUTPUT[command], output, re.DOTALL), output
 
 
+@pytest.mark.parametrize("command", SERVERS)
+def test_an_example_starts_the_page(shop, command):
+    with shop.start(*shlex.split(command)[1:], "--no-open", "--port", "0") as server:
+        first_line = server.stdout.readline()
+        server.terminate()
+    assert "http://127.0.0.1:" in first_line
+
+
+@pytest.mark.fast
 def test_the_other_examples_name_what_exists():
     """They set this clone up, install it or measure it, which needs the network."""
-    lines = [line for page in PAGES for line in examples(page) if not line.startswith("redproof ")]
-    scripts = re.findall(r"\b(?:scripts|benchmarks)/\S+", "\n".join(lines))
+    scripts = re.findall(r"\b(?:scripts|benchmarks)/\S+", "\n".join(SHELL_COMMANDS))
     assert scripts and [script for script in scripts if not (ROOT / script).exists()] == []
 
 
-def test_the_first_check_and_the_proof(shop):
-    shop.write(FIX | {"tests/test_expiry.py": IMPORT + blocks("docs/prove.md", "python")[0]})
-    [check] = commands("docs/check.md")
-    assert shop.run(*check).stdout.startswith("PROVEN")
-    [prove] = commands("docs/prove.md")
-    assert shop.commit().run(*prove).stdout.startswith("SUPPORTED")
-
-
-def test_the_settings_example(shop):
-    shop.commit({"pyproject.toml": blocks("docs/settings.md", "toml")[0]}).write(FIX)
-    assert shop.check("--static", revisions=None).blocking == {"change_untested"}
-
-
-def test_the_recorded_run(shop):
-    shop.commit({"spec.md": "## Acceptance criteria\n- An order is expired at its deadline.\n"})
-    shop.write({"tests/test_expiry.py": IMPORT + "def test_at():\n    assert expired(10, 10)\n"})
-    shop.env["PATH"] = f"{Path(COMMAND[0]).parent}:{shop.env['PATH']}"  # for ruff
-    shop.write({"ruff.toml": 'lint.select = ["F"]\n'})
-    check, start, red, *rest = commands("docs/runs.md")
-    assert [shop.run(*words).returncode for words in (check, start, red)] == [1, 0, 1]
-    shop.write(FIX)
-    results = [shop.run(*words) for words in rest]
-    assert [result.returncode for result in results] == [0] * len(rest)
-    assert results[-1].stdout.startswith("PROVEN")
+def test_the_settings_example(project):
+    activate(project).write({"pyproject.toml": blocks("docs/settings.md", "toml")[0]})
+    apply_diff(project, blocks("docs/prove.md", "diff")[0]).write({"tests/test_expiry.py": None})
+    assert project.check("--static", revisions=None).blocking == {"change_untested"}
