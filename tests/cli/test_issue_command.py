@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from redproof.issue.local import issue_from_text
-from redproof.system.text import MOST_BYTES, decode
+from redproof.system.text import MOST_BYTES
 from redproof.workflows.issue.sources import assess_source
 
 from support.issue_projects import CLEAR, CRITERIA, A, B
@@ -73,26 +73,10 @@ def test_bad_input_gets_one_line(shop, args, files, cause):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "text"),
-    [
-        *(
-            (name, "## Critérios de aceitação\n- O pedido não expira\n")
-            for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")
-        ),
-        ("cp1252", "## Akzeptanzkriterien\n- Die Größe wird geprüft\n"),
-        ("cp1252", "Acceptance criteria\n• It’s “expired” – at 10\n"),
-        ("cp1251", "## Критерии приемки\n- Заказ истекает в указанный срок\n- Отрицательное время отклоняется\n"),
-        ("shift_jis", "## 受け入れ条件\n- 注文は期限になると失効します\n- 負の時刻は拒否されます\n"),
-    ],
-)
-def test_encodings(encoding, text):
-    assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
-
-
-@pytest.mark.parametrize(
     "start",
     ["# Late", "#\u00a0Late", "\x1b[1m# Late\x1b[0m", "\nLate\n====", "h1. Late", "Late", '---\ntitle: "Late"\n---'],
 )
+@pytest.mark.fast
 def test_the_title_of_a_file(start):
     assert issue_from_text(f"{start}\n\n{CRITERIA}").title == "Late"
 

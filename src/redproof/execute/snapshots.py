@@ -14,76 +14,81 @@ import msgspec
 from redproof.git.export import export, index_of
 from redproof.git.tree import Tree
 from redproof.interfaces.side import FileSource
-from redproof.runners.pytest.probe.files import marks, survey
 from redproof.storage.cache import Cache, digest, write_atomically
-from redproof.storage.scratch import remove_tree, try_lock
+from redproof.system.disk import FileMarks, marks, remove_tree, survey
+from redproof.system.locks import HeldLock, try_lock
 
-Record = dict[str, tuple[str, tuple[int, int, int]]]
-_RECORD = msgspec.msgpack.Decoder(Record)
+# For each path that was written: the key of its `FileSource`, and its marks just afterwards.
+_WrittenFiles = dict[str, tuple[str, FileMarks]]
+_RECORD_DECODER = msgspec.msgpack.Decoder(_WrittenFiles)
+_GIT_INDEX = ".git/index"
 
 
 class Snapshot:
-    """`record` holds the key and marks of each file that was put there. Whatever no longer fits it is replaced."""
+    """A folder, `root`, that can be turned into any side by rewriting only the files that differ.
+
+    `record` says what was written there, so that a file which a test has changed since is noticed and replaced.
+    """
 
     def __init__(self, home: Path, name: str) -> None:
         self.home, self.root = home, home / "tree" / name
-        self.holds: object = None
-        self._unsaved = False
+        self.files: Mapping[str, FileSource] | None = None  # what `become` was last given
+        self._has_unsaved_record = False
         try:
-            self.record: Record = _RECORD.decode((home / "record").read_bytes())
+            self.record: _WrittenFiles = _RECORD_DECODER.decode((home / "record").read_bytes())
         except (OSError, msgspec.MsgspecError):
             self.record = {}
 
     def become(self, files: Mapping[str, FileSource]) -> None:
+        """Make `root` hold exactly these files, with nothing beside it."""
         self.root.mkdir(parents=True, exist_ok=True)
         for neighbour in set(os.listdir(self.root.parent)) - {self.root.name}:
             remove_tree(self.root.parent / neighbour)
         folders = _folders(files)
-        present = set()
-        for path, found in survey(str(self.root)).items():
-            if found is None:
-                is_right = path in folders and os.access(f"{self.root}/{path}", os.R_OK | os.W_OK | os.X_OK)
-            else:
-                is_right = path in files and self.record.get(path) == (files[path].key, found)
-            if is_right:
-                present.add(path)
-            else:
-                remove_tree(f"{self.root}/{path}")
+        present = self._remove_what_differs(files, folders)
         for folder in sorted(folders - present):
             os.makedirs(f"{self.root}/{folder}", exist_ok=True)
         missing = {path: files[path] for path in files.keys() - present - folders}
         self._write(missing)
         for path, source in missing.items():
             self.record[path] = source.key, marks(os.lstat(f"{self.root}/{path}"))
-        self._unsaved |= bool(missing)
-        self.holds = files
+        self.files = files
         if missing:
-            self._let_the_clock_tick(max(self.record[path][1][2] for path in missing))
+            self._has_unsaved_record = True
+            written_marks = (self.record[path][1] for path in missing)
+            self._let_the_clock_tick(max(changed_at for _, _, changed_at in written_marks))
+
+    def _remove_what_differs(self, files: Mapping[str, FileSource], folders: set[str]) -> set[str]:
+        """Remove every path that is not as wanted, and return those that are."""
+        kept = set()
+        for path, file_marks in survey(str(self.root)).items():
+            if file_marks is None:
+                is_right = path in folders and os.access(f"{self.root}/{path}", os.R_OK | os.W_OK | os.X_OK)
+            else:
+                is_right = path in files and self.record.get(path) == (files[path].key, file_marks)
+            if is_right:
+                kept.add(path)
+            else:
+                remove_tree(f"{self.root}/{path}")
+        return kept
 
     def _write(self, missing: Mapping[str, FileSource]) -> None:
-        exports: dict[tuple[Tree, str], list[str]] = defaultdict(list)
+        exports: dict[tuple[Tree, str], list[str]] = defaultdict(list)  # one git command for each tree
         for path, source in missing.items():
-            target = self.root / path if not isinstance(source.origin, Tree) or path == ".git/index" else None
-            if isinstance(source.origin, Tree):
-                if target:
-                    shutil.copyfile(index_of(source.origin), target)
-                else:
-                    exports[source.origin, source.prefix].append(path[len(source.prefix) :].lstrip("/"))
-                continue
-            assert target and source.origin is not None
-            if isinstance(source.origin, bytes):
-                target.write_bytes(source.origin)
-            elif source.key.startswith("copy"):
-                shutil.copy2(source.origin, target, follow_symlinks=False)
+            if not isinstance(source.origin, Tree):
+                _write_file(source, self.root / path)
+            elif path == _GIT_INDEX:
+                shutil.copyfile(index_of(source.origin), self.root / path)
             else:
-                shutil.copyfile(source.origin, target)
-            if source.is_executable:
-                target.chmod(0o755)
+                exports[source.origin, source.prefix].append(path[len(source.prefix) :].lstrip("/"))
         for (tree, prefix), paths in exports.items():
             export(tree, paths, self.root / prefix)
 
     def _let_the_clock_tick(self, latest: int) -> None:
-        """A file system's clock is coarse. A test's write in the same tick as ours would leave the same marks."""
+        """Wait until the file system's clock has passed `latest`.
+
+        That clock is coarse: a test's write in the same tick as ours would leave the same marks.
+        """
         clock = self.home / "clock"
         clock.touch()
         while clock.stat().st_ctime_ns <= latest:
@@ -91,14 +96,29 @@ class Snapshot:
             clock.touch()
 
     def save(self) -> None:
+        """Store the record for the next run, and mark the snapshot as used for the cache's eviction."""
         with contextlib.suppress(OSError, UnicodeError):
             os.utime(self.home)
-            if self._unsaved and isinstance(self.holds, Mapping):
-                record = {path: entry for path, entry in self.record.items() if path in self.holds}
+            if self._has_unsaved_record and self.files is not None:
+                record = {path: entry for path, entry in self.record.items() if path in self.files}
                 write_atomically(self.home / "record", msgspec.msgpack.encode(record))
 
 
+def _write_file(source: FileSource, target: Path) -> None:
+    """Write a file that does not come from git: given bytes, a copy from the checkout, or an LFS object."""
+    assert isinstance(source.origin, bytes | Path)
+    if isinstance(source.origin, bytes):
+        target.write_bytes(source.origin)
+    elif source.key.startswith("copy"):
+        shutil.copy2(source.origin, target, follow_symlinks=False)
+    else:
+        shutil.copyfile(source.origin, target)
+    if source.is_executable:
+        target.chmod(0o755)
+
+
 def _folders(files: Mapping[str, FileSource]) -> set[str]:
+    """Every folder that the files need, with the empty ones among them."""
     folders = {path if source.origin is None else path.rpartition("/")[0] for path, source in files.items()}
     for folder in list(folders):
         while (folder := folder.rpartition("/")[0]) and folder not in folders:
@@ -112,14 +132,15 @@ class Snapshots:
     def __init__(self, cache: Cache, checkout: Path) -> None:
         self.prefix = cache.root / "snapshots" / digest(os.fsencode(checkout))[:12]
         self.name = checkout.name or "repository"
-        self._all: list[tuple[Snapshot, int]] = []
+        self._claimed: list[tuple[Snapshot, HeldLock]] = []
         self._free: list[Snapshot] = []
         self._lending = threading.Lock()
 
     @contextlib.contextmanager
     def of(self, files: Mapping[str, FileSource]) -> Iterator[Path]:
+        """Lend a folder that holds exactly these files. One that held them last is preferred."""
         with self._lending:
-            self._free.sort(key=lambda snapshot: snapshot.holds is files)
+            self._free.sort(key=lambda snapshot: snapshot.files is files)
             snapshot = self._free.pop() if self._free else self._claim()
         try:
             snapshot.become(files)
@@ -129,14 +150,15 @@ class Snapshots:
                 self._free.append(snapshot)
 
     def _claim(self) -> Snapshot:
+        """Lock the first of the repository's numbered snapshots that no run is using."""
         for number in itertools.count():
             home = Path(f"{self.prefix}-{number}")
             if (lock := try_lock(home.with_suffix(".lock"))) is not None:
-                self._all.append((Snapshot(home, self.name), lock))
+                self._claimed.append((Snapshot(home, self.name), lock))
                 break
-        return self._all[-1][0]
+        return self._claimed[-1][0]
 
     def close(self) -> None:
-        for snapshot, lock in self._all:
+        for snapshot, lock in self._claimed:
             snapshot.save()
-            os.close(lock)
+            lock.release()

@@ -2,38 +2,30 @@
 
 import contextlib
 import hashlib
-import os
 import re
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from redproof.git.repository import Repository, open_repository, split_records
+from redproof.git.repository import Repository, config_options, join_records, open_repository, split_records
 from redproof.git.tree import SUBMODULE, Tree
 from redproof.model.errors import RedproofError
 
 # LFS's filter would download what is missing; `lfs_files` supplies what is present instead.
-_AS_A_FULL_CHECKOUT = [
-    part
-    for setting in (
-        "core.sparseCheckout=false",
-        "index.sparse=false",
-        "core.symlinks=true",
-        "filter.lfs.smudge=",
-        "filter.lfs.process=",
-        "filter.lfs.required=false",
-    )
-    for part in ("-c", setting)
-]
+_AS_A_FULL_CHECKOUT = config_options(
+    "core.sparseCheckout=false",
+    "index.sparse=false",
+    "core.symlinks=true",
+    "filter.lfs.smudge=",
+    "filter.lfs.process=",
+    "filter.lfs.required=false",
+)
 _LFS_POINTER = re.compile(rb"\Aversion https://git-lfs\S+\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\n")
 _making_index = threading.Lock()
 
 
-def _listing(paths: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)
-
-
 def index_of(tree: Tree) -> Path:
+    """A private index file that lists the tree. It is made on first use."""
     index = tree.repository.private / f"index-{tree.oid}"
     with _making_index:
         if not index.exists():
@@ -42,9 +34,9 @@ def index_of(tree: Tree) -> Path:
 
 
 def export(tree: Tree, paths: Iterable[str], folder: Path) -> None:
-    """Unlike `git archive`, this keeps the files marked `export-ignore`."""
+    """Write these files of the tree into `folder`. Unlike `git archive`, this keeps those marked `export-ignore`."""
     command = ("checkout-index", "--force", "-z", "--stdin", f"--prefix={folder}/")
-    tree.repository.run(*_AS_A_FULL_CHECKOUT, *command, stdin=_listing(paths), index=index_of(tree))
+    tree.repository.run(*_AS_A_FULL_CHECKOUT, *command, stdin=join_records(paths), index=index_of(tree))
 
 
 def attribute_files(tree: Tree) -> list[str]:
@@ -62,16 +54,20 @@ def lfs_files(tree: Tree) -> Iterator[tuple[str, Path | None]]:
         return
     repository = tree.repository
     query = ("check-attr", "--cached", "-z", "--stdin", "filter")
-    fields = split_records(repository.run(*query, stdin=_listing(tree.entries), index=index_of(tree)))
+    fields = split_records(repository.run(*query, stdin=join_records(tree.entries), index=index_of(tree)))
     stores = (repository.common_dir / (repository.line("config", "lfs.storage") or "lfs"), repository.private / "lfs")
-    for path, value in zip(fields[::3], fields[2::3], strict=True):
-        if value == "lfs" and (pointer := _LFS_POINTER.match(tree.read(path) or b"")):
+    for path, filter_name in zip(fields[::3], fields[2::3], strict=True):
+        if filter_name == "lfs" and (pointer := _LFS_POINTER.match(tree.read(path) or b"")):
             oid = pointer[1].decode()
-            stored = (store / "objects" / oid[:2] / oid[2:4] / oid for store in stores)
-            yield path, next(filter(Path.is_file, stored), None) or _if_matching(repository.root / path, oid)
+            yield path, _stored_lfs_object(stores, oid) or _if_hash_matches(repository.root / path, oid)
 
 
-def _if_matching(file: Path, sha256: str) -> Path | None:
+def _stored_lfs_object(stores: Iterable[Path], oid: str) -> Path | None:
+    candidates = (store / "objects" / oid[:2] / oid[2:4] / oid for store in stores)
+    return next(filter(Path.is_file, candidates), None)
+
+
+def _if_hash_matches(file: Path, sha256: str) -> Path | None:
     with contextlib.suppress(OSError), file.open("rb") as content:
         if hashlib.file_digest(content, "sha256").hexdigest() == sha256:
             return file
@@ -83,10 +79,10 @@ def submodules(tree: Tree, cleanup: contextlib.ExitStack) -> Iterator[tuple[str,
     for path, entry in tree.entries.items():
         if entry.mode != SUBMODULE:
             continue
-        folder, found = tree.repository.root / path, None
+        folder, submodule = tree.repository.root / path, None
         if (folder / ".git").exists():
             with contextlib.suppress(RedproofError):
                 repository = cleanup.enter_context(open_repository(folder, tree.repository.private))
                 repository.run("cat-file", "-e", f"{entry.oid}^{{tree}}")
-                found = Tree.of_commit(repository, entry.oid)
-        yield path, found
+                submodule = Tree.of_commit(repository, entry.oid)
+        yield path, submodule

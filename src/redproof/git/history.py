@@ -1,11 +1,11 @@
-"""Refs, merge bases and commit messages."""
+"""Refs, merge bases, commits and their authors."""
 
 import os
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from redproof.git.repository import Repository, split_records, start_git
+from redproof.git.repository import Repository, config_options, split_records, start_git
 from redproof.model.errors import RedproofError
 
 _USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
@@ -30,7 +30,7 @@ def _find_commit(repository: Repository, ref: str) -> str:
 
 
 def resolve(repository: Repository, ref: str, flag: str = "") -> str:
-    """The full sha of the commit that `ref` names."""
+    """The full sha of the commit that `ref` names. `flag` is the option that gave it, for the error."""
     if sha := _find_commit(repository, ref):
         return sha
     if ref == "HEAD" or not repository.line("rev-list", "-n1", "--all"):
@@ -44,7 +44,10 @@ def resolve(repository: Repository, ref: str, flag: str = "") -> str:
 
 
 def merge_base(repository: Repository, left: str, right: str, names: str) -> str:
-    if base := left if left == right else repository.line("merge-base", left, right):
+    """The latest commit that both share. `names` describes the two in errors: `main and HEAD`."""
+    if left == right:
+        return left
+    if base := repository.line("merge-base", left, right):
         return base
     if _is_shallow(repository):
         raise RedproofError("shallow_clone", f"this shallow clone holds no merge base of {names}", _DEEPEN)
@@ -54,12 +57,12 @@ def merge_base(repository: Repository, left: str, right: str, names: str) -> str
 def _with_unfinished_merge(repository: Repository, head: str) -> str:
     """A private commit with the parents that the next commit will have, or `head` where no merge is under way."""
     try:
-        others = (repository.git_dir / "MERGE_HEAD").read_text().split()
+        merged = (repository.git_dir / "MERGE_HEAD").read_text().split()
     except OSError:
         return head
-    parents = (word for parent in (head, *others) for word in ("-p", parent))
-    identity = ("-c", "user.name=redproof", "-c", "user.email=redproof@invalid")
-    return repository.line(*identity, "commit-tree", "--no-gpg-sign", *parents, "-m", "merge", f"{head}^{{tree}}")
+    parents = (word for parent in (head, *merged) for word in ("-p", parent))
+    author = config_options("user.name=redproof", "user.email=redproof@invalid")
+    return repository.line(*author, "commit-tree", "--no-gpg-sign", *parents, "-m", "merge", f"{head}^{{tree}}")
 
 
 def base_of_work(repository: Repository, head: str, start: str | None = None, name: str = "") -> str:
@@ -75,19 +78,15 @@ def base_of_work(repository: Repository, head: str, start: str | None = None, na
 def _branch_point(repository: Repository, head: str) -> str:
     """Where the current branch left the default branch: `head` itself on that branch."""
     refs = _branches(repository)
-    remote_head = next(filter(None, (refs.get(f"refs/remotes/{name}/HEAD") for name in ("upstream", "origin"))), "")
-    names = [remote_head.split("/", 3)[3]] if remote_head else []
-    names += [*_USUAL_DEFAULT_BRANCHES, repository.line("config", "init.defaultBranch")]
     current = repository.line("symbolic-ref", "--quiet", "HEAD")
-    for name in names:
+    for name in _default_branch_candidates(repository, refs):
         places = (f"refs/heads/{name}", f"refs/remotes/origin/{name}", f"refs/remotes/upstream/{name}")
         if current == places[0]:
             return head
         if tips := [place for place in places if place in refs]:
             # With several tips, git answers with the latest point that any of them shares with the head.
-            return repository.line("merge-base", head, *tips) or merge_base(
-                repository, tips[0], head, f"{name} and HEAD"
-            )
+            latest = repository.line("merge-base", head, *tips)
+            return latest or merge_base(repository, tips[0], head, f"{name} and HEAD")
     if set(refs) <= {current} and not _is_shallow(repository):
         return head
     raise RedproofError(
@@ -97,6 +96,15 @@ def _branch_point(repository: Repository, head: str) -> str:
     )
 
 
+def _default_branch_candidates(repository: Repository, refs: dict[str, str]) -> list[str]:
+    """The names that the default branch may have, the likeliest first."""
+    names = [*_USUAL_DEFAULT_BRANCHES, repository.line("config", "init.defaultBranch")]
+    for remote in ("upstream", "origin"):
+        if target := refs.get(f"refs/remotes/{remote}/HEAD"):
+            return [target.split("/", 3)[3], *names]  # refs/remotes/origin/NAME
+    return names
+
+
 def _branches(repository: Repository) -> dict[str, str]:
     """Each branch's full name, and what it points to if it is symbolic."""
     listing = repository.line("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
@@ -104,6 +112,7 @@ def _branches(repository: Repository) -> dict[str, str]:
 
 
 def commits_between(repository: Repository, base: str, head: str) -> list[Commit]:
+    """The commits in `base..head`, newest first."""
     if base == head:
         return []
     log = repository.run("log", "-z", "--encoding=UTF-8", "--format=%H%n%P%n%an%n%B", f"{base}..{head}", "--")
@@ -125,11 +134,12 @@ def ref_names(folder: Path) -> list[str]:
 def replaced_blobs(repository: Repository, base: str, tip: str) -> dict[str, list[str]]:
     """For each path, the versions that the commits from `base` to `tip` edited or removed."""
     log = repository.run("log", "--raw", "--no-abbrev", "--no-renames", "--format=", "-z", f"{base}..{tip}", "--")
-    records, found = split_records(log), defaultdict(list)
+    records, versions = split_records(log), defaultdict(list)
     for details, path in zip(records[::2], records[1::2], strict=True):
-        if (oid := details.split()[2]).strip("0"):
-            found[path].append(oid)
-    return dict(found)
+        oid = details.split()[2]
+        if oid.strip("0"):  # all zeros: the commit added the file
+            versions[path].append(oid)
+    return dict(versions)
 
 
 def identity(repository: Repository) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import subprocess
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from redproof.model.errors import RedproofError, TooLarge
@@ -50,12 +50,23 @@ _SETTINGS = (
 
 
 def environment_outside_hooks() -> dict[str, str]:
+    """This process's environment, without the variables by which git tells a hook where its repository is."""
     return {name: value for name, value in os.environ.items() if name not in LOCATION_VARIABLES}
 
 
 def split_records(output: bytes) -> list[str]:
     """The records of a command that was given `-z`."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def join_records(records: Iterable[str]) -> bytes:
+    """The input for a command that was given `-z --stdin`."""
+    return b"".join(os.fsencode(record) + b"\0" for record in records)
+
+
+def config_options(*settings: str) -> list[str]:
+    """git's options for settings that last one command: `a=1` gives `-c a=1`."""
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 class Repository:
@@ -70,10 +81,13 @@ class Repository:
         self._reading = threading.Lock()
 
     def run(self, *args: str, stdin: bytes = b"", index: Path | None = None, allow: tuple[int, ...] = (0,)) -> bytes:
-        extra = self._environment | ({"GIT_INDEX_FILE": str(index)} if index else {})
-        if index:  # any command that refreshes an index may run LFS's filter, which stores what it sees
+        """A git command's output. `index` is the index file to use, and an exit code outside `allow` is an error."""
+        variables = dict(self._environment)
+        if index:
+            variables["GIT_INDEX_FILE"] = str(index)
+            # Any command that refreshes an index may run LFS's filter, which stores what it sees.
             args = ("-c", f"lfs.storage={self.private / 'lfs'}", *args)
-        with start_git(self.root, args, extra) as process:
+        with start_git(self.root, args, variables) as process:
             output, complaint = process.communicate(stdin)
         if process.returncode not in allow:
             raise self._failure(complaint.decode(errors="replace"))
@@ -84,6 +98,7 @@ class Repository:
         return os.fsdecode(self.run(*args, allow=(0, 1))).strip()
 
     def blob(self, oid: str, most: int = LARGEST_FILE, name: str = "a file") -> bytes:
+        """An object's content. Past `most` bytes it raises `TooLarge`, which calls the object `name`."""
         with self._reading:
             self._reader = self._reader or start_git(self.root, ("cat-file", "--batch"), self._environment)
             assert self._reader.stdin and self._reader.stdout
@@ -104,7 +119,7 @@ class Repository:
             self._reader = None
 
     def _failure(self, complaint: str) -> RedproofError:
-        cause = _last_line(complaint)
+        cause = _cause_in(complaint)
         if any(sign in complaint for sign in _FULL_DISK):
             return disk_full(f"git failed: {cause}")
         if any((self.common_dir / "objects/pack").glob("*.promisor")):
@@ -118,20 +133,21 @@ class Repository:
         )
 
 
-def _last_line(complaint: str) -> str:
+def _cause_in(complaint: str) -> str:
+    """The line of git's error output that says what went wrong: the first fatal one, or else the last."""
     lines = complaint.strip().splitlines() or ["no message"]
     return next((line for line in lines if line.startswith("fatal: ")), lines[-1]).removeprefix("fatal: ")
 
 
-def start_git(folder: Path, args: tuple[str, ...], extra: Mapping[str, str]) -> subprocess.Popen[bytes]:
-    settings = [part for setting in _SETTINGS for part in ("-c", setting)]
+def start_git(folder: Path, args: tuple[str, ...], variables: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    """Start git in `folder` with pipes, no prompts and no network. `variables` override its environment."""
     try:
         return subprocess.Popen(
-            ["git", "-C", str(folder), *settings, *args],
+            ["git", "-C", str(folder), *config_options(*_SETTINGS), *args],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=environment_outside_hooks() | _QUIET_AND_OFFLINE | dict(extra),
+            env=environment_outside_hooks() | _QUIET_AND_OFFLINE | dict(variables),
         )
     except FileNotFoundError:
         raise RedproofError("no_git", "git is not on PATH", "Install git 2.31 or newer.") from None
@@ -139,18 +155,16 @@ def start_git(folder: Path, args: tuple[str, ...], extra: Mapping[str, str]) -> 
 
 @contextlib.contextmanager
 def open_repository(folder: Path, scratch: Path) -> Iterator[Repository]:
-    """The repository around `folder`."""
+    """The repository around `folder`. Its private folder is made in `scratch`."""
     query = ("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
     with start_git(folder, query, {}) as process:
         output, complaint = process.communicate()
     if process.returncode:
-        cause = _last_line(complaint.decode(errors="replace"))
-        raise RedproofError(
-            "no_repository",
-            f"{folder.absolute()} is not in a git repository's working tree"
-            + ("" if cause.startswith("not a git repository") else f" ({cause})"),
-            "Run redproof inside a checkout, or name one with --repo.",
-        )
+        cause = _cause_in(complaint.decode(errors="replace"))
+        message = f"{folder.absolute()} is not in a git repository's working tree"
+        if not cause.startswith("not a git repository"):
+            message += f" ({cause})"
+        raise RedproofError("no_repository", message, "Run redproof inside a checkout, or name one with --repo.")
     root, git_dir, common_dir = (Path(os.path.realpath(line)) for line in os.fsdecode(output).splitlines())
     repository = Repository(root, git_dir, common_dir, scratch / f"git-{os.urandom(4).hex()}")
     try:

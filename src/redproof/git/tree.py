@@ -8,21 +8,28 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from redproof.git.repository import LARGEST_FILE, Repository, split_records
+from redproof.git.generated import without_generated
+from redproof.git.repository import LARGEST_FILE, Repository, join_records, split_records
 from redproof.model.errors import RedproofError, TooLarge
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 LARGEST_SOURCE = 8 << 20  # a syntax tree takes some hundred times its text
+_PARSED_SUFFIXES = (".py", ".toml", ".cfg", ".ini")  # files that are read only to be parsed
 _WORDS_PER_SEARCH = 400
 
 
 class TreeEntry(NamedTuple):
+    """A path's mode (`FILE`, `EXECUTABLE`, `SYMLINK` or `SUBMODULE`) and the id of its git object."""
+
     mode: str
     oid: str
 
 
 class Tree:
-    """`commit` is the commit that the tree belongs to or, for uncommitted work, the one that it sits on."""
+    """The files of a commit, of the index or of the working tree.
+
+    `commit` is the commit that the tree belongs to or, for uncommitted work, the one that it sits on.
+    """
 
     def __init__(self, repository: Repository, oid: str, commit: str) -> None:
         self.repository, self.oid, self.commit = repository, oid, commit
@@ -43,33 +50,37 @@ class Tree:
         return path in self.entries
 
     def read(self, path: str, most: int | None = None) -> bytes | None:
+        """The file's content, or None if there is no such file. Past `most` bytes it raises `TooLarge`."""
         entry = self.entries.get(path)
         if entry is None or entry.mode == SUBMODULE:
             return None
-        usual = LARGEST_SOURCE if path.endswith((".py", ".toml", ".cfg", ".ini")) else LARGEST_FILE
-        return self.repository.blob(entry.oid, most or usual, path)
+        usual_limit = LARGEST_SOURCE if path.endswith(_PARSED_SUFFIXES) else LARGEST_FILE
+        return self.repository.blob(entry.oid, most or usual_limit, path)
 
     def skim(self, path: str, if_too_large: bytes = b"") -> bytes:
-        """For a reader that can do without the file. One that is absent is empty."""
+        """Like `read`, for a caller that can do without the file: an absent one is empty, and size is no error."""
         entry = self.entries.get(path)
+        if entry is None or entry.mode == SUBMODULE:
+            return b""
         try:
-            return self.repository.blob(entry.oid, LARGEST_SOURCE) if entry and entry.mode != SUBMODULE else b""
+            return self.repository.blob(entry.oid, LARGEST_SOURCE)
         except TooLarge:
             return if_too_large
 
     def differences(self, other: "Tree") -> list[str]:
+        """The paths whose content or mode differs between the two trees, or that only one has."""
         return sorted({path for path, _ in self.entries.items() ^ other.entries.items()})
 
     def mentions(self, words: Collection[str], pathspecs: Sequence[str] = ("*.py",)) -> dict[str, set[str]]:
         """For each file that holds any of these whole words, the ones that it holds."""
-        found: dict[str, set[str]] = defaultdict(set)
+        words_by_path: dict[str, set[str]] = defaultdict(set)
         ordered = sorted(words, key=lambda word: (-len(word), word))
         for start in range(0, len(ordered), _WORDS_PER_SEARCH):
             for line in self._grep(ordered[start : start + _WORDS_PER_SEARCH], pathspecs):
                 path, _, word = os.fsdecode(line[len(self.oid) + 1 :]).partition("\0")
                 if word:
-                    found[path].add(word)
-        return dict(found)
+                    words_by_path[path].add(word)
+        return dict(words_by_path)
 
     def _grep(self, words: list[str], pathspecs: Sequence[str]) -> set[bytes]:
         def search(*patterns: str) -> set[bytes]:
@@ -101,44 +112,45 @@ def _private_index(repository: Repository) -> Path:
     return copy
 
 
-def _write(repository: Repository, index: Path, commit: str) -> Tree:
+def _write_tree(repository: Repository, index: Path, commit: str) -> Tree:
     return Tree(repository, repository.run("write-tree", index=index).decode().strip(), commit)
 
 
 def staged_tree(repository: Repository, commit: str) -> Tree:
-    return _write(repository, _private_index(repository), commit)
+    """The tree that `git commit` would record now."""
+    return _write_tree(repository, _private_index(repository), commit)
 
 
 def working_tree(repository: Repository, commit: str) -> tuple[Tree, frozenset[str]]:
     """The working tree with its untracked files, and the paths of those."""
     index = _private_index(repository)
-    listing = ("ls-files", "-v", "--cached", "--others", "--exclude-standard", "-z")
-    tagged = [(line[0], line[2:]) for line in split_records(repository.run(*listing, index=index)) if line[0] != "H"]
-    others = [path for tag, path in tagged if tag == "?"]
-    # A nested repository is listed with a trailing slash; like an environment, it is no part of the change.
-    environments = tuple(path.removesuffix("pyvenv.cfg") for path in others if path.endswith("/pyvenv.cfg"))
-    untracked = [path for path in others if not path.endswith("/") and not path.startswith(environments)]
-    untracked = [path for path in untracked if not _is_leftover(path)]
+    untracked, unwatched = _untracked_and_unwatched(repository, index)
     repository.run("add", "--update", index=index)
-    # git was told not to look at these. One that is skipped and absent lies outside a sparse checkout.
-    unwatched = [
-        path for tag, path in tagged if tag == "h" or (tag in "Ss" and os.path.lexists(repository.root / path))
-    ]
-    _update(repository, index, unwatched, "--no-assume-unchanged")
-    _update(repository, index, unwatched, "--no-skip-worktree")
-    _update(repository, index, unwatched + untracked, "--add", "--remove", "--replace")
-    return _write(repository, index, commit), frozenset(untracked)
+    _update_index(repository, index, unwatched, "--no-assume-unchanged")
+    _update_index(repository, index, unwatched, "--no-skip-worktree")
+    _update_index(repository, index, unwatched + untracked, "--add", "--remove", "--replace")
+    return _write_tree(repository, index, commit), frozenset(untracked)
 
 
-def _update(repository: Repository, index: Path, paths: list[str], *options: str) -> None:
+def _untracked_and_unwatched(repository: Repository, index: Path) -> tuple[list[str], list[str]]:
+    """The paths that `git add --update` misses: new files, and those that git was told not to look at."""
+    listing = repository.run("ls-files", "-v", "--cached", "--others", "--exclude-standard", "-z", index=index)
+    untracked, unwatched = [], []
+    for record in split_records(listing):
+        tag, path = record[0], record[2:]
+        if tag == "?" and not path.endswith("/"):  # with a slash it is a nested repository, and no part of the change
+            untracked.append(path)
+        elif tag == "h":  # assume-unchanged
+            unwatched.append(path)
+        elif tag in "Ss":  # skip-worktree; if it is absent, it lies outside a sparse checkout and was not deleted
+            if os.path.lexists(repository.root / path):
+                unwatched.append(path)
+    return without_generated(untracked), unwatched
+
+
+def _update_index(repository: Repository, index: Path, paths: list[str], *options: str) -> None:
     if paths:
-        listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        repository.run("update-index", *options, "-z", "--stdin", stdin=listing, index=index)
-
-
-def _is_leftover(path: str) -> bool:
-    """What running or installing a project leaves behind, where no .gitignore names it."""
-    return any(part in ("__pycache__", ".hypothesis") or part.endswith(".egg-info") for part in path.split("/")[:-1])
+        repository.run("update-index", *options, "-z", "--stdin", stdin=join_records(paths), index=index)
 
 
 def ignored_paths(repository: Repository) -> list[str]:
@@ -148,5 +160,6 @@ def ignored_paths(repository: Repository) -> list[str]:
 
 
 def unified_diff(base: Tree, head: Tree) -> bytes:
+    """The patch from `base` to `head`, whatever diff settings the user has."""
     plain = ("--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
     return base.repository.run("diff-tree", "-r", "-p", "--binary", "--find-renames", *plain, base.oid, head.oid)

@@ -13,6 +13,8 @@ _DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 
 
 class Row(NamedTuple):
+    """An event as the database holds it. `body` is its JSON, and `previous` is the hash of the row before."""
+
     seq: int
     at: str
     kind: str
@@ -30,14 +32,16 @@ class Row(NamedTuple):
         return Entry(self.seq, self.at, self.run, self.worktree, _DECODER.decode(self.body))
 
     def exported(self) -> str:
+        """The row as a line of `redproof ledger export`."""
         fields = self._asdict()
         return json.dumps({"version": 1} | fields | {"body": json.loads(self.body)})
 
 
 def storable(text: str) -> str:
-    """A file name or an argument need not be valid UTF-8; what is stored must be."""
+    """The text with `?` for whatever UTF-8 cannot encode, which a file name or an argument can hold."""
     return text.encode(errors="replace").decode()
 
 
 def body_of(event: Event) -> str:
+    """The event as the JSON that is stored and hashed."""
     return storable(json.dumps(msgspec.to_builtins(event), ensure_ascii=False, separators=(",", ":")))

@@ -1,13 +1,14 @@
 """The ledger's file: making it, opening it, and saying what is wrong with it."""
 
 import contextlib
-import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
 from redproof.model.errors import RedproofError
+from redproof.system.disk import sync_folder
+from redproof.system.locks import locked_folder
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"RDPF")
@@ -44,7 +45,7 @@ def too_new(path: Path, what: str) -> RedproofError:
 
 
 @contextlib.contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explaining_errors(path: Path) -> Iterator[None]:
     """Turns SQLite's errors into ones that name a remedy."""
     try:
         yield
@@ -60,11 +61,12 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def create(path: Path) -> None:
-    """The file appears whole, so that an empty one always means damage and is never taken for a new ledger."""
+    """Make a ledger without events, unless another process has just made one.
+
+    The file appears whole, so a file of no bytes always means damage and is never taken for a new ledger.
+    """
     path.parent.mkdir(exist_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
+    with locked_folder(path.parent):
         if path.exists():
             return
         if Path(f"{path}-wal").exists():
@@ -75,23 +77,22 @@ def create(path: Path) -> None:
         with contextlib.closing(sqlite3.connect(unfinished, isolation_level=None)) as connection:
             connection.executescript(_SCHEMA)
         unfinished.rename(path)
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+        sync_folder(path.parent)
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    # SQLite reads a write-ahead log through files that it makes. With no log and no right to make one, it needs none.
-    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-    address = f"{path.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+    """Open the ledger. A file that is not a ledger of this format is refused."""
+    # Even to read, SQLite makes files beside the database. In a read-only folder with no log, `immutable` avoids that.
+    is_immutable = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    address = f"{path.as_uri()}?{'immutable=1' if is_immutable else 'mode=rw'}"
     if path.stat().st_size == 0:  # SQLite would delete the log of an empty file
         raise damaged(path, "the file is empty")
     connection = sqlite3.connect(address, uri=True, timeout=SECONDS_TO_WAIT, isolation_level=None)
     try:
-        (found,) = connection.execute("PRAGMA user_version").fetchone()
-        if found > FORMAT:
-            raise too_new(path, f"format {found}")
-        if found != FORMAT or connection.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+        (file_format,) = connection.execute("PRAGMA user_version").fetchone()
+        if file_format > FORMAT:
+            raise too_new(path, f"format {file_format}")
+        if file_format != FORMAT or connection.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
             raise damaged(path, "it is some other database")
         connection.execute("PRAGMA synchronous = FULL")
     except BaseException:

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -12,36 +11,42 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import anyio
+import anyio.to_thread
 from anyio.abc import Process
 
 from redproof.model.errors import RedproofError
 from redproof.model.progress import PROGRESS_VARIABLE
+from redproof.system.process import kill_tree, terminate_group
 
-_SECONDS_BETWEEN_LOOKS, _LOOKS_BETWEEN_SIGNS_OF_LIFE, _SECONDS_TO_CLEAN_UP = 0.2, 25, 15
+_SECONDS_BETWEEN_POLLS = 0.2
+_POLLS_BETWEEN_HEARTBEATS = 25
+_SECONDS_TO_CLEAN_UP = 15
 _TAIL_BYTES = 3000
-_REPORT_PROGRESS = ("check", "prove", "issue")
+_COMMANDS_WITH_PROGRESS = ("check", "prove", "issue")
 
 
 class Finished(NamedTuple):
+    """What a command left: its exit code and the JSON document that it printed."""
+
     code: int
     document: str
-    tail: str  # the end of what pytest, or a gate's command, printed
+    tail: str  # the end of what the test runner, or a gate's command, printed
 
 
 async def call(folder: Path, arguments: Sequence[str], on_progress: Callable[[str], Awaitable[None]]) -> Finished:
-    """Raises the command's own error, if it gave no answer."""
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err, _pipe() as (progress, theirs):
+    """Run `redproof ARGUMENTS` in `folder`. If it answers with an error, that error is raised here."""
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err, _progress_pipe() as (progress, write_end):
         # Other commands would hand the variable on to what they run.
-        channel = {PROGRESS_VARIABLE: f"/dev/fd/{theirs}"} if arguments[0] in _REPORT_PROGRESS else {}
+        variables = {PROGRESS_VARIABLE: f"/dev/fd/{write_end}"} if arguments[0] in _COMMANDS_WITH_PROGRESS else {}
         process = await anyio.open_process(
             [sys.executable, "-P", "-m", "redproof.mcp.tethered", *arguments],  # -P: no imports from the project
             stdin=subprocess.PIPE,
             stdout=out,
             stderr=err,
             cwd=folder,
-            env=os.environ | channel,
+            env=os.environ | variables,
             start_new_session=True,
-            pass_fds=[theirs],
+            pass_fds=[write_end],
         )
         try:
             await _follow(process, progress, on_progress)
@@ -57,30 +62,34 @@ async def call(folder: Path, arguments: Sequence[str], on_progress: Callable[[st
 
 
 @contextlib.contextmanager
-def _pipe() -> Iterator[tuple[IO[bytes], int]]:
-    ours, theirs = os.pipe()
-    os.set_blocking(ours, False)
-    with open(ours, "rb", buffering=0) as reading, open(theirs, "wb"):
-        yield reading, theirs
+def _progress_pipe() -> Iterator[tuple[IO[bytes], int]]:
+    read_end, write_end = os.pipe()
+    os.set_blocking(read_end, False)
+    with open(read_end, "rb", buffering=0) as reading, open(write_end, "wb"):
+        yield reading, write_end
 
 
 async def _follow(process: Process, progress: IO[bytes], on_progress: Callable[[str], Awaitable[None]]) -> None:
-    stage, quiet = "running", 0
+    """Report each new stage until the process ends. A long stage is repeated, so that the client keeps waiting."""
+    stage, quiet_polls = "running", 0
     await on_progress(stage)
     while process.returncode is None:
-        with anyio.move_on_after(_SECONDS_BETWEEN_LOOKS):
+        with anyio.move_on_after(_SECONDS_BETWEEN_POLLS):
             await process.wait()
-        news, quiet = (progress.read() or b"").decode(errors="replace").splitlines(), quiet + 1
-        if news or quiet >= _LOOKS_BETWEEN_SIGNS_OF_LIFE:
-            stage, quiet = news[-1] if news else stage, 0
+        new_stages = (progress.read() or b"").decode(errors="replace").splitlines()
+        quiet_polls += 1
+        if new_stages:
+            stage = new_stages[-1]
+        if new_stages or quiet_polls >= _POLLS_BETWEEN_HEARTBEATS:
+            quiet_polls = 0
             await on_progress(stage)
 
 
 async def _end(process: Process) -> None:
-    for number in (signal.SIGTERM, signal.SIGKILL):
+    """Ask a process that still runs to end, and kill it if it does not."""
+    for stop in (terminate_group, kill_tree):
         if process.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, number)
+            await anyio.to_thread.run_sync(stop, process.pid)
             with anyio.move_on_after(_SECONDS_TO_CLEAN_UP):
                 await process.wait()
 

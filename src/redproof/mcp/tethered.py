@@ -2,17 +2,12 @@
 
 import os
 import runpy
-import signal
-import threading
 
-
-def _interrupt_when_closed(tether: int) -> None:
-    os.read(tether, 1)
-    os.killpg(0, signal.SIGTERM)
-
+from redproof.system.process import terminate_group, when_pipe_closes
 
 if __name__ == "__main__":
-    threading.Thread(target=_interrupt_when_closed, args=[os.dup(0)], daemon=True).start()
+    when_pipe_closes(os.dup(0), lambda: terminate_group(os.getpgrp()))
+    # The command, and whatever it starts, must not wait for input from the server's pipe.
     with open(os.devnull) as nothing:
         os.dup2(nothing.fileno(), 0)
     runpy.run_module("redproof", run_name="__main__")

@@ -1,9 +1,11 @@
-"""How long work tells whoever is watching. This one tells nobody."""
+"""Reporting the progress of long work."""
 
 PROGRESS_VARIABLE = "REDPROOF_PROGRESS_FILE"  # names a file that gets a line for each step
 
 
 class Progress:
+    """Receives the steps of long work. This base class ignores them; a subclass shows them or passes them on."""
+
     def stage(self, label: str, total: int | None) -> None:
         """A step begins; `total` is its number of test runs, if that is known."""
 

@@ -6,7 +6,7 @@ import msgspec
 
 
 def as_bytes(record: object) -> bytes:
-    """Text that is not valid Unicode, as a file name or a test's output can be, gets question marks."""
+    """The record as JSON. Invalid Unicode, which a file name or a test's output can hold, becomes `?`."""
     try:
         return msgspec.json.encode(record)
     except UnicodeEncodeError:

@@ -13,7 +13,7 @@ from redproof.model.settings import Settings
 from redproof.model.trace import RISK_KINDS
 
 OWN_FILE, SHARED_FILE = "redproof.toml", "pyproject.toml"
-_NAMES = Settings.__struct_encode_fields__
+_SETTING_NAMES = Settings.__struct_encode_fields__
 
 
 def closest(word: str, choices: tuple[str, ...], what: str) -> str:
@@ -24,49 +24,59 @@ def closest(word: str, choices: tuple[str, ...], what: str) -> str:
     return f"Did you mean {guesses[0]}?" if guesses else f"The {what} are: {', '.join(choices)}."
 
 
-def _document(tree: Tree, name: str) -> dict[str, Any]:
-    content = tree.read(name) or b""
-    if name == SHARED_FILE and b"redproof" not in content.replace(b"\0", b""):  # UTF-16 too
-        return {}
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return tomllib.loads(content.decode("utf-16" if is_wide else "utf-8-sig"))
-    except UnicodeDecodeError:
-        raise RedproofError("bad_setting", f"{name} is not UTF-8 text", "Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        if b"\0" in content and not is_wide:
-            raise RedproofError("bad_setting", f"{name} is not UTF-8 text", "Save it as UTF-8.") from None
-        raise RedproofError("bad_setting", f"{name} is not valid TOML: {error}", "Correct that line.") from None
-
-
 def settings_file(tree: Tree) -> str | None:
     """The file that holds the tree's settings, if any does."""
     if OWN_FILE in tree:
         return OWN_FILE
-    tools = _document(tree, SHARED_FILE).get("tool")
-    return SHARED_FILE if isinstance(tools, dict) and "redproof" in tools else None
+    return None if _tool_table(_read_toml(tree, SHARED_FILE)) is None else SHARED_FILE
 
 
 def read_settings(tree: Tree) -> Settings:
-    name = OWN_FILE if OWN_FILE in tree else SHARED_FILE
-    document = _document(tree, name)
-    tools = document.get("tool")
-    values = (
-        tools["redproof"] if isinstance(tools, dict) and "redproof" in tools else document if name == OWN_FILE else {}
-    )
+    """The tree's settings: those in `OWN_FILE` if it exists, or else those in `SHARED_FILE`, or else the defaults."""
+    file = OWN_FILE if OWN_FILE in tree else SHARED_FILE
+    document = _read_toml(tree, file)
+    values = _tool_table(document)
+    if values is None:
+        values = document if file == OWN_FILE else {}
     if not isinstance(values, dict):
-        raise RedproofError("bad_setting", f"tool.redproof in {name} is not a table", "Write it as [tool.redproof].")
+        raise RedproofError("bad_setting", f"tool.redproof in {file} is not a table", "Write it as [tool.redproof].")
     for key, value in values.items():
-        if key not in _NAMES:
-            raise RedproofError(
-                "bad_setting", f"{name} has an unknown setting, {key!r}", closest(key, _NAMES, "settings")
-            )
-        for kind in value if key in ("fail-on", "allow") and isinstance(value, list) else ():
-            if kind not in RISK_KINDS:
-                message = f"{key} in {name} names an unknown kind of risk, {kind!r}"
-                raise RedproofError("bad_setting", message, closest(str(kind), RISK_KINDS, "kinds"))
+        _require_known_names(file, key, value)
     try:
         return msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
-        problem, key = re.split(r" - at `\$\.", str(error))
-        raise RedproofError("bad_setting", f"{key.rstrip('`')} in {name} has a wrong value", f"{problem}.") from None
+        problem, key = re.split(r" - at `\$\.", str(error))  # Expected `int`, got `str` - at `$.repeat`
+        raise RedproofError("bad_setting", f"{key.rstrip('`')} in {file} has a wrong value", f"{problem}.") from None
+
+
+def _tool_table(document: dict[str, Any]) -> object:
+    """The value of `tool.redproof`, or None if the document has none."""
+    tools = document.get("tool")
+    return tools.get("redproof") if isinstance(tools, dict) else None
+
+
+def _require_known_names(file: str, key: str, value: object) -> None:
+    """Refuse a misspelt setting or kind of risk, with a guess at what was meant."""
+    if key not in _SETTING_NAMES:
+        hint = closest(key, _SETTING_NAMES, "settings")
+        raise RedproofError("bad_setting", f"{file} has an unknown setting, {key!r}", hint)
+    if key in ("fail-on", "allow") and isinstance(value, list):
+        for kind in value:
+            if kind not in RISK_KINDS:
+                message = f"{key} in {file} names an unknown kind of risk, {kind!r}"
+                raise RedproofError("bad_setting", message, closest(str(kind), RISK_KINDS, "kinds"))
+
+
+def _read_toml(tree: Tree, file: str) -> dict[str, Any]:
+    """The parsed file. TOML is UTF-8, but UTF-16 with a byte order mark is read too, as PowerShell's `>` writes it."""
+    content = tree.read(file) or b""
+    # A shared file that does not mention redproof is not ours to find fault with. UTF-16 puts NULs between letters.
+    if file == SHARED_FILE and b"redproof" not in content.replace(b"\0", b""):
+        return {}
+    is_utf_16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return tomllib.loads(content.decode("utf-16" if is_utf_16 else "utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, UnicodeDecodeError) or (b"\0" in content and not is_utf_16):
+            raise RedproofError("bad_setting", f"{file} is not UTF-8 text", "Save it as UTF-8.") from None
+        raise RedproofError("bad_setting", f"{file} is not valid TOML: {error}", "Correct that line.") from None

@@ -1,1 +1,1 @@
-"""redproof's own files: the cache and temporary folders."""
+"""redproof's own files: the cache, stored observations and temporary folders."""

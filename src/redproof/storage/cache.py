@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from redproof.model.errors import RedproofError
-from redproof.storage.scratch import remove_tree, try_lock
+from redproof.system.disk import remove_tree
+from redproof.system.locks import try_lock
 
 PARTS = ("snapshots", "parses", "bytecode")
 DEFAULT_CAP_MB = 2048
@@ -17,11 +18,13 @@ SECONDS_BETWEEN_TRIMS = 600
 
 
 def digest(*parts: str | bytes) -> str:
+    """A short hash of the parts, fit for a cache key or a file name."""
     encoded = (part if isinstance(part, bytes) else part.encode(errors="surrogatepass") for part in parts)
     return hashlib.sha256(b"\0".join(encoded)).hexdigest()[:32]
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    """Write the file so that a reader sees its old content or its new one, never a part."""
     partial = path.with_name(f"{path.name}.{os.urandom(4).hex()}.part")
     try:
         partial.write_bytes(content)
@@ -32,22 +35,25 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 @dataclass(frozen=True)
-class Item:
+class CacheItem:
     """What is evicted as a whole: a parse, a compiled module or a snapshot."""
 
     part: str
     path: Path
     size: int
-    used: float
+    last_used: float
 
 
 @dataclass(frozen=True)
 class Cache:
+    """A cache folder, with a subfolder for each of `PARTS`. `cap` is the size in bytes that it is trimmed to."""
+
     root: Path
     cap: int = DEFAULT_CAP_MB << 20
 
     @classmethod
     def locate(cls) -> "Cache":
+        """The user's cache, as REDPROOF_CACHE and REDPROOF_CACHE_MB set it. No folder is made."""
         root = os.environ.get("REDPROOF_CACHE")
         if not root:
             import platformdirs
@@ -74,6 +80,7 @@ class Cache:
         return self
 
     def load(self, key: str) -> bytes | None:
+        """What `store` saved under the key, if it is still there."""
         try:
             return (self.root / "parses" / key).read_bytes()
         except OSError:
@@ -83,39 +90,54 @@ class Cache:
         with contextlib.suppress(OSError):
             write_atomically(self.root / "parses" / key, content)
 
-    def items(self) -> Iterator[Item]:
+    def items(self) -> Iterator[CacheItem]:
         for part in PARTS:
             for path in (self.root / part).glob("[!.]*"):
                 with contextlib.suppress(OSError):
                     if path.suffix != ".lock":
-                        status = path.stat()
-                        size = _folder_size(path) if path.is_dir() else status.st_size
-                        yield Item(part, path, size, max(status.st_mtime, status.st_atime * path.is_file()))
+                        yield _measure(part, path)
 
     def shrink(self, cap: int) -> int:
-        """Evict the least recently used items until `cap` is met, sparing snapshots in use. Returns bytes freed."""
-        items = sorted(self.items(), key=lambda item: item.used)
+        """Evict the least recently used items until `cap` is met, and return the bytes freed. 0 clears the cache."""
+        items = sorted(self.items(), key=lambda item: item.last_used)
         total, freed = sum(item.size for item in items), 0
         for item in items:
             if cap and total - freed <= cap:
                 break
-            if item.part != "snapshots":
-                remove_tree(item.path)
-            elif (lock := try_lock(item.path.with_suffix(".lock"))) is not None:
-                remove_tree(item.path)
-                os.close(lock)
-            else:
-                continue
-            freed += item.size
+            if _evict(item):
+                freed += item.size
         return freed
 
     def trim_if_due(self) -> None:
-        """Measuring the cache takes longer than a small check, so it is done now and then, or when the cap moved."""
+        """Shrink the cache to its cap, unless that was done lately with the same cap.
+
+        Measuring the cache takes longer than a small check, so not every run does it.
+        """
         stamp = self.root / "parses" / f".trimmed-{self.cap}"
         with contextlib.suppress(OSError):
             if not stamp.exists() or time.time() - stamp.stat().st_mtime > SECONDS_BETWEEN_TRIMS:
                 stamp.touch()
                 self.shrink(self.cap)
+
+
+def _measure(part: str, path: Path) -> CacheItem:
+    status = path.stat()
+    if path.is_dir():  # its time of access says nothing, as measuring it is an access too
+        return CacheItem(part, path, _folder_size(path), status.st_mtime)
+    return CacheItem(part, path, status.st_size, max(status.st_mtime, status.st_atime))
+
+
+def _evict(item: CacheItem) -> bool:
+    """Remove the item, unless it is a snapshot in use. Returns whether it was removed."""
+    if item.part != "snapshots":
+        remove_tree(item.path)
+        return True
+    lock = try_lock(item.path.with_suffix(".lock"))
+    if lock is None:
+        return False
+    with lock:
+        remove_tree(item.path)
+    return True
 
 
 def _folder_size(folder: Path) -> int:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +10,11 @@ from typing import NamedTuple
 from redproof.storage.cache import write_atomically
 
 MOST_BYTES, MOST_FILES = 64 << 20, 200
+_FILE_NAME = re.compile(r"(\d+)-(\w*)-(\w*)")
 
 
 class StoredFile(NamedTuple):
-    """`base` and `head` are digests of the two trees' content."""
+    """One check's file: when it was stored, and digests of the content of its two trees."""
 
     nanoseconds: int
     base: str
@@ -24,22 +26,24 @@ class StoredFile(NamedTuple):
 
 
 class ObservationStore:
+    """A repository's stored observations. The oldest are dropped past `MOST_BYTES` or `MOST_FILES`."""
+
     def __init__(self, common_dir: Path) -> None:
         self.folder = common_dir / "redproof" / "observations"
 
     def newest_first(self) -> list[StoredFile]:
         try:
-            names = [name.split("-") for name in os.listdir(self.folder) if name.replace("-", "").isalnum()]
+            names = os.listdir(self.folder)
         except OSError:
             return []
-        filed = (StoredFile(int(own[0]), own[1], own[2]) for own in names if len(own) == 3 and own[0].isdecimal())
-        return sorted(filed, reverse=True)
+        matches = filter(None, map(_FILE_NAME.fullmatch, names))
+        return sorted((StoredFile(int(match[1]), match[2], match[3]) for match in matches), reverse=True)
 
-    def read(self, filed: StoredFile) -> bytes:
-        return (self.folder / filed.name).read_bytes()
+    def read(self, stored: StoredFile) -> bytes:
+        return (self.folder / stored.name).read_bytes()
 
     def put(self, base: str, head: str, content: bytes, if_too_large: bytes) -> None:
-        """Something is always filed, so that no older result passes for the latest."""
+        """Store `content` or, past the limit, `if_too_large`: an older result must never pass for the latest."""
         self.folder.mkdir(parents=True, exist_ok=True)
         name = StoredFile(time.time_ns(), base, head).name
         write_atomically(self.folder / name, content if len(content) <= MOST_BYTES else if_too_large)
@@ -47,9 +51,9 @@ class ObservationStore:
 
     def _trim(self) -> None:
         total = 0
-        for count, filed in enumerate(self.newest_first()):
+        for count, stored in enumerate(self.newest_first()):
             with contextlib.suppress(FileNotFoundError):  # another check may be trimming too
-                path = os.path.join(self.folder, filed.name)
+                path = os.path.join(self.folder, stored.name)
                 total += os.stat(path).st_size
                 if total > MOST_BYTES or count >= MOST_FILES:
                     os.unlink(path)

@@ -1,11 +1,17 @@
-"""Noticing a full disk, which would otherwise pass for a failure of the tests."""
+"""Folders on disk: free space, noticing writes, and removal."""
 
+import contextlib
 import os
+import shutil
+import stat
 from pathlib import Path
 
 from redproof.model.errors import RedproofError
 
 _LEAST_FREE_BYTES = 256 << 10
+
+# A file's size and its times of modification and of change, in nanoseconds. Any write changes one of them.
+FileMarks = tuple[int, int, int]
 
 
 def disk_full(cause: str) -> RedproofError:
@@ -14,14 +20,67 @@ def disk_full(cause: str) -> RedproofError:
 
 
 def require_space(*folders: Path) -> None:
+    """Raise if any folder's disk is full, which would otherwise pass for a failure of the tests."""
     for folder in folders:
-        disk = os.statvfs(folder)
-        # Some file systems count no blocks, or no inodes.
-        if (disk.f_blocks and _free_blocks(disk) * disk.f_frsize < _LEAST_FREE_BYTES) or (
-            disk.f_files and not disk.f_ffree
-        ):
+        if _is_out_of_bytes(folder) or _is_out_of_inodes(folder):
             raise disk_full(f"at {folder}")
 
 
-def _free_blocks(disk: os.statvfs_result) -> int:
-    return disk.f_bfree if os.geteuid() == 0 else disk.f_bavail
+def _is_out_of_bytes(folder: Path) -> bool:
+    usage = shutil.disk_usage(folder)
+    if not usage.total:  # some file systems do not count
+        return False
+    may_use_reserve = os.geteuid() == 0
+    free = usage.total - usage.used if may_use_reserve else usage.free
+    return free < _LEAST_FREE_BYTES
+
+
+def _is_out_of_inodes(folder: Path) -> bool:
+    disk = os.statvfs(folder)
+    return disk.f_files > 0 and disk.f_ffree == 0
+
+
+def marks(status: os.stat_result) -> FileMarks:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def survey(root: str) -> dict[str, FileMarks | None]:
+    """Every path below `root`, relative to it: a file with its marks, a folder with None. Links count as files.
+
+    A runner's probe has its own copy of this, because it can import nothing from redproof.
+    """
+    paths: dict[str, FileMarks | None] = {}
+    folders, start = [root], len(root) + 1
+    while folders:
+        with contextlib.suppress(OSError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    paths[entry.path[start:]] = None
+                    folders.append(entry.path)
+                else:
+                    paths[entry.path[start:]] = marks(entry.stat(follow_symlinks=False))
+    return paths
+
+
+def sync_folder(folder: Path) -> None:
+    """Make the folder's list of names, and so a rename in it, survive a power cut."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def remove_tree(path: Path | str) -> None:
+    """Remove a file or folder, also where a test took its permissions away. Links are not followed."""
+    if os.path.islink(path) or not os.path.isdir(path):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(path)
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if os.path.exists(path):
+        with contextlib.suppress(OSError):
+            os.chmod(path, stat.S_IRWXU)
+            for name in os.listdir(path):
+                remove_tree(os.path.join(path, name))
+            os.rmdir(path)

@@ -16,7 +16,10 @@ def run_in_foreground(
     keep_stdout_free: bool,
     meanwhile: Iterable[object] = (),
 ) -> int:
-    """Its exit code as a shell gives it. `meanwhile` is work to do step by step, for as long as the command runs."""
+    """Run the command, and return its exit code as a shell gives it: 128 + N after signal N.
+
+    `keep_stdout_free` sends its output to stderr. `meanwhile` is iterated for as long as the command runs.
+    """
     try:
         process = subprocess.Popen(
             command, cwd=folder, env=environment, stdout=sys.stderr if keep_stdout_free else None
@@ -25,7 +28,7 @@ def run_in_foreground(
         hint = "Check its spelling; for a shell line, use `sh -c '…'`. Nothing was recorded."
         raise RedproofError("no_command", f"cannot start {command[0]}: {error.strerror}", hint) from None
     # A terminal sends Ctrl-C to the command as well, which then decides how to end.
-    before = {
+    earlier_handlers = {
         signal.SIGINT: signal.signal(signal.SIGINT, lambda *_: None),
         signal.SIGTERM: signal.signal(signal.SIGTERM, lambda *_: process.terminate()),
     }
@@ -35,6 +38,6 @@ def run_in_foreground(
                 break
     finally:
         code = process.wait()
-        for number, handler in before.items():
+        for number, handler in earlier_handlers.items():
             signal.signal(number, handler)
     return code if code >= 0 else 128 - code

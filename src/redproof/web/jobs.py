@@ -2,27 +2,32 @@
 
 import contextlib
 import json
-import os
 import secrets
-import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, wait
 from typing import Literal, TypeVar
+
+from msgspec.structs import replace
 
 from redproof.model.errors import RedproofError
 from redproof.model.page import JobProgress, JobStatus, Problem
 from redproof.model.progress import Progress
+from redproof.system.process import kill_tree
 from redproof.web.answers import problem_of
 from redproof.workflows.page.query import Site
 
-_ITEMS_SHOWN, _JOBS_REMEMBERED, _SECONDS_TO_CLEAN_UP = 5, 200, 5
-Read = TypeVar("Read")
+_ITEMS_SHOWN = 5
+_JOBS_REMEMBERED = 200
+_SECONDS_TO_CLEAN_UP = 5
+Result = TypeVar("Result")
 
 
-class Job(Progress):
+class PageJob(Progress):
+    """Work that the page started: a check, some tests, or reading a view. `status` is what the API shows."""
+
     def __init__(self, kind: Literal["check", "tests", "read"], query: str, tests: Sequence[str] = ()) -> None:
         self.status = JobStatus(
             id=secrets.token_hex(6), kind=kind, query=query, tests=list(tests), progress=JobProgress()
@@ -31,17 +36,17 @@ class Job(Progress):
 
     def stage(self, label: str, total: int | None) -> None:
         self.stop_if_cancelled()
-        own = self.status.progress
-        self.status.progress = JobProgress(own.done, own.done + (total or 0), total is not None, label, own.recent)
+        before = self.status.progress
+        self.status.progress = replace(before, total=before.done + (total or 0), exact=total is not None, stage=label)
 
     def advance(self, item: str = "") -> None:
         self.stop_if_cancelled()
-        own = self.status.progress
-        recent = [*own.recent, item][-_ITEMS_SHOWN:]
-        self.status.progress = JobProgress(own.done + 1, max(own.total, own.done + 1), own.exact, own.stage, recent)
+        before = self.status.progress
+        done, recent = before.done + 1, [*before.recent, item][-_ITEMS_SHOWN:]
+        self.status.progress = replace(before, done=done, total=max(before.total, done), recent=recent)
 
     def cancel(self) -> None:
-        """A job that runs tests is cancelled once its processes are gone; a reading as soon as nobody waits for it."""
+        """Ask the job to stop. A reading counts as cancelled at once; a run of tests, when its processes are gone."""
         self.cancelled.set()
         if self.status.kind != "read":
             self.ended.wait(2)
@@ -63,30 +68,37 @@ class Job(Progress):
 
 
 class Jobs:
-    """Jobs that run tests take turns, each in a process of its own: two at once could disturb each other's results."""
+    """The server's jobs, running and recent.
+
+    Those that run tests take turns, each in a process of its own: two at once could disturb each other's results.
+    """
 
     def __init__(self, site: Site) -> None:
         self.site = site
-        self._jobs: dict[str, Job] = {}
-        self._turn = threading.Lock()
+        self._jobs: dict[str, PageJob] = {}
+        self._running_tests = threading.Lock()
 
-    def all(self) -> list[Job]:
+    def all(self) -> list[PageJob]:
         return list(self._jobs.values())
 
-    def named(self, job_id: str) -> Job:
+    def named(self, job_id: str) -> PageJob:
         if job_id not in self._jobs:
             raise RedproofError("unknown_job", f"there is no job {job_id!r}", "Use the id that POST /api/jobs gave.")
         return self._jobs[job_id]
 
-    def _add(self, job: Job) -> Job:
-        for old in [own for own in self.all() if own.ended.is_set()][:-_JOBS_REMEMBERED]:
+    def _add(self, job: PageJob) -> PageJob:
+        ended = [earlier for earlier in self.all() if earlier.ended.is_set()]
+        for old in ended[:-_JOBS_REMEMBERED]:
             self._jobs.pop(old.status.id, None)
         self._jobs[job.status.id] = job
         return job
 
-    def read(self, query: str, work: Callable[[Progress], Read]) -> Read:
-        """Raises as soon as the job is cancelled. Its thread stops later, at the next file or stage."""
-        job, outcome = Job("read", query), Future[Read]()
+    def read(self, query: str, work: Callable[[Progress], Result]) -> Result:
+        """Do `work` in a thread, as a job, and return its result.
+
+        If the job is cancelled this raises at once. The thread stops later, at its next file or stage.
+        """
+        job, outcome = PageJob("read", query), Future[Result]()
 
         def run() -> None:
             try:
@@ -105,8 +117,9 @@ class Jobs:
         job.stop_if_cancelled()
         return outcome.result()
 
-    def start(self, query: str, tests: Sequence[str]) -> Job:
-        job = Job("tests" if tests else "check", query, tests)
+    def start(self, query: str, tests: Sequence[str]) -> PageJob:
+        """Start a job that runs these tests or, with none, the whole check."""
+        job = PageJob("tests" if tests else "check", query, tests)
         threading.Thread(target=self._run, args=[job], daemon=True).start()
         return self._add(job)
 
@@ -116,21 +129,21 @@ class Jobs:
         for job in self.all():
             job.ended.wait(_SECONDS_TO_CLEAN_UP + 1)
 
-    def _run(self, job: Job) -> None:
+    def _run(self, job: PageJob) -> None:
         try:
-            while not self._turn.acquire(timeout=0.1):
+            while not self._running_tests.acquire(timeout=0.1):
                 job.stage("waiting for the job before it", None)
             try:
                 job.end(self._run_process(job))
             finally:
-                self._turn.release()
+                self._running_tests.release()
         except Exception as error:
             job.end(problem_of(error))
 
-    def _run_process(self, job: Job) -> Problem | None:
+    def _run_process(self, job: PageJob) -> Problem | None:
+        """Run the job in `web.worker`, follow its progress, and return what went wrong, if anything did."""
         order = {"site": vars(self.site), "query": job.status.query, "tests": job.status.tests}
         command = [sys.executable, "-P", "-m", "redproof.web.worker"]  # -P: the project must not shadow our imports
-        problem = None
         with subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         ) as process:
@@ -138,26 +151,34 @@ class Jobs:
             threading.Thread(target=_end_when_cancelled, args=[job, process], daemon=True).start()
             process.stdin.write(json.dumps(order).encode() + b"\n")
             process.stdin.flush()
-            for line in process.stdout:
-                kind, *values = json.loads(line)
-                if kind == "error":
-                    problem = Problem(*values)
-                else:
-                    with contextlib.suppress(RedproofError):  # cancelled: the process is on its way out
-                        (job.stage if kind == "stage" else job.advance)(*values)
+            problem = _follow_reports(job, process.stdout)
             process.wait()
         if process.returncode and not problem:
             return Problem("crashed", f"the job ended with status {process.returncode}", "Try `redproof check`.")
         return problem
 
 
-def _end_when_cancelled(job: Job, process: subprocess.Popen[bytes]) -> None:
+def _follow_reports(job: PageJob, lines: Iterable[bytes]) -> Problem | None:
+    """Pass the worker's progress on to the job, and return the error that it reported, if any."""
+    problem = None
+    for line in lines:
+        kind, *values = json.loads(line)
+        with contextlib.suppress(RedproofError):  # cancelled: the process is on its way out
+            if kind == "error":
+                problem = Problem(*values)
+            elif kind == "stage":
+                job.stage(*values)
+            else:
+                job.advance(*values)
+    return problem
+
+
+def _end_when_cancelled(job: PageJob, process: subprocess.Popen[bytes]) -> None:
     while process.poll() is None:
         if job.cancelled.wait(0.1):
             process.terminate()
             try:
                 process.wait(_SECONDS_TO_CLEAN_UP)
             except subprocess.TimeoutExpired:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                kill_tree(process.pid)
             return

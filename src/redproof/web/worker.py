@@ -1,4 +1,8 @@
-"""A job's process. Its order is one line of JSON on stdin; it reports in lines of JSON on stdout."""
+"""The process in which a job of the page runs tests.
+
+It reads its order as one line of JSON on stdin, and ends when stdin closes. It reports on stdout, a line of JSON at a
+time: `["stage", label, total]`, `["advance", item]` or `["error", code, message, hint]`.
+"""
 
 import gc
 import json
@@ -9,46 +13,41 @@ import threading
 from urllib.parse import parse_qsl
 
 from redproof.model.progress import Progress
+from redproof.system.process import when_pipe_closes
 from redproof.web.answers import problem_of
 from redproof.workflows.page.query import Query, Site
 from redproof.workflows.page.rerun import rerun
 
 
-class _Lines(Progress):
+class _JsonLinesProgress(Progress):
     def __init__(self) -> None:
         self._writing = threading.Lock()
 
-    def say(self, *values: object) -> None:
+    def send(self, *values: object) -> None:
         with self._writing:
             print(json.dumps(values), flush=True)
 
     def stage(self, label: str, total: int | None) -> None:
-        self.say("stage", label, total)
+        self.send("stage", label, total)
 
     def advance(self, item: str = "") -> None:
-        self.say("advance", item)
-
-
-def _stop_with_the_server() -> None:
-    """The server holds stdin open, so its end is noticed even if it was killed."""
-    os.read(0, 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+        self.send("advance", item)
 
 
 def main() -> int:
-    gc.set_threshold(100_000)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    lines = _Lines()
+    gc.set_threshold(100_000)  # parsing makes many objects and little garbage
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    progress = _JsonLinesProgress()
     try:
         order = json.loads(sys.stdin.readline())
-        threading.Thread(target=_stop_with_the_server, daemon=True).start()
+        when_pipe_closes(sys.stdin.fileno(), lambda: os.kill(os.getpid(), signal.SIGTERM))
         query = Query.parse(dict(parse_qsl(order["query"])))
-        rerun(Site(**order["site"]), query, order["tests"], lines)
+        rerun(Site(**order["site"]), query, order["tests"], progress)
     except KeyboardInterrupt:
         return 2
     except Exception as error:
         problem = problem_of(error)
-        lines.say("error", problem.code, problem.message, problem.hint)
+        progress.send("error", problem.code, problem.message, problem.hint)
         return 2
     return 0
 

@@ -11,6 +11,8 @@ from redproof.storage.scratch import scratch_folder
 
 
 class Workspace(NamedTuple):
+    """A repository, with the cache and a temporary folder. What is put on `cleanup` is closed with them."""
+
     repository: Repository
     cache: Cache
     scratch: Path
@@ -19,6 +21,7 @@ class Workspace(NamedTuple):
 
 @contextlib.contextmanager
 def working_in(folder: Path, keep_cache: bool = True) -> Iterator[Workspace]:
+    """The workspace of the repository around `folder`. Without `keep_cache`, its cache is temporary."""
     with contextlib.ExitStack() as cleanup:
         scratch = cleanup.enter_context(scratch_folder())
         repository = cleanup.enter_context(open_repository(folder, scratch))
