@@ -2,6 +2,8 @@
 
 import pytest
 
+from redproof.model.change import ChangeId
+
 from support.parcels import BASE, OLD_TESTS, UNTESTED_FIX
 from support.scenarios import Scenario, files_of, outcome_in
 from support.static_check import ids, read
@@ -197,7 +199,7 @@ def trace(new_project):
 
 
 def in_file(rows, path):
-    return {name for name in ids(rows) if name.partition("::")[0] == path}
+    return {name for name in ids(rows) if ChangeId.parse(name).path == path}
 
 
 @pytest.mark.parametrize("path", [*map(path_of, ROUTINE_EDITS), *ROUTINE_FILES])

@@ -162,7 +162,7 @@ SCENARIOS = {
     "attribute_to_property": Scenario(
         "class Pad:\n    def __init__(self, w):\n        self.wide = w\n",
         "class Pad:\n    def __init__(self, w, h=1):\n        self._w = w\n"
-        "    @property\n    def wide(self):\n        return self._w\n".replace("", ""),
+        "    @property\n    def wide(self):\n        return self._w\n",
         checking("assert it.Pad(2, h=3).wide == 2"),
         IDLE,
     ),

@@ -5,7 +5,7 @@ import pytest
 from support.scenarios import Scenario, files_of, outcome_in
 
 ASSERTS, CRASHES, IDLE = "witness assertion stubs", "witness crash stubs", "passes_on_both"
-NO_WITNESS = (IDLE, "inconclusive missing_api", "inconclusive misses_change")
+MISSING_API, MISSES_CHANGE = "inconclusive missing_api", "inconclusive misses_change"
 
 
 def case(names, *lines):
@@ -60,7 +60,7 @@ SHAPES = {
     "context_manager_entered": added(
         "import contextlib\n@contextlib.contextmanager\ndef depot():\n    yield 1\n",
         case("depot", "with depot():", "    assert 1 + 1 == 2"),
-        NO_WITNESS,
+        IDLE,
     ),
     "result_used_then_checked": added(
         "def route():\n    return ['a']\n", case("route", "first = route()[0]", "assert first == 'a'"), CRASHES
@@ -73,7 +73,7 @@ SHAPES = {
         ASSERTS,
     ),
     "only_imported": added("def sort():\n    return 1\n", case("sort", "assert sort is not None"), IDLE),
-    "only_its_docstring": added('def doc():\n    "Hi"\n    return 1\n', case("doc", "assert doc.__doc__"), NO_WITNESS),
+    "only_its_docstring": added('def doc():\n    "Hi"\n    return 1\n', case("doc", "assert doc.__doc__"), IDLE),
     "compared_with_itself": added("def one():\n    return 1\n", case("one", "assert one() == one()"), IDLE),
     "swallowed_check": added(
         "def two():\n    return [2]\n",
@@ -88,18 +88,18 @@ SHAPES = {
         "def dock():\n    return 3\n",
         "import pytest\ndef test_it():\n    try:\n        from post.it import dock\n"
         "    except ImportError:\n        pytest.fail('missing')\n    dock()\n",
-        NO_WITNESS,
+        IDLE,
     ),
     "import_failure_kept_in_a_flag": added(
         "def pier():\n    return 3\n",
         "try:\n    from post.it import pier\nexcept ImportError:\n    pier = None\n"
         "def test_it():\n    assert pier is not None\n    pier()\n",
-        NO_WITNESS,
+        IDLE,
     ),
     "asks_hasattr": added(
         "def quay():\n    return 3\n",
         "import post.it\ndef test_it():\n    assert hasattr(post.it, 'quay')\n",
-        NO_WITNESS,
+        MISSES_CHANGE,
     ),
     "used_in_a_fixture": added(
         "def tariff():\n    return 3\n",
@@ -117,7 +117,7 @@ SHAPES = {
     ),
     "filled_in_a_fixture": added(CRATE, CRATE_FIXTURE + "    assert crate.load() == 3\n", ASSERTS),
     "filled_in_a_fixture_and_never_called": added(
-        CRATE, CRATE_FIXTURE + "    assert crate.items == [3]\n", "inconclusive missing_api"
+        CRATE, CRATE_FIXTURE + "    assert crate.items == [3]\n", MISSING_API
     ),
     "value_beside_a_function": added(
         "import re\nZIP = re.compile('[0-9]+')\ndef idle(): ...\n", case("ZIP", "assert ZIP.match('1')"), CRASHES
@@ -197,7 +197,7 @@ UNDOING = {
         "def less(a, b):\n    return a - b\ndef net(a):\n    return less(a, 1)\n",
         "def less(tare, a, b):\n    return a - b - tare\ndef net(tare, a):\n    return less(tare, a, 1)\n",
         case("net", "assert net(2, 3) == 0"),
-        "witness assertion stubs",
+        ASSERTS,
     ),
     "renamed": Scenario(
         "def girth(w, h):\n    return 2 * (w + h)\n",
@@ -221,7 +221,7 @@ UNDOING = {
         "def fact(n):\n    return n * fact(n - 1) if n else 1\n",
         "def factorial(n):\n    return n * factorial(n - 1) if n else 1\n",
         case("factorial", "assert factorial(3) == 6"),
-        NO_WITNESS,
+        IDLE,
     ),
     "renamed_parameter": Scenario(
         "def grams(kg):\n    return kg * 1000\n",
@@ -245,7 +245,7 @@ UNDOING = {
         "class Tag:\n    def __init__(self):\n        self.txt = 'x'\n",
         "class Tag:\n    def __init__(self):\n        self.wording = 'x'\n",
         case("Tag", "Tag().wording"),
-        NO_WITNESS,
+        MISSING_API,
     ),
     "renamed_constant": Scenario(
         "MAXKG = 31\n", "MOST_KILOS = 31\n", case("MOST_KILOS", "assert MOST_KILOS == 31"), IDLE
@@ -264,38 +264,38 @@ UNDOING = {
         "def _twice(x):\n    return 2 * x\ndef toll(x):\n    return _twice(x)\n",
         "def toll(x):\n    return x + x\ndef unused():\n    print('unrelated', end='')\n",
         case("toll, unused", "assert toll(2) == 4"),
-        NO_WITNESS,
+        IDLE,
     ),
     "removed_import": Scenario(
         "import math\ndef whole(x):\n    return math.floor(x)\n",
         "def whole(x):\n    return int(x // 1)\ndef spare():\n    return 'spare'\n",
         case("whole, spare", "assert whole(2.5) == 2"),
-        NO_WITNESS,
+        IDLE,
     ),
     "constant_changed_its_type": Scenario(
         "BANDS = [1, 2]\ndef top():\n    return BANDS[-1]\n",
         "BANDS = {'top': 2}\ndef top():\n    return BANDS['top']\ndef extra():\n    return 'extra'\n",
         case("top, extra", "assert top() == 2"),
-        NO_WITNESS,
+        IDLE,
     ),
     "new_decorator_on_old_code": Scenario(
         "def label():\n    return 'x'\n",
         "def traced(f):\n    return f\n@traced\ndef label():\n    return 'x'\n",
         case("label, traced", "assert label() == 'x'"),
-        NO_WITNESS,
+        IDLE,
     ),
     "new_helper_makes_an_old_value": Scenario(
         "TABLE = {'a': 1}\n",
         "def make_table():\n    return {'a': 1}\nTABLE = make_table()\n",
         case("TABLE, make_table", "assert TABLE == {'a': 1}"),
-        NO_WITNESS,
+        IDLE,
     ),
     "new_override_that_only_delegates": Scenario(
         "class A:\n    def f(self):\n        return 1\nclass B(A):\n    pass\n",
         "class A:\n    def f(self):\n        return 1\nclass B(A):\n    def f(self):\n        return super().f()\n"
         "def novel():\n    return 'novel'\n",
         case("B, novel", "assert B().f() == 1"),
-        NO_WITNESS,
+        IDLE,
     ),
     "new_exception_raised": Scenario(
         "def accept(n):\n    return n\n",
@@ -322,19 +322,15 @@ UNDOING = {
         "import enum\nclass Speed(enum.Enum):\n    SLOW = 1\n",
         "import enum\nclass Speed(enum.Enum):\n    SLOW = 1\n    FAST = 2\n",
         case("Speed", "Speed.FAST"),
-        NO_WITNESS,
+        IDLE,
     ),
     "new_special_method_only_called": Scenario(
         "class Pile:\n    pass\n",
         "class Pile:\n    def __len__(self):\n        return 3\n",
         case("Pile", "len(Pile())"),
-        NO_WITNESS,
+        IDLE,
     ),
 }
-
-
-def verify(trace, name, expected):
-    assert outcome_in(trace, name) in ([expected] if isinstance(expected, str) else expected)
 
 
 @pytest.fixture(scope="module")
@@ -351,12 +347,12 @@ def undoing(new_project):
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_new_code(shapes, name):
-    verify(shapes, name, SHAPES[name].expected)
+    assert outcome_in(shapes, name) == SHAPES[name].expected
 
 
 @pytest.mark.parametrize("name", [name for name in UNDOING if UNDOING[name].test])
 def test_old_code_under_new_names(undoing, name):
-    verify(undoing, name, UNDOING[name].expected)
+    assert outcome_in(undoing, name) == UNDOING[name].expected
 
 
 def test_a_conftest_that_needs_the_new_code(project):

@@ -1,37 +1,50 @@
-"""The changed definitions of one Python file."""
+"""The changed definitions of one Python file.
+
+    before                after
+    RATE = 2              RATE = 3                 a change of `<module>`, of kind "values"
+    def fee(n):           def fee(n):              a change of `fee`, of kind "function"
+        return n              return n * RATE
+    def tax(n): ...       def tax(n: int): ...     not judged: typing
+    def old(): ...                                 not judged: removed
+
+A change needs a test. An edit that is not judged is only listed, with the reason. If it may still break an importer,
+as a removed name may, it is also recorded as *rewired*.
+"""
 
 import ast
-import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from difflib import SequenceMatcher
 
-from redproof.languages.python.changes.rebound_imports import Bindings
-from redproof.languages.python.syntax.fingerprint import class_header, fingerprint, is_typing_only, steps
+from redproof.languages.python.changes.rebound_imports import Bindings, rebound_names
+from redproof.languages.python.syntax.fingerprint import class_header, fingerprint, is_typing_only
 from redproof.languages.python.syntax.module import (
     Definition,
     Function,
     Module,
     bound_names,
+    evaluated_on_import,
     first_line,
     flatten,
     identifiers,
 )
 from redproof.languages.python.syntax.statements import (
+    StatementEdits,
     affected_names,
     differing,
     import_sources,
     is_routine,
-    is_version_name,
     version_statements,
 )
+from redproof.languages.python.syntax.steps import BodyStep, steps
 from redproof.model.change import MODULE, Change, Difference
 from redproof.model.trace import NotJudged, WhyNotJudged
 
-_TYPING_SOURCES = ("typing", "typing_extensions", "collections.abc", "__future__")
 ReadsAnnotations = Callable[[Module, Definition], bool]
+"""Says whether something reads a definition's annotations at run time."""
 
 
 def same_function(old: Module, new: Module, name: str) -> bool:
+    """Whether both modules have the function with the same code and typing, or both lack it."""
     before, after = old.functions.get(name, []), new.functions.get(name, [])
     if not before or not after:
         return before == after
@@ -39,7 +52,10 @@ def same_function(old: Module, new: Module, name: str) -> bool:
 
 
 class ModuleComparison:
-    """Adds one file's changes to `found`. `moved` holds the names that the change defines in a new place."""
+    """Compares the two versions of one file, and adds what differs to `found`.
+
+    `moved` holds the names that the change defines in a new place.
+    """
 
     def __init__(
         self,
@@ -51,207 +67,217 @@ class ModuleComparison:
         moved: Collection[str],
         found: Difference,
     ) -> None:
-        self.path, self.old, self.new, self.reads, self.moved, self.found = path, old, new, reads, moved, found
-        self.bindings, self.versions = bindings, {*version_statements(old), *version_statements(new)}
-        self.typing_only = {
+        self.path, self.old, self.new = path, old, new
+        self._reads, self._bindings, self._moved, self._difference = reads, bindings, moved, found
+        self._version_statements = {*version_statements(old), *version_statements(new)}
+        self._typing_only_classes = {
             name for module in (old, new) for name, nodes in module.classes.items() if all(map(is_typing_only, nodes))
         }
 
     def run(self) -> None:
-        listed = len(self.found.changes) + len(self.found.not_judged)
+        """Compare the module's own statements, its classes and its functions."""
+        listed_before = self._count_listed()
         self._compare_module()
         for name in self.new.classes | self.old.classes:
             self._compare_class(name)
         for name in self.new.functions | self.old.functions:
             if not same_function(self.old, self.new, name):
                 self._compare_function(name)
-        if listed == len(self.found.changes) + len(self.found.not_judged):
-            self.found.not_judged.append(NotJudged(self.path, WhyNotJudged.COMMENTS))
+        if self._count_listed() == listed_before:
+            self._difference.not_judged.append(NotJudged(self.path, WhyNotJudged.COMMENTS))
 
-    def _skip(self, name: str, why: WhyNotJudged) -> None:
-        self.found.not_judged.append(NotJudged(f"{self.path}::{name}", why))
+    # The module's own statements
 
-    def _rewire(self, name: str, lost: Collection[str]) -> None:
-        self.found.rewired.append(
-            Change(path=self.path, name=name, kind="values", edit="modified", names=tuple(sorted(lost)))
-        )
+    def _compare_module(self) -> None:
+        if self.old.source(self.old.own_statements("")) == self.new.source(self.new.own_statements("")):
+            return
+        untyped_edits, typed_edits = self._edits_in("", typed=False), self._edits_in("", typed=True)
+        edits = self._without_removed_values("", untyped_edits)
+        edits = edits._replace(added=edits.added + self._type_aliases_in_use(typed_edits.added))
+        rebound = rebound_names(self.path, self.old, self.new, self._bindings, self._moved)
+        if rebound or not edits.is_empty:
+            self._add_values(MODULE, edits, line=1, is_new=not edits.removed and not rebound, rebound=rebound)
+            return
+        routine_edits = self._edited_run_time_statements()
+        if routine_edits and self._version_statements.issuperset(routine_edits):
+            self._add_not_judged(MODULE, WhyNotJudged.VERSION)
+        elif routine_edits or not typed_edits.is_empty:
+            self._add_rewired(MODULE, lost_names=bound_names(self.old.tree.body) - bound_names(self.new.tree.body))
+            self._add_not_judged(MODULE, self._why_module_is_not_judged(untyped_edits))
+
+    def _edited_run_time_statements(self) -> list[ast.stmt]:
+        """The module's edited statements, routine ones included, except typing and docstrings."""
+        edits = differing(self.old.own_statements(""), self.new.own_statements(""), typed=True)
+        return [
+            statement
+            for statement in edits.removed + edits.added
+            if not is_typing_only(statement) and fingerprint([statement])
+        ]
+
+    def _why_module_is_not_judged(self, untyped_edits: StatementEdits) -> WhyNotJudged:
+        if untyped_edits.removed:
+            return WhyNotJudged.REMOVED
+        if import_sources(self.old) != import_sources(self.new):
+            return WhyNotJudged.IMPORTS
+        return WhyNotJudged.TYPING_OR_EXPORTS
+
+    def _type_aliases_in_use(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        """Those that edit an old type alias which is read at run time, as `Kind` is by a model's `kind: Kind`."""
+        old_names = bound_names(self.old.tree.body)
+        return [
+            statement
+            for statement in statements
+            if isinstance(statement, ast.Assign | ast.AnnAssign)
+            and is_typing_only(statement)
+            and bound_names([statement]) & old_names
+            and self._is_read_by_a_class(bound_names([statement]))
+        ]
+
+    def _is_read_by_a_class(self, type_names: set[str]) -> bool:
+        for definitions in self.new.classes.values():
+            for node in definitions:
+                annotations = (field.annotation for field in node.body if isinstance(field, ast.AnnAssign))
+                if type_names & identifiers(annotations) and self._reads(self.new, node):
+                    return True
+        return False
+
+    # Classes: their headers and their own statements. Methods are compared as functions.
+
+    def _compare_class(self, name: str) -> None:
+        if name not in self.new.classes:
+            self._add_not_judged(name, WhyNotJudged.REMOVED)
+            self._add_rewired(name, lost_names=())
+        elif name not in self.old.classes:
+            self._compare_added_class(name)
+        elif self._headers_differ(name, typed=True) or not self._edits_in(name, typed=True).is_empty:
+            self._compare_edited_class(name)
+
+    def _compare_added_class(self, name: str) -> None:
+        """A new class is a change of its own unless all that it does is in its methods."""
+        definitions = self.new.classes[name]
+        node = definitions[-1]
+        if name in self._typing_only_classes or "TypedDict" in identifiers(node.bases):
+            self._add_not_judged(name, WhyNotJudged.TYPING)
+            return
+        statements = self._judged_statements(self.new, name)
+        has_methods = any(isinstance(statement, Function) for statement in flatten(node.body))
+        if not has_methods or self._take_effect(statements, node):
+            self._add_values(name, StatementEdits([], statements), first_line(definitions[0]), is_new=True)
+
+    def _take_effect(self, statements: list[ast.stmt], owner: ast.ClassDef) -> bool:
+        """Whether any of a class's statements matters at run time. A bare `size: int` does in a dataclass."""
+        return any(not is_typing_only(statement) or self._reads(self.new, owner) for statement in statements)
+
+    def _compare_edited_class(self, name: str) -> None:
+        definitions = self.new.classes[name]
+        header_changed = self._headers_differ(name, typed=False)
+        untyped_edits = self._edits_in(name, typed=False)
+        edits = self._without_removed_values(name, untyped_edits)
+        if edits.is_empty and not header_changed and self._reads(self.new, definitions[-1]):
+            edits = self._without_removed_values(name, self._edits_in(name, typed=True))
+        if header_changed or (not edits.is_empty and name not in self._typing_only_classes):
+            self._add_values(name, edits, first_line(definitions[0]), is_new=not edits.removed and not header_changed)
+            return
+        self._add_not_judged(name, WhyNotJudged.REMOVED if untyped_edits.removed else WhyNotJudged.TYPING)
+        old_names, new_names = (bound_names(self._judged_statements(module, name)) for module in (self.old, self.new))
+        self._add_rewired(name, lost_names=old_names - new_names)
+
+    def _headers_differ(self, name: str, typed: bool) -> bool:
+        before = [class_header(node, typed) for node in self.old.classes[name]]
+        return before != [class_header(node, typed) for node in self.new.classes[name]]
+
+    # Functions and methods
 
     def _compare_function(self, name: str) -> None:
         before, after = self.old.functions.get(name, []), self.new.functions.get(name, [])
         owner = name.rpartition(".")[0]
         if not after:
-            self.found.removed.append(Change(path=self.path, name=name, kind="function", edit="modified"))
-            if not owner or owner in self.new.classes:
-                self._skip(name, WhyNotJudged.REMOVED)
-        elif owner in self.typing_only or self._differ_in_typing_alone(before, after):
-            self._skip(name, WhyNotJudged.TYPING)
+            self._difference.removed.append(Change(path=self.path, name=name, kind="function", edit="modified"))
+            if not owner or owner in self.new.classes:  # a removed class is listed once, without its methods
+                self._add_not_judged(name, WhyNotJudged.REMOVED)
+        elif owner in self._typing_only_classes or self._differ_in_typing_alone(before, after):
+            self._add_not_judged(name, WhyNotJudged.TYPING)
         else:
-            self.found.changes.append(
+            self._difference.changes.append(
                 Change(
                     path=self.path,
                     name=name,
                     kind="function",
                     edit="modified" if before else "added",
                     line=after[-1].lineno,
-                    statements=_changed_statements(before, after),
-                    at_import=_import_time_parts(before) != _import_time_parts(after),
+                    statements=_changed_line_ranges(before, after),
+                    at_import=_import_time_fingerprint(before) != _import_time_fingerprint(after),
                 )
             )
 
     def _differ_in_typing_alone(self, before: list[Function], after: list[Function]) -> bool:
         alike = fingerprint(before, typed=False) == fingerprint(after, typed=False)
-        return alike and not any(self.reads(self.new, node) for node in after)
+        return alike and not any(self._reads(self.new, function) for function in after)
 
-    def _compare_class(self, name: str) -> None:
-        before, after = self.old.classes.get(name, []), self.new.classes.get(name, [])
-        if not after:
-            self._skip(name, WhyNotJudged.REMOVED)
-            self._rewire(name, ())
-            return
-        old, new = (self._judged_statements(module, name) for module in (self.old, self.new))
-        if not before:
-            has_methods = any(isinstance(statement, Function) for statement in flatten(after[-1].body))
-            if name in self.typing_only or "TypedDict" in identifiers(after[-1].bases):
-                self._skip(name, WhyNotJudged.TYPING)
-            elif not has_methods or any(not is_typing_only(part) or self.reads(self.new, after[-1]) for part in new):
-                self._add_values(name, [], new, first_line(after[0]), added=True)
-            return
-
-        def headers_differ(typed: bool) -> bool:
-            return [class_header(node, typed) for node in before] != [class_header(node, typed) for node in after]
-
-        if not headers_differ(True) and differing(old, new, True) == ([], []):
-            return
-        gone, come = self._without_removals(name, *differing(old, new, False))
-        if not (gone or come or headers_differ(False)) and self.reads(self.new, after[-1]):
-            gone, come = self._without_removals(name, *differing(old, new, True))
-        if headers_differ(False) or ((gone or come) and name not in self.typing_only):
-            self._add_values(name, gone, come, first_line(after[0]), added=not gone and not headers_differ(False))
-        else:
-            self._skip(name, WhyNotJudged.REMOVED if differing(old, new, False)[0] else WhyNotJudged.TYPING)
-            self._rewire(name, bound_names(old) - bound_names(new))
-
-    def _compare_module(self) -> None:
-        if self.old.source(self.old.own_statements("")) == self.new.source(self.new.own_statements("")):
-            return
-        old, new = (self._judged_statements(module, "") for module in (self.old, self.new))
-        gone, come = self._without_removals("", *differing(old, new, False))
-        come += self._aliases_in_use(differing(old, new, True)[1])
-        rebound = self._rebound_imports()
-        if gone or come or rebound:
-            self._add_values(MODULE, gone, come, 1, added=not gone and not rebound, also=rebound)
-            return
-        gone, come = differing(self.old.own_statements(""), self.new.own_statements(""), True)
-        effective = [part for part in gone + come if not is_typing_only(part) and fingerprint([part])]
-        if effective and self.versions.issuperset(effective):
-            self._skip(MODULE, WhyNotJudged.VERSION)
-        elif effective or differing(old, new, True) != ([], []):
-            self._rewire(MODULE, bound_names(self.old.tree.body) - bound_names(self.new.tree.body))
-            removed = differing(old, new, False)[0]
-            self._skip(
-                MODULE,
-                WhyNotJudged.REMOVED
-                if removed
-                else WhyNotJudged.IMPORTS
-                if import_sources(self.old) != import_sources(self.new)
-                else WhyNotJudged.TYPING_OR_EXPORTS,
-            )
-
-    def _aliases_in_use(self, statements: list[ast.stmt]) -> list[ast.stmt]:
-        """The edited type aliases that a class of this module reads at run time."""
-        known = bound_names(self.old.tree.body)
-        aliases = [part for part in statements if is_typing_only(part) and bound_names([part]) & known]
-        classes = [node for nodes in self.new.classes.values() for node in nodes] if aliases else []
-
-        def is_read(alias: ast.stmt, node: ast.ClassDef) -> bool:
-            fields = (part.annotation for part in node.body if isinstance(part, ast.AnnAssign))
-            return bool(bound_names([alias]) & identifiers(fields)) and self.reads(self.new, node)
-
-        return [
-            alias
-            for alias in aliases
-            if isinstance(alias, ast.Assign | ast.AnnAssign) and any(is_read(alias, node) for node in classes)
-        ]
+    # A scope's own statements
 
     def _judged_statements(self, module: Module, scope: str) -> list[ast.stmt]:
-        own = module.own_statements(scope)
-        return [part for part in own if not is_routine(part, in_module=not scope) and part not in self.versions]
-
-    def _without_removals(
-        self, scope: str, gone: list[ast.stmt], come: list[ast.stmt]
-    ) -> tuple[list[ast.stmt], list[ast.stmt]]:
-        """A value that is taken away is a definition removed."""
-        remaining = bound_names(self.new.scopes[scope])
-        return [part for part in gone if not bound_names([part]) or bound_names([part]) & remaining], come
-
-    def _rebound_imports(self) -> set[str]:
-        """Imports mostly follow from other changes. These change what untouched code, or the module's users, get."""
-        old, new = import_sources(self.old), import_sources(self.new)
-        names = [
-            name
-            for name, sources in new.items()
-            if sources != old.get(name)
-            and name not in self.moved
-            and not is_version_name(name)
-            and not all(source.partition(":")[0] in _TYPING_SOURCES for source in sources)
-            and (name in old or re.search(rf"(?<![\w.]){re.escape(name)}\b", self.old.text))
+        return [
+            statement
+            for statement in module.own_statements(scope)
+            if not is_routine(statement, in_module=not scope) and statement not in self._version_statements
         ]
-        if not names:
-            return set()
-        known, used = bound_names(self.old.tree.body), _globals_used(self.old)
-        at_run_time = bound_names(part for part in self.old.tree.body if not is_typing_only(part))
-        mentioned = {node.id for node in ast.walk(self.new.tree) if isinstance(node, ast.Name)}
 
-        def matters(name: str) -> bool:
-            if name not in at_run_time:
-                return name in used and name not in known
-            before, after = old.get(name, set()), new[name]
-            only_adds_or_drops = bool(before) and (before < after or after < before)  # a fallback, or a star
-            is_exported = name not in mentioned and not only_adds_or_drops
-            return (name in used or is_exported) and self.bindings.is_switched(self.path, name, before, after)
+    def _edits_in(self, scope: str, typed: bool) -> StatementEdits:
+        return differing(self._judged_statements(self.old, scope), self._judged_statements(self.new, scope), typed)
 
-        return set(filter(matters, names))
+    def _without_removed_values(self, scope: str, edits: StatementEdits) -> StatementEdits:
+        """The edits, except those that take a name away altogether. Like a removed function, that needs no test."""
+        remaining_names = bound_names(self.new.scopes[scope])
+
+        def removes_a_value(statement: ast.stmt) -> bool:
+            names = bound_names([statement])
+            return bool(names) and names.isdisjoint(remaining_names)
+
+        return edits._replace(removed=[statement for statement in edits.removed if not removes_a_value(statement)])
+
+    # Recording
+
+    def _count_listed(self) -> int:
+        return len(self._difference.changes) + len(self._difference.not_judged)
+
+    def _add_not_judged(self, name: str, why: WhyNotJudged) -> None:
+        self._difference.not_judged.append(NotJudged(f"{self.path}::{name}", why))
+
+    def _add_rewired(self, name: str, lost_names: Collection[str]) -> None:
+        self._difference.rewired.append(
+            Change(path=self.path, name=name, kind="values", edit="modified", names=tuple(sorted(lost_names)))
+        )
 
     def _add_values(
-        self, name: str, gone: list[ast.stmt], come: list[ast.stmt], line: int, added: bool, also: Collection[str] = ()
+        self, name: str, edits: StatementEdits, line: int, is_new: bool, rebound: Collection[str] = ()
     ) -> None:
-        self.found.changes.append(
+        """Record a change of a scope's own statements, at the first added statement or else at `line`."""
+        self._difference.changes.append(
             Change(
                 path=self.path,
                 name=name,
                 kind="values",
-                edit="added" if added else "modified",
-                line=come[0].lineno if come else line,
-                names=tuple(sorted(affected_names(gone + come) | set(also))),
+                edit="added" if is_new else "modified",
+                line=edits.added[0].lineno if edits.added else line,
+                names=tuple(sorted(affected_names(edits.removed + edits.added) | set(rebound))),
                 at_import=True,
             )
         )
 
 
-def _globals_used(module: Module) -> set[str]:
-    """The names that the module's code looks up outside its functions' own variables and its annotations."""
-    used: set[str] = set()
-    groups: list[list[ast.stmt]] = [[node] for nodes in module.functions.values() for node in nodes]
-    for group in groups + [module.own_statements(scope) for scope in list(module.scopes)]:
-        nodes = [node for statement in group for node in ast.walk(statement)]
-        notes = (getattr(node, field, None) for node in nodes for field in ("annotation", "returns"))
-        in_annotations = {id(node) for note in notes if note for node in ast.walk(note)}
-        names = [node for node in nodes if isinstance(node, ast.Name) and id(node) not in in_annotations]
-        own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-        own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-        if group and isinstance(group[0], Function):
-            own |= bound_names(group[0].body)
-        used |= {node.id for node in names} - own
-    return used
+def _import_time_fingerprint(definitions: list[Function]) -> Hashable:
+    return fingerprint([node for function in definitions for node in evaluated_on_import(function)], typed=False)
 
 
-def _import_time_parts(nodes: list[Function]) -> object:
-    parts = [[*node.decorator_list, *node.args.defaults, *filter(None, node.args.kw_defaults)] for node in nodes]
-    return fingerprint([part for group in parts for part in group], typed=False)
+def _changed_line_ranges(before: list[Function], after: list[Function]) -> tuple[tuple[int, int], ...]:
+    """The first and last line, in the head, of each step that is new or edited."""
+    old_steps, new_steps = _steps_of(before), _steps_of(after)
+    old_prints, new_prints = [step.fingerprint for step in old_steps], [step.fingerprint for step in new_steps]
+    opcodes = SequenceMatcher(None, old_prints, new_prints, autojunk=False).get_opcodes()
+    changed = (step for tag, _, _, start, end in opcodes if tag != "equal" for step in new_steps[start:end])
+    return tuple((step.first_line, step.last_line) for step in changed)
 
 
-def _changed_statements(before: list[Function], after: list[Function]) -> tuple[tuple[int, int], ...]:
-    old, new = ([step for node in nodes for step in steps(node.body)] for nodes in (before, after))
-    matcher = SequenceMatcher(None, [step[0] for step in old], [step[0] for step in new], autojunk=False)
-    changed = (new[start:end] for tag, _, _, start, end in matcher.get_opcodes() if tag != "equal")
-    return tuple((first, last) for group in changed for _, first, last in group)
+def _steps_of(definitions: list[Function]) -> list[BodyStep]:
+    return [step for function in definitions for step in steps(function.body)]

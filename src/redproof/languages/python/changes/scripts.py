@@ -1,4 +1,10 @@
-"""Scripts and documents that lie beside the product, told from those that it imports or reads."""
+"""Telling the scripts and documents that lie beside the product from those that it imports or reads.
+
+    scripts/release.py    a script, unless the product has `from scripts import release`
+    prompts/system.md     a document, unless the product has `open(f"prompts/{name}.md")`
+
+An edit of a script or a document needs no test. An edit of what the product uses does.
+"""
 
 import functools
 import re
@@ -11,56 +17,86 @@ from redproof.languages.python.reach.links import module_word
 from redproof.project.paths import ancestors, in_example_folder, in_script_folder
 
 _RUNS_AS_SCRIPT = re.compile(rb"""\A#!|^if __name__ == ["']__main__["']""", re.MULTILINE)
+_IMPORT = re.compile(r"^\s*(?:from ([\w.]+) )?import (\([^)]*|.*)", re.MULTILINE)
+_TOP_FOLDERS_OF_SCRIPTS = ("examples", "docs", "scripts", "benchmarks")
 
 
 def is_script(layout: Layout, path: str) -> bool:
     """Whether a file is a script or an example outside the packages, and so judged only if a test reaches it."""
     if not _looks_like_a_script(layout, path):
         return False
-    folder = next((own for own in reversed(list(ancestors(path))) if in_script_folder(f"{own}/")), None)
-    return not path.endswith(".py") or not _is_imported(layout, folder or path)
+    if not path.endswith(".py"):
+        return True
+    script_folders = [folder for folder in ancestors(path) if in_script_folder(f"{folder}/")]
+    outermost_folder = script_folders[-1] if script_folders else ""
+    return not _is_imported(layout, outermost_folder or path)
 
 
 def _looks_like_a_script(layout: Layout, path: str) -> bool:
-    package = path
-    while layout.is_package(dirname(package)):
-        package = dirname(package)
+    """Whether the file's place, or its `#!` line or main guard, marks it as a script."""
+    package = _outermost_package(layout, path)
     project = layout.project_of(path)
     if project and layout.in_package(path) and not in_example_folder(f"{project}/"):
-        package = path = package.removeprefix(f"{project}/")  # a monorepo's `tools/web` is a project like the others
-        return in_script_folder(package) and not package.startswith("src/")
+        # A monorepo's `tools/web` is a project like the others, so only the path inside it counts.
+        inside_project = package.removeprefix(f"{project}/")
+        return in_script_folder(inside_project) and not inside_project.startswith("src/")
     if in_script_folder(package) and not layout.in_package(package) and not path.startswith("src/"):
         return True
-    if layout.in_package(path) or not _RUNS_AS_SCRIPT.search(layout.tree.skim(path)):
-        return path.partition("/")[0] in ("examples", "docs", "scripts", "benchmarks")
-    return any(other.endswith("/__init__.py") and not layout.is_test_side(other) for other in layout.python_files)
+    if not layout.in_package(path) and _RUNS_AS_SCRIPT.search(layout.tree.skim(path)):
+        return _has_a_product_package(layout)  # without one, this script is the product
+    return path.partition("/")[0] in _TOP_FOLDERS_OF_SCRIPTS
+
+
+def _outermost_package(layout: Layout, path: str) -> str:
+    """The folder of the top-level package that holds the file, or else the file itself."""
+    while layout.is_package(dirname(path)):
+        path = dirname(path)
+    return path
+
+
+def _has_a_product_package(layout: Layout) -> bool:
+    return any(path.endswith("/__init__.py") and not layout.is_test_side(path) for path in layout.python_files)
 
 
 @functools.lru_cache(maxsize=16)
 def _is_imported(layout: Layout, place: str) -> bool:
     """Whether the product imports this file or from this folder, as it can without any `__init__.py`."""
-    parts = [*place.split("/")[:-1], module_word(place)]
-    for path, text in _product_code(layout, [parts[-1]]):
-        for origin, names in re.findall(r"^\s*(?:from ([\w.]+) )?import (\([^)]*|.*)", text, re.MULTILINE):
+    wanted = [*place.split("/")[:-1], module_word(place)]
+    return any(
+        imported[: len(wanted)] == wanted
+        for path, text in _product_code(layout, [wanted[-1]])
+        for imported in _imported_places(layout, path, text)
+    )
+
+
+def _imported_places(layout: Layout, importer: str, text: str) -> Iterator[list[str]]:
+    """Each path, in parts, that an import may mean: `app/jobs/mail` for `from .jobs import mail` in `app/main.py`."""
+    for origin, names in _IMPORT.findall(text):
+        for root in _import_roots(layout, importer, origin):
             for name in re.findall(r"[\w.]+", names):
-                steps = f"{origin}.{name}".strip(".").split(".")
-                dots = len(origin) - len(origin.lstrip("."))
-                roots = list(ancestors(path))
-                roots = roots[dots - 1 : dots] if dots else [root for root in roots if not layout.is_package(root)]
-                if any([*filter(None, root.split("/")), *steps][: len(parts)] == parts for root in roots):
-                    return True
-    return False
+                yield [*filter(None, root.split("/")), *f"{origin}.{name}".strip(".").split(".")]
+
+
+def _import_roots(layout: Layout, importer: str, origin: str) -> list[str]:
+    """The folders where `from origin import ...` may start: the one that its dots name, or any that is no package."""
+    folders = list(ancestors(importer))
+    if dots := len(origin) - len(origin.lstrip(".")):
+        return folders[dots - 1 : dots]
+    return [folder for folder in folders if not layout.is_package(folder)]
 
 
 def read_by_the_product(layout: Layout, paths: Collection[str]) -> set[str]:
-    """The files, such as prompts in Markdown, that the product's code names, or whose folder and suffix it names."""
+    """Those of the files, such as prompts in Markdown, that the product's code names."""
     words = {word for path in paths for word in (basename(path), basename(dirname(path))) if word}
     texts = [text for _, text in _product_code(layout, words)]
     return {path for path in paths if any(names_file(text, path) for text in texts)}
 
 
 def names_file(text: str, path: str) -> bool:
-    """Whether a string in the text holds the file's name; or one holds its folder's, and one its suffix."""
+    """Whether the strings in some code name a file, either directly or by its folder and its suffix.
+
+    `prompts/system.md` is named by `"system.md"`, and by `f"prompts/{name}.md"`.
+    """
 
     def has(pattern: str) -> bool:
         return bool(re.search(pattern, text))
@@ -71,7 +107,8 @@ def names_file(text: str, path: str) -> bool:
 
 
 def _product_code(layout: Layout, words: Collection[str]) -> Iterator[tuple[str, str]]:
+    """The path and text of each of the product's Python files that mentions one of the words."""
     for path in sorted(layout.tree.mentions(words)):
-        is_aside = routine_kind(path, layout.in_package(path)) or _looks_like_a_script(layout, path)
-        if not is_aside and not layout.is_test_side(path):
+        is_beside_the_product = routine_kind(path, layout.in_package(path)) or _looks_like_a_script(layout, path)
+        if not is_beside_the_product and not layout.is_test_side(path):
             yield path, layout.tree.skim(path).decode(errors="replace")

@@ -1,4 +1,10 @@
-"""Whether a Python file holds a name such as `TestCart.test_total`."""
+"""Whether a Python file holds a dotted name.
+
+    class TestCart(Base):
+        def test_total(self): ...
+
+Here `TestCart.test_total` and `test_total` are defined, `TestCart.test_tax` may be inherited, and `TestShop` is absent.
+"""
 
 import ast
 import warnings
@@ -7,10 +13,11 @@ from typing import Literal
 
 Presence = Literal["defined", "inherited", "absent", "unparsed"]
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_BASES_WITHOUT_TESTS = ("object", "TestCase")
 
 
 def presence_of(name: str, source: bytes) -> Presence:
-    """`inherited` is for a member that its class lacks, but that a base class may give it."""
+    """Whether the source defines the name. `inherited` means that its class lacks it, but a base may provide it."""
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(source)
@@ -26,14 +33,22 @@ def presence_of(name: str, source: bytes) -> Presence:
 def _find(parts: Sequence[str], scope: ast.AST) -> Presence:
     node = dict(_bindings(scope)).get(parts[0])
     if node is None:
-        bases = [ast.unparse(base) for base in scope.bases] if isinstance(scope, ast.ClassDef) else []
-        return "inherited" if any(base.rpartition(".")[2] not in ("object", "TestCase") for base in bases) else "absent"
+        return "inherited" if _may_inherit(scope) else "absent"
     if len(parts) == 1:
         return "defined"
-    return _find(parts[1:], node) if isinstance(node, _Definition) else "inherited"
+    if isinstance(node, _Definition):
+        return _find(parts[1:], node)
+    return "inherited"  # the members of an imported or assigned class cannot be seen from here
+
+
+def _may_inherit(scope: ast.AST) -> bool:
+    if not isinstance(scope, ast.ClassDef):
+        return False
+    return any(ast.unparse(base).rpartition(".")[2] not in _BASES_WITHOUT_TESTS for base in scope.bases)
 
 
 def _bindings(scope: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+    """Each name that the scope defines, assigns or imports, with the node that does so."""
     for node in ast.iter_child_nodes(scope):
         if isinstance(node, _Definition):
             yield node.name, node

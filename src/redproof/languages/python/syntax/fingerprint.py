@@ -1,21 +1,29 @@
-"""Code reduced to what it does: without layout, comments and docstrings and, on request, without typing."""
+"""Code reduced to what it does, as a value that can be compared and hashed.
+
+Layout, comments and docstrings never count. With `typed=False` nor does typing, and these two are then equal:
+
+    def double(n):          @final
+        "Twice n."          def double(n: int) -> int:
+        return (n * 2)          return cast(int, n * 2)
+"""
 
 import ast
 from collections.abc import Hashable, Iterable
 
-from redproof.languages.python.syntax.module import Definition, Function, blocks, is_docstring, last_name
+from redproof.languages.python.syntax.module import Definition, Function, decorator_names, is_filler, last_name
 
 _IGNORED_FIELDS = frozenset({"ctx", "kind", "type_comment"})
 _TYPING_FIELDS = frozenset({"annotation", "returns", "type_params"})
 _TYPING_DECORATORS = frozenset({"final", "override", "no_type_check", "dataclass_transform", "type_check_only"})
 _TYPING_FACTORIES = frozenset({"TypeVar", "ParamSpec", "TypeVarTuple", "NewType"})
+_TYPING_MODULES = ("t", "ty", "typing", "typing_extensions")
 _GENERICS = frozenset(
     (
         "Annotated Callable Dict Iterable Iterator List Literal Mapping MutableMapping Optional Sequence Set Tuple "
         "Type Union dict frozenset list set tuple type"
     ).split()
 )
-_OLD_SPELLINGS = {
+_MODERN_SPELLINGS = {
     "Dict": "dict",
     "FrozenSet": "frozenset",
     "List": "list",
@@ -25,22 +33,41 @@ _OLD_SPELLINGS = {
 }
 
 
-def _is_type_expression(node: ast.AST | None) -> bool:
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
-        return any(
-            _is_type_expression(side) or last_name(side) in ("str", "int", "bytes") for side in (node.left, node.right)
-        )
-    return isinstance(node, ast.Subscript) and last_name(node) in _GENERICS
+def fingerprint(node: object, typed: bool = True, outline: bool = False) -> Hashable:
+    """A value that is equal for code that does the same. `node` is a node, a list of them, or a field's value.
+
+    With `outline`, the functions and classes inside the node do not count.
+    """
+    if isinstance(node, list):
+        return tuple(fingerprint(part, typed, outline) for part in node if _counts(part, typed, outline))
+    if not isinstance(node, ast.AST):
+        return repr(node)  # 1, 1.0 and True are equal as values
+    if not typed:
+        node = _without_typing(node)
+    if isinstance(node, ast.JoinedStr):
+        node = _plain_string_if_possible(node)
+    fields = (name for name in node._fields if name not in _IGNORED_FIELDS and (typed or name not in _TYPING_FIELDS))
+    return type(node).__name__, *(_field_fingerprint(node, name, typed, outline) for name in fields)
+
+
+def class_header(node: ast.ClassDef, typed: bool = True) -> Hashable:
+    """The fingerprint of a class's bases, keywords and decorators.
+
+    With `typed=False`, `class A(Base[T], Generic[T])` is the same as `class A(Base)`.
+    """
+    bases = node.bases
+    if not typed:
+        bases = [base.value if isinstance(base, ast.Subscript) else base for base in bases]
+        bases = [base for base in bases if last_name(base) not in ("Generic", "object")]
+    return fingerprint([*bases, *node.keywords]), _field_fingerprint(node, "decorator_list", typed, outline=False)
 
 
 def is_typing_only(node: ast.AST) -> bool:
-    """Whether a statement is there for type checkers alone."""
+    """Whether a statement is there for type checkers alone: an overload, a type alias, `x: int` and the like."""
     if isinstance(node, Function):
-        return any(last_name(decorator) == "overload" for decorator in node.decorator_list)
+        return "overload" in decorator_names(node)
     if isinstance(node, ast.ClassDef):
-        bodies = (part.body for part in node.body if isinstance(part, Function))
-        only_declares = all(_is_filler(statement) for body in bodies for statement in body)
-        return any(last_name(base) == "Protocol" for base in node.bases) and not node.decorator_list and only_declares
+        return _is_bare_protocol(node)
     if isinstance(node, ast.If):
         return last_name(node.test) == "TYPE_CHECKING" and not node.orelse
     if isinstance(node, ast.AnnAssign):
@@ -48,64 +75,77 @@ def is_typing_only(node: ast.AST) -> bool:
     if isinstance(node, ast.Assign):
         is_factory = isinstance(node.value, ast.Call) and last_name(node.value) in _TYPING_FACTORIES
         return is_factory or _is_type_expression(node.value)
-    return type(node).__name__ == "TypeAlias"
+    return type(node).__name__ == "TypeAlias"  # `type X = int`, which `ast` has only from 3.12 on
 
 
-def _is_filler(node: object) -> bool:
-    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+def _is_bare_protocol(node: ast.ClassDef) -> bool:
+    """Whether it is a `Protocol` with no code to run: no method bodies, and no `@runtime_checkable` or the like."""
+    bodies = (member.body for member in node.body if isinstance(member, Function))
+    only_declares = all(is_filler(statement) for body in bodies for statement in body)
+    return any(last_name(base) == "Protocol" for base in node.bases) and not node.decorator_list and only_declares
 
 
-def _annotation(node: ast.AST | None) -> Hashable:
-    """`Optional[List[int]]` and `list[int] | None` come out the same."""
-    if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.isidentifier():
-        return node.value
-    if isinstance(node, ast.Name | ast.Attribute):
-        return _OLD_SPELLINGS.get(last_name(node), last_name(node))
-    if isinstance(node, ast.BinOp):
-        return _union([node.left, node.right])
-    if not isinstance(node, ast.Subscript):
-        return fingerprint(node)
-    parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-    if last_name(node) in ("Optional", "Union"):
-        return _union([*parts, ast.Constant(None)] if last_name(node) == "Optional" else parts)
-    return _annotation(node.value), tuple(map(_annotation, parts))
-
-
-def _union(members: Iterable[ast.expr]) -> Hashable:
-    parts = map(_annotation, members)
-    return frozenset(member for part in parts for member in (part if isinstance(part, frozenset) else [part]))
-
-
-def fingerprint(node: object, typed: bool = True, outline: bool = False) -> Hashable:
-    """Equal for code that does the same. With `outline`, the definitions inside count for nothing."""
-    if isinstance(node, list):
-        kept = (part for part in node if not _is_filler(part) and (typed or not is_typing_only(part)))
-        return tuple(
-            fingerprint(part, typed, outline) for part in kept if not (outline and isinstance(part, Definition))
+def _is_type_expression(node: ast.AST | None) -> bool:
+    """Whether a value is surely a type: `list[int]` and `str | None` are, but `READ | WRITE` is not."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
+        return any(
+            _is_type_expression(side) or last_name(side) in ("str", "int", "bytes") for side in (node.left, node.right)
         )
-    if not isinstance(node, ast.AST):
-        return repr(node)
-    if not typed:
-        node = _without_typing(node)
-    if isinstance(node, ast.JoinedStr) and all(isinstance(part, ast.Constant) for part in node.values):
-        node = node.values[0] if node.values else ast.Constant("")
-    fields = (name for name in node._fields if name not in _IGNORED_FIELDS and (typed or name not in _TYPING_FIELDS))
-    return type(node).__name__, *(_field(node, name, typed, outline) for name in fields)
+    return isinstance(node, ast.Subscript) and last_name(node) in _GENERICS
 
 
-def _field(node: ast.AST, name: str, typed: bool, outline: bool) -> Hashable:
+def _counts(node: ast.AST, typed: bool, outline: bool) -> bool:
+    """Whether an item of a list is part of the list's fingerprint."""
+    if is_filler(node) or (outline and isinstance(node, Definition)):
+        return False
+    return typed or not is_typing_only(node)
+
+
+def _plain_string_if_possible(node: ast.JoinedStr) -> ast.AST:
+    """`"a"` for `f"a"`. An f-string with fields stays as it is."""
+    if not all(isinstance(part, ast.Constant) for part in node.values):
+        return node
+    return node.values[0] if node.values else ast.Constant("")
+
+
+def _field_fingerprint(node: ast.AST, name: str, typed: bool, outline: bool) -> Hashable:
     value = getattr(node, name, None)
     if name in ("annotation", "returns"):
-        return _annotation(value)
+        return _annotation_fingerprint(value)
     if name == "decorator_list" and not typed:
         value = [decorator for decorator in value or () if last_name(decorator) not in _TYPING_DECORATORS]
     return fingerprint(value, typed, outline)
 
 
+def _annotation_fingerprint(node: ast.AST | None) -> Hashable:
+    """A value that is equal for spellings of one type, such as `Optional[List[int]]` and `list[int] | None`."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.isidentifier():
+        return node.value  # a name in quotes
+    if isinstance(node, ast.Name | ast.Attribute):
+        return _MODERN_SPELLINGS.get(last_name(node), last_name(node))
+    if isinstance(node, ast.BinOp):
+        return _union_fingerprint([node.left, node.right])
+    if not isinstance(node, ast.Subscript):
+        return fingerprint(node)
+    arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    if last_name(node) == "Optional":
+        return _union_fingerprint([*arguments, ast.Constant(None)])
+    if last_name(node) == "Union":
+        return _union_fingerprint(arguments)
+    return _annotation_fingerprint(node.value), tuple(map(_annotation_fingerprint, arguments))
+
+
+def _union_fingerprint(members: Iterable[ast.expr]) -> Hashable:
+    """The set of a union's members, with nested unions flattened."""
+    flat: set[Hashable] = set()
+    for member in map(_annotation_fingerprint, members):
+        flat.update(member if isinstance(member, frozenset) else [member])
+    return frozenset(flat)
+
+
 def _without_typing(node: ast.AST) -> ast.AST:
-    while (
-        isinstance(node, ast.Call) and last_name(node.func) == "cast" and len(node.args) == 2 and _is_typing_cast(node)
-    ):
+    """`x` for `cast(int, x)`, and `x = 1` for `x: int = 1`."""
+    while isinstance(node, ast.Call) and _is_typing_cast(node):
         node = node.args[1]
     if isinstance(node, ast.AnnAssign) and node.value:
         return ast.Assign([node.target], node.value)
@@ -113,36 +153,11 @@ def _without_typing(node: ast.AST) -> ast.AST:
 
 
 def _is_typing_cast(call: ast.Call) -> bool:
-    """Other libraries have a `cast` too, with the value first."""
+    """Whether it is typing's `cast(Type, value)`, and not another library's `cast(value, Type)`."""
+    if last_name(call.func) != "cast" or len(call.args) != 2:
+        return False
     if isinstance(call.func, ast.Attribute):
-        return last_name(call.func.value) in ("t", "ty", "typing", "typing_extensions")
-    return not last_name(call.args[1])[:1].isupper() or isinstance(call.args[1], ast.Call)
-
-
-def class_header(node: ast.ClassDef, typed: bool = True) -> Hashable:
-    bases = node.bases
-    if not typed:
-        bases = [base.value if isinstance(base, ast.Subscript) else base for base in bases]
-        bases = [base for base in bases if last_name(base) not in ("Generic", "object")]
-    return fingerprint([*bases, *node.keywords]), _field(node, "decorator_list", typed, False)
-
-
-def steps(body: list[ast.stmt]) -> list[tuple[Hashable, int, int]]:
-    """Each statement that can be seen to run, without those inside it: its fingerprint, first and last line."""
-    found: list[tuple[Hashable, int, int]] = []
-    for statement in body:
-        if is_docstring(statement) or is_typing_only(statement) or isinstance(statement, ast.Global | ast.Nonlocal):
-            continue
-        inner = list(blocks(statement))
-        own = [value for _, value in ast.iter_fields(statement) if not _holds_statements(value)]
-        last = max(statement.lineno, inner[0][0].lineno - 1) if inner else statement.end_lineno or statement.lineno
-        if not _is_filler(statement) and not isinstance(statement, ast.Try):
-            found.append((fingerprint(own if inner else statement, typed=False), statement.lineno, last))
-        for block in inner:
-            found += steps(block)
-    return found
-
-
-def _holds_statements(value: object) -> bool:
-    clauses = ast.stmt | ast.ExceptHandler | ast.match_case
-    return isinstance(value, list) and any(isinstance(part, clauses) for part in value)
+        return last_name(call.func.value) in _TYPING_MODULES
+    second = call.args[1]
+    second_is_a_type = last_name(second)[:1].isupper() and not isinstance(second, ast.Call)
+    return not second_is_a_type

@@ -1,4 +1,13 @@
-"""Telling a function that was moved or renamed from one that is new."""
+"""Telling a function that was moved or renamed from one that is new.
+
+    base                         head
+    def bulky(w, h, d):          def oversize(w, h, d):
+        size = w * h * d             size = w * h * d
+        return size > 100            return size >= 100
+
+Here `bulky` is the *origin* of `oversize`. On the stubbed side `oversize` gets its origin's body. If it were emptied
+like a new function, any test that calls it would seem to prove the change.
+"""
 
 import ast
 import copy
@@ -11,97 +20,158 @@ from typing import TypeVar
 from redproof.languages.python.reach.resolver import Key
 from redproof.languages.python.syntax.fingerprint import fingerprint
 from redproof.languages.python.syntax.module import Function, Module, is_docstring, parameters
+from redproof.languages.python.variants.module_pair import PairsByPath
 
-SIMILAR = 0.7
 MOST_COMPARISONS = 20_000
-MOST_NAMESAKES = 20
-Name = TypeVar("Name")
+"""With more pairs of a new and a removed function than this, they are not all compared for similarity."""
+_MOST_NAMESAKES = 20
+_LEAST_SIMILARITY = 0.7
+_Label = TypeVar("_Label")
 
 
 def tokens(code: str) -> list[str]:
+    """The code's words and single marks: `a`, `+`, `=` and `10` for `a += 10`."""
     return re.findall(r"\w+|[^\w\s]", code)
 
 
-def most_similar(own: list[str], others: Mapping[Name, list[str]]) -> Name | None:
-    best, best_ratio, matcher = None, SIMILAR, SequenceMatcher(None, b=own, autojunk=False)
-    for name, other in others.items():
+def most_similar(wanted: list[str], others: Mapping[_Label, list[str]]) -> _Label | None:
+    """The key of the list of tokens that is most like `wanted`, or None if none is similar enough."""
+    best, best_ratio = None, _LEAST_SIMILARITY
+    matcher = SequenceMatcher(None, b=wanted, autojunk=False)
+    for label, other in others.items():
         matcher.set_seq1(other)
-        if matcher.real_quick_ratio() > best_ratio and matcher.quick_ratio() > best_ratio:
+        if matcher.real_quick_ratio() > best_ratio and matcher.quick_ratio() > best_ratio:  # cheap upper bounds
             if (ratio := matcher.ratio()) > best_ratio:
-                best, best_ratio = name, ratio
+                best, best_ratio = label, ratio
     return best
 
 
 def substitutions(
-    old: Iterable[ast.AST], new: Iterable[ast.AST], before: set[str], after: set[str]
+    old: Iterable[ast.AST], new: Iterable[ast.AST], lost: set[str], gained: set[str]
 ) -> Iterator[tuple[str, str]]:
-    """From the lines that are the same in both, but for one of `before` where one of `after` stands."""
-    olds, news = _lines_by_shape(old, before), _lines_by_shape(new, after)
-    for shape, lines in olds.items():
-        if len(lines) == len(news.get(shape, ())):
-            for one, other in zip(lines, news[shape], strict=True):
-                yield from zip(one, other, strict=False)
+    """Each lost and gained name that stand in the same place of otherwise equal lines.
+
+    `return n < CAP` and `return n < LIMIT` give ("CAP", "LIMIT"). A pair is repeated for each such kind of line.
+    """
+    old_lines, new_lines = _names_by_template(old, lost), _names_by_template(new, gained)
+    for template, old_uses in old_lines.items():
+        new_uses = new_lines.get(template, {})
+        if len(old_uses) == len(new_uses):
+            for old_names, new_names in zip(old_uses, new_uses, strict=True):
+                yield from zip(old_names, new_names, strict=False)
 
 
-def _lines_by_shape(code: Iterable[ast.AST], names: set[str]) -> dict[str, dict[tuple[str, ...], None]]:
-    found: dict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
+def _names_by_template(code: Iterable[ast.AST], names: set[str]) -> dict[str, dict[tuple[str, ...], None]]:
+    """The lines that use the names, as templates such as `return n < ?`, each with the names that fill its gaps.
+
+    The inner dict is an ordered set. Lines that define or import a name are no evidence, and are left out.
+    """
+    by_template: dict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
     for words in (tokens(line) for node in code for line in ast.unparse(node).splitlines()):
         if names.intersection(words) and {"def", "class", "import"}.isdisjoint(words):
-            shape = " ".join("?" if word in names else word for word in words)
-            found[shape][tuple(word for word in words if word in names)] = None
-    return found
+            template = " ".join("?" if word in names else word for word in words)
+            by_template[template][tuple(word for word in words if word in names)] = None
+    return by_template
+
+
+def find_origins(pairs: PairsByPath) -> dict[Key, Key]:
+    """For each function that is new under its name, the base's function that it continues, if there is one."""
+    added: list[Key] = []
+    removed: list[Key] = []
+    for path, (old, new) in pairs.items():
+        added += [Key(path, name) for name in new.functions if name not in old.functions]
+        removed += [Key(path, name) for name in old.functions if name not in new.functions]
+    if not added:
+        return {}
+    return _OriginFinder(pairs, added, removed).find_all()
+
+
+class _OriginFinder:
+    """Indexes the base's functions in several ways, and looks each added function up in them, surest way first."""
+
+    def __init__(self, pairs: PairsByPath, added: list[Key], removed: list[Key]) -> None:
+        self.pairs, self.added, self.removed = pairs, added, removed
+        self.old_by_body = _edited_or_removed_by_body(pairs)
+        self.removed_tokens = {key: _body_tokens(pairs[key.path].old, key.name) for key in removed}
+        self.removed_by_shape = {_shape(pairs[key.path].old.functions[key.name][-1]): key for key in removed}
+
+    def find_all(self) -> dict[Key, Key]:
+        same_body = {key: self.old_by_body.get(_body_fingerprint(self._new_function(key)), []) for key in self.added}
+        # A function that only moved to another file keeps its name and body, and is no other's namesake.
+        origins = {key: old for key in self.added for old in same_body[key] if old.name == key.name}
+        namesakes = _by_name(set(self.removed) - set(origins.values()))
+        for key in self.added:
+            if key not in origins:
+                likely = namesakes[key.name] or same_body[key] or namesakes[_bare_name(key)]
+                if origin := self._best_of(likely, key) or self._with_same_shape(key) or self._most_similar(key):
+                    origins[key] = origin
+        return origins
+
+    def _best_of(self, candidates: list[Key], key: Key) -> Key | None:
+        """The candidate with the most similar body, or else the first."""
+        if not candidates:
+            return None
+        bodies = {old: self.removed_tokens[old] for old in candidates[:_MOST_NAMESAKES] if old in self.removed_tokens}
+        return most_similar(self._new_tokens(key), bodies) or candidates[0]
+
+    def _with_same_shape(self, key: Key) -> Key | None:
+        """The removed function that differs only in the names of its parameters and variables."""
+        if not self.removed_by_shape:
+            return None
+        return self.removed_by_shape.get(_shape(self._new_function(key)))
+
+    def _most_similar(self, key: Key) -> Key | None:
+        if len(self.added) * len(self.removed) > MOST_COMPARISONS:
+            return None
+        return most_similar(self._new_tokens(key), self.removed_tokens)
+
+    def _new_function(self, key: Key) -> Function:
+        return self.pairs[key.path].new.functions[key.name][-1]
+
+    def _new_tokens(self, key: Key) -> list[str]:
+        return _body_tokens(self.pairs[key.path].new, key.name)
+
+
+def _edited_or_removed_by_body(pairs: PairsByPath) -> dict[Hashable, list[Key]]:
+    """The base's functions by their body. Edited ones count, as an old name may live on as a wrapper of the new."""
+    by_body: dict[Hashable, list[Key]] = defaultdict(list)
+    for path, (old, new) in pairs.items():
+        for name, definitions in old.functions.items():
+            if old.source(definitions) != new.source(new.functions.get(name, ())):
+                by_body[_body_fingerprint(definitions[-1])].append(Key(path, name))
+    return by_body
+
+
+def _by_name(keys: set[Key]) -> defaultdict[str, list[Key]]:
+    """The functions by qualified name and by bare name. A bare `__init__` or the like says nothing, and is left out."""
+    by_name = defaultdict(list)
+    for key in sorted(keys):
+        by_name[key.name].append(key)
+        if "." in key.name and "__" not in key.name:
+            by_name[_bare_name(key)].append(key)
+    return by_name
+
+
+def _bare_name(key: Key) -> str:
+    return key.name.rpartition(".")[2]
+
+
+def _body_fingerprint(function: Function) -> Hashable:
+    return fingerprint(function.body, typed=False)
 
 
 def _body_tokens(module: Module, name: str) -> list[str]:
-    return tokens(module.source(part for part in module.functions[name][-1].body if not is_docstring(part)))
+    body = module.functions[name][-1].body
+    return tokens(module.source(statement for statement in body if not is_docstring(statement)))
 
 
 def _shape(function: Function) -> Hashable:
-    """The body, whatever the function calls its parameters and variables."""
+    """The fingerprint of the body, with its parameters and variables numbered: `price * count` is `0 * 1`."""
     body = copy.deepcopy(function.body)
     names = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name)]
-    stored = (node.id for node in names if isinstance(node.ctx, ast.Store))
-    own = list(dict.fromkeys([*(part.arg for part in parameters(function.args)), *stored]))
+    variables = (node.id for node in names if isinstance(node.ctx, ast.Store))
+    local_names = list(dict.fromkeys([*(parameter.arg for parameter in parameters(function.args)), *variables]))
     for node in names:
-        node.id = str(own.index(node.id)) if node.id in own else node.id
+        if node.id in local_names:
+            node.id = str(local_names.index(node.id))
     return fingerprint(body, typed=False)
-
-
-def find_origins(modules: Mapping[str, tuple[Module, Module]]) -> dict[Key, Key]:
-    """For each function that is new under its name, the base's function that it continues, if there is one."""
-    added = [
-        Key(path, name) for path, (old, new) in modules.items() for name in new.functions if name not in old.functions
-    ]
-    removed = [
-        Key(path, name) for path, (old, new) in modules.items() for name in old.functions if name not in new.functions
-    ]
-    if not added:
-        return {}
-    by_body: dict[Hashable, list[Key]] = defaultdict(list)
-    for path, (old, new) in modules.items():
-        for name, nodes in old.functions.items():
-            # The old name may live on as a wrapper around the new one.
-            if old.source(nodes) != new.source(new.functions.get(name, ())):
-                by_body[fingerprint(nodes[-1].body, typed=False)].append(Key(path, name))
-    candidates = {key: _body_tokens(modules[key.path][0], key.name) for key in removed}
-    by_shape = {_shape(modules[key.path][0].functions[key.name][-1]): key for key in removed}
-    bodies = {key: fingerprint(modules[key.path][1].functions[key.name][-1].body, typed=False) for key in added}
-    # A function that arrived unchanged under its name is nobody else's origin.
-    origins = {key: old for key in added for old in by_body.get(bodies[key], ()) if old.name == key.name}
-    by_name = defaultdict(list)
-    for key in sorted(set(removed) - set(origins.values())):
-        for name in {key.name, key.name.rpartition(".")[2]} if "__" not in key.name else [key.name]:
-            by_name[name].append(key)
-    for key in (key for key in added if key not in origins):
-        new = modules[key.path][1]
-        options = by_name[key.name] or by_body.get(bodies[key]) or by_name[key.name.rpartition(".")[2]]
-        own = _body_tokens(new, key.name)
-        origin = most_similar(own, {old: candidates[old] for old in options[:MOST_NAMESAKES] if old in candidates})
-        origin = origin or next(iter(options), None)
-        if not origin and by_shape:
-            origin = by_shape.get(_shape(new.functions[key.name][-1]))
-        if not origin and len(added) * len(removed) <= MOST_COMPARISONS:
-            origin = most_similar(own, candidates)
-        if origin:
-            origins[key] = origin
-    return origins

@@ -1,4 +1,12 @@
-"""The base's code with its top-level definitions where the head has them, so that a stubbed side has one of each."""
+"""The base's code with its top-level definitions where the head has them, so that a stubbed side has one of each.
+
+    path         base                       head                       aligned base (simplified)
+    errors.py    (empty)                    class Torn(KeyError): ...  class Torn(KeyError): ...
+    parcel.py    class Torn(KeyError): ...  from . import errors       from .errors import Torn
+                 raise Torn                 raise errors.Torn          raise errors.Torn
+
+With a `Torn` in each file, the old code would raise the one and a test would expect the other.
+"""
 
 import ast
 from collections import defaultdict
@@ -17,125 +25,141 @@ from redproof.languages.python.syntax.module import (
     free_names,
     last_name,
 )
-from redproof.languages.python.syntax.unparse import editable, edited, expression, statements
+from redproof.languages.python.syntax.unparse import editable, edited, expression, statements, try_except
+from redproof.languages.python.variants.module_pair import ModulePair, PairsByPath
 from redproof.languages.python.variants.moved_files import relative_module
-from redproof.languages.python.variants.renames import Pairs
 
 
-class Move(NamedTuple):
+class _Move(NamedTuple):
+    """A top-level definition that left the file `source` for the file `target`."""
+
     name: str
     source: str
     target: str
 
 
-def in_the_heads_places(pairs: Pairs) -> Pairs:
-    moves = list(_moves(pairs))
-    names = {move.name for move in moves}
-    arriving = {move.target for move in moves}
-    return {
-        path: (
-            edited(old, partial(_rearrange, path, pairs, moves))
-            if path in arriving or any(name in old.text for name in names)
-            else old,
-            new,
-        )
-        for path, (old, new) in pairs.items()
-    }
+def in_the_heads_places(pairs: PairsByPath) -> PairsByPath:
+    """The pairs, with the base's moved definitions in their new files, and their uses spelled as in the head."""
+    moves = list(_find_moves(pairs))
+    moved_names, target_paths = {move.name for move in moves}, {move.target for move in moves}
+    aligned = dict(pairs)
+    for path, (old, new) in pairs.items():
+        if path in target_paths or any(name in old.text for name in moved_names):
+            aligned[path] = ModulePair(edited(old, partial(_apply_moves, path, pairs, moves)), new)
+    return aligned
 
 
-def _top_level(module: Module) -> dict[str, ast.stmt]:
-    own = (part for part in module.tree.body if isinstance(part, Definition | ast.Assign | ast.AnnAssign))
-    return {min(names): part for part in own if len(names := bound_names([part])) == 1}
+def _top_level_definitions(module: Module) -> dict[str, ast.stmt]:
+    """By name, the module's functions, classes and assignments of a single name."""
+    definitions = (node for node in module.tree.body if isinstance(node, Definition | ast.Assign | ast.AnnAssign))
+    return {min(names): definition for definition in definitions if len(names := bound_names([definition])) == 1}
 
 
-def _moves(pairs: Pairs) -> Iterator[Move]:
-    defined = {path: (_top_level(old), _top_level(new)) for path, (old, new) in pairs.items()}
-    left, came = defaultdict(list), defaultdict(list)
-    for path, (before, after) in defined.items():
-        for name in before.keys() - after.keys():
-            left[name].append(path)
-        for name in after.keys() - before.keys():
-            came[name].append(path)
-    for name in sorted(left.keys() & came.keys()):
-        if len(left[name]) == len(came[name]) == 1 and not name.endswith("__"):
-            [source], [target] = left[name], came[name]
-            old, new, behind = defined[source][0][name], defined[target][1][name], pairs[source][1]
-            # Two modules can each have a `DEFAULT` of their own.
-            is_the_same = isinstance(old, Definition) or not behind.text or name in behind.text
-            if type(old) is type(new) and (is_the_same or fingerprint(old) == fingerprint(new)):
-                yield Move(name, source, target)
+def _find_moves(pairs: PairsByPath) -> Iterator[_Move]:
+    """The definitions that left exactly one file and arrived in exactly one other."""
+    before = {path: _top_level_definitions(pair.old) for path, pair in pairs.items()}
+    after = {path: _top_level_definitions(pair.new) for path, pair in pairs.items()}
+    sources, targets = defaultdict(list), defaultdict(list)
+    for path in pairs:
+        for name in before[path].keys() - after[path].keys():
+            sources[name].append(path)
+        for name in after[path].keys() - before[path].keys():
+            targets[name].append(path)
+    for name in sorted(sources.keys() & targets.keys()):
+        if len(sources[name]) == len(targets[name]) == 1 and not name.endswith("__"):
+            [source], [target] = sources[name], targets[name]
+            if _is_the_same_thing(name, before[source][name], after[target][name], left_behind=pairs[source].new):
+                yield _Move(name, source, target)
 
 
-def _rearrange(path: str, pairs: Pairs, moves: list[Move], tree: ast.Module) -> None:
+def _is_the_same_thing(name: str, old: ast.stmt, new: ast.stmt, left_behind: Module) -> bool:
+    """Whether two definitions of a name in different files are one thing that moved.
+
+    Two modules can each have a `DEFAULT` of their own. So a value has moved only if its old file is gone or still
+    uses the name, or if the value is unchanged.
+    """
+    if type(old) is not type(new):
+        return False
+    if isinstance(old, Definition) or not left_behind.text or name in left_behind.text:
+        return True
+    return fingerprint(old) == fingerprint(new)
+
+
+def _apply_moves(path: str, pairs: PairsByPath, moves: list[_Move], tree: ast.Module) -> None:
+    """Edit `tree`, a copy of the base's version of `path`. A function stays where it was: a copy does no harm."""
     old, new = pairs[path]
     for move in moves:
         if move.source == path:
-            tree.body = [_fetched(part, move) for part in tree.body]
+            tree.body = [_imported_if_moved(statement, move) for statement in tree.body]
         elif move.target == path:
-            part = _top_level(editable(pairs[move.source][0]))[move.name]
-            if not isinstance(part, Function) and _needed_on_import(part) <= bound_names(new.tree.body):
-                tree.body.append(part)
-    _Respelling(old, _spellings(new, {move.name for move in moves})).visit(tree)
+            definition = _top_level_definitions(editable(pairs[move.source].old))[move.name]
+            if not isinstance(definition, Function) and _needed_on_import(definition) <= bound_names(new.tree.body):
+                tree.body.append(definition)
+    _Respeller(old, _spellings_in(new, {move.name for move in moves})).visit(tree)
 
 
 def _needed_on_import(statement: ast.stmt) -> set[str]:
-    parts: list[ast.AST] = [statement]
-    if isinstance(statement, ast.ClassDef):
-        parts = [
-            *statement.bases,
-            *statement.decorator_list,
-            *(p for p in statement.body if not isinstance(p, Function)),
-        ]
-    return free_names(parts)
+    """The names that must exist for an assignment or a class statement to run. Methods run only later."""
+    if not isinstance(statement, ast.ClassDef):
+        return free_names([statement])
+    members = [member for member in statement.body if not isinstance(member, Function)]
+    return free_names([*statement.bases, *statement.decorator_list, *members])
 
 
-def _fetched(statement: ast.stmt, move: Move) -> ast.stmt:
-    """A class or value is imported from its new place. A copy of a function does no harm."""
+def _imported_if_moved(statement: ast.stmt, move: _Move) -> ast.stmt:
+    """For the moved class or value, an import from its new file. Any other statement stays as it is.
+
+    It tries `from .errors import Torn`, then `from errors import Torn`, and falls back on the old definition.
+    """
     if isinstance(statement, Function | Import) or bound_names([statement]) != {move.name}:
         return statement
     relative = relative_module(move.source, move.target)
     if not all(part.isidentifier() for part in relative.split(".") if part):
         return statement
-    for module in filter(None, (relative.lstrip("."), relative)):  # side by side or, tried first, in one package
-        fetch = statements(f"from {module} import {move.name}")
-        statement = ast.Try(fetch, [ast.ExceptHandler(expression("ImportError"), None, [statement])], [], [])
-    return statement
+    if absolute := relative.lstrip("."):
+        statement = try_except(statements(f"from {absolute} import {move.name}"), "ImportError", statement)
+    return try_except(statements(f"from {relative} import {move.name}"), "ImportError", statement)
 
 
-def _imported(module: Module) -> set[str]:
-    return bound_names(part for part in flatten(module.tree.body) if isinstance(part, Import))
+class _GlobalNames:
+    """Tells which expressions of a module read one of its global names."""
+
+    def __init__(self, module: Module) -> None:
+        self.bound = bound_names(module.tree.body)
+        self.imported = bound_names(node for node in flatten(module.tree.body) if isinstance(node, Import))
+
+    def spelling_of(self, node: ast.AST) -> str | None:
+        """The text of a node that reads a global, `Torn`, or an attribute of an import, `errors.Torn`; else None."""
+        root = node
+        while isinstance(root, ast.Attribute):
+            root = root.value
+        if not isinstance(root, ast.Name) or not isinstance(getattr(node, "ctx", None), ast.Load):
+            return None
+        allowed_roots = self.bound if node is root else self.imported
+        return ast.unparse(node) if root.id in allowed_roots else None
 
 
-def _dotted(node: ast.AST, imported: set[str]) -> str:
-    """`a.b.c` where `a` is imported, and any plain name; else ""."""
-    root = node
-    while isinstance(root, ast.Attribute):
-        root = root.value
-    if not isinstance(root, ast.Name) or not isinstance(getattr(node, "ctx", None), ast.Load):
-        return ""
-    return ast.unparse(node) if node is root or root.id in imported else ""
-
-
-def _spellings(module: Module, names: set[str]) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    known, imported = bound_names(module.tree.body), _imported(module)
+def _spellings_in(module: Module, names: set[str]) -> dict[str, list[str]]:
+    """The ways in which the module refers to each of the names."""
+    spellings = defaultdict(list)
+    global_names = _GlobalNames(module)
     for node in ast.walk(module.tree):
-        if last_name(node) in names and (spelled := _dotted(node, imported)) and spelled.partition(".")[0] in known:
-            found[last_name(node)].append(spelled)
-    return found
+        if last_name(node) in names and (spelling := global_names.spelling_of(node)):
+            spellings[last_name(node)].append(spelling)
+    return spellings
 
 
-class _Respelling(ast.NodeTransformer):
-    """`net.get` becomes `web.get` where the head says so."""
+class _Respeller(ast.NodeTransformer):
+    """Makes the base refer to moved names as the head does: `net.get` becomes `web.get`."""
 
-    def __init__(self, module: Module, spellings: Mapping[str, list[str]]) -> None:
-        self.imported, self.spellings, self.known = _imported(module), spellings, bound_names(module.tree.body)
+    def __init__(self, old: Module, head_spellings: Mapping[str, list[str]]) -> None:
+        self.global_names, self.head_spellings = _GlobalNames(old), head_spellings
 
     def visit_Attribute(self, node: ast.Attribute | ast.Name) -> ast.AST:
-        spellings = self.spellings.get(last_name(node))
-        spelled = _dotted(node, self.imported) if spellings else ""
-        if spellings and spelled not in spellings and spelled.partition(".")[0] in self.known:
-            return expression(spellings[0])
+        if head_spellings := self.head_spellings.get(last_name(node)):
+            spelling = self.global_names.spelling_of(node)
+            if spelling and spelling not in head_spellings:
+                return expression(head_spellings[0])
         return self.generic_visit(node)
 
     visit_Name = visit_Attribute

@@ -1,5 +1,11 @@
 """The base's code in the head's names.
 
+    base                    head                      aligned base
+    def _ask(): ...         def _enquire(): ...       def _enquire(): ...
+                                                      _ask = _enquire
+    def shout():            def shout():              def shout():
+        return _ask()           return _enquire()         return _enquire()
+
 A stubbed side that kept a renamed thing under both names would have two of it: a test would patch or catch the one,
 and the base's bodies would use the other.
 """
@@ -7,7 +13,8 @@ and the base's bodies would use the other.
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
 
 from redproof.languages.python.syntax.fingerprint import class_header
 from redproof.languages.python.syntax.module import (
@@ -19,126 +26,175 @@ from redproof.languages.python.syntax.module import (
     bound_names,
     flatten,
     last_name,
+    positional_names,
     qualify,
 )
-from redproof.languages.python.syntax.unparse import edited, in_format_string, statements
+from redproof.languages.python.syntax.unparse import edited, rename_in_format_string, statements
 from redproof.languages.python.variants.match_functions import substitutions
-
-Pairs = Mapping[str, tuple[Module, Module]]
-"""By path, the base's and the head's version of a file."""
-Names = dict[str, dict[str, str]]
-"""By name, its kind in each place where it is defined."""
+from redproof.languages.python.variants.module_pair import ModulePair, PairsByPath
 
 _WORD = re.compile(r"[^\W\d]\w*")
-_COMMON_ATTRIBUTES = frozenset(name for kind in (bytes, dict, list, set, str) for name in dir(kind))
+_ATTRIBUTES_OF_BUILTINS = frozenset(name for builtin in (bytes, dict, list, set, str) for name in dir(builtin))
 
 
-def in_the_heads_names(pairs: Pairs) -> Pairs:
-    lost = _only_in(pairs)
-    gained = _only_in({path: (new, old) for path, (old, new) in pairs.items()})
-    renames = dict(_renames(pairs, lost, gained)) if lost and gained else {}
-    return {
-        path: (_Renaming(path, new, renames, lost).of(old) if renames.keys() & _WORD.findall(old.text) else old, new)
-        for path, (old, new) in pairs.items()
-    }
+class _Kind(NamedTuple):
+    """What a name stands for. A renamed thing keeps its kind."""
+
+    category: Literal["function", "class", "import", "value", "alias", "attribute"]
+    detail: int | str | None = None  # a function's number of positional parameters, or what an import names
 
 
-def _definitions(module: Module) -> Iterator[tuple[str, str, str]]:
-    """Each scope and name with its kind. A function's kind holds its number of parameters."""
+class _Place(NamedTuple):
+    """Where a name is defined. The attributes that a file sets on instances have the scope "self"."""
+
+    path: str
+    scope: str
+
+
+_KindsByName = dict[str, dict[_Place, _Kind]]
+_CLASS, _VALUE, _ALIAS = _Kind("class"), _Kind("value"), _Kind("alias")
+
+
+def in_the_heads_names(pairs: PairsByPath) -> PairsByPath:
+    """The pairs, with everything that the head renamed also renamed in the base."""
+    olds, news = {path: pair.old for path, pair in pairs.items()}, {path: pair.new for path, pair in pairs.items()}
+    lost, gained = _defined_only_in(olds, news), _defined_only_in(news, olds)
+    if not lost or not gained:
+        return pairs
+    renames = _find_renames(olds.values(), news.values(), lost, gained)
+    aligned = dict(pairs)
+    for path, (old, new) in pairs.items():
+        if _mentions_any(old, renames.keys()):
+            aligned[path] = ModulePair(edited(old, _Renamer(path, new, renames, lost).visit), new)
+    return aligned
+
+
+def _mentions_any(module: Module, names: Iterable[str]) -> bool:
+    return not set(names).isdisjoint(_WORD.findall(module.text))
+
+
+def _defined_only_in(modules: Mapping[str, Module], others: Mapping[str, Module]) -> _KindsByName:
+    """What each module defines, and its other version lacks or has only as an alias: `Lost = LostError`."""
+    kinds_by_name: _KindsByName = defaultdict(dict)
+    for path, module in modules.items():
+        other_kinds = {(scope, name): kind for scope, name, kind in _definitions(others[path])}
+        for scope, name, kind in _definitions(module):
+            other_kind = other_kinds.get((scope, name))
+            is_only_an_alias = other_kind == _ALIAS and kind.category in ("class", "function")
+            if (other_kind is None or is_only_an_alias) and not name.endswith("__"):
+                kinds_by_name[name][_Place(path, scope)] = _VALUE if kind == _ALIAS else kind
+    return kinds_by_name
+
+
+def _definitions(module: Module) -> Iterator[tuple[str, str, _Kind]]:
+    """The scope, name and kind of everything in the module that could be renamed."""
     for scope, body in module.scopes.items():
         for statement in flatten(body):
-            if isinstance(statement, Function):
-                yield scope, statement.name, f"function {len(statement.args.posonlyargs + statement.args.args)}"
-            elif isinstance(statement, ast.ClassDef):
-                yield scope, statement.name, "class"
-            elif isinstance(statement, Import):
-                yield from ((scope, alias.asname, f"import {alias.name}") for alias in statement.names if alias.asname)
-            elif isinstance(statement, ast.Assign | ast.AnnAssign):
-                kind = f"alias {statement.value.id}" if isinstance(statement.value, ast.Name) else "value"
-                yield from ((scope, name, kind) for name in bound_names([statement]))
-    yield from (("self", name, "attribute") for name in sorted(attributes_set(module.text)))
+            for name, kind in _defined_by(statement):
+                yield scope, name, kind
+    for name in sorted(attributes_set(module.text)):
+        yield "self", name, _Kind("attribute")
 
 
-def _only_in(pairs: Pairs) -> Names:
-    """What the first module of each pair defines, and the second does not, or only as another name for something."""
-    found: Names = defaultdict(dict)
-    for path, (own, other) in pairs.items():
-        kinds = {(scope, name): kind for scope, name, kind in _definitions(other)}
-        for scope, name, kind in _definitions(own):
-            there = kinds.get((scope, name))
-            became_an_alias = there and there.startswith("alias") and kind.startswith(("class", "function"))
-            if (there is None or became_an_alias) and not name.endswith("__"):
-                found[name][f"{path}::{scope}"] = "value" if kind.startswith("alias") else kind
-    return found
+def _defined_by(statement: ast.stmt) -> Iterator[tuple[str, _Kind]]:
+    if isinstance(statement, Function):
+        yield statement.name, _Kind("function", len(positional_names(statement.args)))
+    elif isinstance(statement, ast.ClassDef):
+        yield statement.name, _CLASS
+    elif isinstance(statement, Import):
+        yield from ((alias.asname, _Kind("import", alias.name)) for alias in statement.names if alias.asname)
+    elif isinstance(statement, ast.Assign | ast.AnnAssign):
+        kind = _ALIAS if isinstance(statement.value, ast.Name) else _VALUE
+        yield from ((name, kind) for name in bound_names([statement]))
 
 
-def _renames(pairs: Pairs, lost: Names, gained: Names) -> Iterator[tuple[str, str]]:
-    before, after = lost.keys() - gained.keys(), gained.keys() - lost.keys()
-    votes = Counter([*_substitutions(pairs, before, after), *_twin_classes(pairs, before, after)])
-    for (old, new), _ in votes.most_common():
-        in_one_place = any(gained[new].get(place) == kind for place, kind in lost[old].items())
-        # A function that is another in name and place keeps its own body; `origins` tells if it is the same.
-        moved = {"class", "value"} & set(lost[old].values()) & set(gained[new].values())
-        if old in before and new in after and (in_one_place or moved):
-            before.remove(old)
-            after.remove(new)
-            yield old, new
+def _find_renames(
+    olds: Collection[Module], news: Collection[Module], lost: _KindsByName, gained: _KindsByName
+) -> dict[str, str]:
+    """The new name for each old one.
+
+    A pair of names gets a vote for each kind of line in which one took the other's place, and one for naming
+    classes that look alike. The pairs with the most votes go first, and each name takes part in one.
+    """
+    old_names, new_names = lost.keys() - gained.keys(), gained.keys() - lost.keys()
+    old_trees = [module.tree for module in olds if _mentions_any(module, old_names)]
+    new_trees = [module.tree for module in news if _mentions_any(module, new_names)]
+    votes = Counter(substitutions(old_trees, new_trees, old_names, new_names))
+    new_classes = _classes_by_outline(news, new_names)
+    for outline, old_classes in _classes_by_outline(olds, old_names).items():
+        votes.update(zip(old_classes, new_classes.get(outline, ()), strict=False))
+    renames = {}
+    for (old_name, new_name), _ in votes.most_common():
+        if old_name in old_names and new_name in new_names and _may_be_one_thing(lost[old_name], gained[new_name]):
+            old_names.remove(old_name)
+            new_names.remove(new_name)
+            renames[old_name] = new_name
+    return renames
 
 
-def _substitutions(pairs: Pairs, before: set[str], after: set[str]) -> Iterator[tuple[str, str]]:
-    old, new = (
-        [pair[side].tree for pair in pairs.values() if names.intersection(_WORD.findall(pair[side].text))]
-        for side, names in enumerate((before, after))
-    )
-    return substitutions(old, new, before, after)
+def _classes_by_outline(modules: Iterable[Module], names: set[str]) -> dict[Hashable, list[str]]:
+    """The classes among the names, grouped by their header and the names of their members."""
+    by_outline: dict[Hashable, list[str]] = defaultdict(list)
+    for module in modules:
+        for name, definitions in module.classes.items():
+            if name in names:
+                node = definitions[-1]
+                by_outline[class_header(node), frozenset(bound_names(node.body))].append(node.name)
+    return by_outline
 
 
-def _twin_classes(pairs: Pairs, before: set[str], after: set[str]) -> Iterator[tuple[str, str]]:
-    shapes: list[dict[object, list[str]]] = [defaultdict(list), defaultdict(list)]
-    for pair in pairs.values():
-        for module, names, by_shape in zip(pair, (before, after), shapes, strict=True):
-            for node in (nodes[-1] for name, nodes in module.classes.items() if name in names):
-                by_shape[class_header(node), frozenset(bound_names(node.body))].append(node.name)
-    for shape, olds in shapes[0].items():
-        yield from zip(olds, shapes[1].get(shape, ()), strict=False)
+def _may_be_one_thing(old_kinds: dict[_Place, _Kind], new_kinds: dict[_Place, _Kind]) -> bool:
+    """Whether two names have the same kind in the same place. A class or a value may also have moved.
+
+    A function that changed both its name and its place is left to `find_origins`, which compares the bodies.
+    """
+    if any(new_kinds.get(place) == kind for place, kind in old_kinds.items()):
+        return True
+    return bool({_CLASS, _VALUE} & set(old_kinds.values()) & set(new_kinds.values()))
 
 
-class _Renaming(ast.NodeTransformer):
-    """A word that the head's file still uses may have other meanings, and is renamed only where that is sure."""
+class _Renamer(ast.NodeTransformer):
+    """Applies the renames to the base's version of one file.
 
-    def __init__(self, path: str, head: Module, renames: Mapping[str, str], lost: Names) -> None:
-        self.path, self.renames, self.lost, self.scope = path, renames, lost, ""
+    A word that the head's file still uses in the same role may have other meanings, and is renamed only where that
+    is sure. If a method `get` became `pick`, `self.get(key)` is renamed and `table.get(key)` is not.
+    """
+
+    def __init__(self, path: str, head: Module, renames: Mapping[str, str], lost: _KindsByName) -> None:
+        self.path, self.renames, self.lost = path, renames, lost
+        self.scope = ""
         nodes = list(ast.walk(head.tree))
         attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
-        self.chains = {(last_name(node.value), node.attr) for node in attributes}
-        self.in_use: dict[str, Collection[str | None]] = {
-            "name": {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)},
-            "attribute": {node.attr for node in attributes} | _COMMON_ATTRIBUTES,
-            "keyword": {node.arg for node in nodes if isinstance(node, ast.keyword)},
+        self.head_owned_attributes = {(last_name(node.value), node.attr) for node in attributes}
+        self.head_attributes = {node.attr for node in attributes} | _ATTRIBUTES_OF_BUILTINS
+        self.head_variables = {
+            node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
         }
+        self.head_keywords = {node.arg for node in nodes if isinstance(node, ast.keyword)}
 
-    def of(self, module: Module) -> Module:
-        return edited(module, self.visit)
+    def _renamed(self, word: str) -> str:
+        return self.renames.get(word, word)
 
-    def _word(self, word: str, role: str) -> str:
-        return word if word in self.in_use[role] else self.renames.get(word, word)
+    def _variable(self, word: str) -> str:
+        return word if word in self.head_variables else self._renamed(word)
 
     def _attribute(self, owner: str, word: str) -> str:
-        new = self.renames.get(word, word)
-        return (
-            new if (owner, new) in self.chains and (owner, word) not in self.chains else self._word(word, "attribute")
-        )
+        new_word = self._renamed(word)
+        in_head = self.head_owned_attributes
+        owner_has_switched = (owner, new_word) in in_head and (owner, word) not in in_head
+        return new_word if owner_has_switched or word not in self.head_attributes else word
 
-    def _is_lost_here(self, name: str) -> bool:
-        return name in self.renames and f"{self.path}::{self.scope}" in self.lost[name]
+    def _word_in_format_string(self, owner: str | None, word: str) -> str:
+        return self._variable(word) if owner is None else self._attribute(owner, word)
+
+    def _is_renamed_in_this_scope(self, name: str) -> bool:
+        return name in self.renames and _Place(self.path, self.scope) in self.lost[name]
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
-        if isinstance(node.ctx, ast.Store) and self._is_lost_here(node.id):
+        if isinstance(node.ctx, ast.Store) and self._is_renamed_in_this_scope(node.id):
             node.id = self.renames[node.id]
-        node.id = in_format_string(
-            self._word(node.id, "name"),
-            lambda owner, word: self._word(word, "name") if owner is None else self._attribute(owner, word),
-        )
+        # In an editable tree, a `Name` may hold a whole f-string.
+        node.id = rename_in_format_string(self._variable(node.id), self._word_in_format_string)
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
@@ -147,35 +203,42 @@ class _Renaming(ast.NodeTransformer):
         return node
 
     def visit_arg(self, node: ast.arg) -> ast.AST:
-        node.arg = self._word(node.arg, "name")
+        node.arg = self._variable(node.arg)
         return self.generic_visit(node)
 
     def visit_keyword(self, node: ast.keyword) -> ast.AST:
-        node.arg = node.arg and self._word(node.arg, "keyword")
+        if node.arg and node.arg not in self.head_keywords:
+            node.arg = self._renamed(node.arg)
         return self.generic_visit(node)
 
     def visit_Global(self, node: ast.Global) -> ast.AST:
-        node.names = [self._word(name, "name") for name in node.names]
+        node.names = [self._variable(name) for name in node.names]
         return node
 
-    def visit_Import(self, node: Import) -> ast.AST:
+    def visit_Import(self, node: ast.Import) -> ast.AST:
         for alias in node.names:
-            alias.asname = alias.asname and self._word(alias.asname, "name")
+            if alias.asname:
+                alias.asname = self._variable(alias.asname)
         return node
 
-    def visit_ImportFrom(self, node: Import) -> ast.AST:
-        self.visit_Import(node)
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
         for alias in node.names:
-            alias.name = self.renames.get(alias.name, alias.name) if alias.asname else self._word(alias.name, "name")
+            if alias.asname:
+                alias.name, alias.asname = self._renamed(alias.name), self._variable(alias.asname)
+            else:
+                alias.name = self._variable(alias.name)
         return node
 
     def visit_ClassDef(self, node: Definition) -> ast.AST | list[ast.stmt]:
-        """The old name stays as an alias, for the uses that were not sure."""
-        old, outer = node.name, self.scope
-        node.name = self.renames[old] if self._is_lost_here(old) else old
-        self.scope = qualify(outer, old)
+        """Rename a class or a function. The old name stays as an alias, for the uses that were not sure."""
+        old_name, outer_scope = node.name, self.scope
+        if self._is_renamed_in_this_scope(old_name):
+            node.name = self.renames[old_name]
+        self.scope = qualify(outer_scope, old_name)
         self.generic_visit(node)
-        self.scope = outer
-        return node if node.name == old else [node, *statements(f"{old} = {node.name}")]
+        self.scope = outer_scope
+        if node.name == old_name:
+            return node
+        return [node, *statements(f"{old_name} = {node.name}")]
 
     visit_FunctionDef = visit_AsyncFunctionDef = visit_ClassDef

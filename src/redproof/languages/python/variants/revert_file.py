@@ -1,242 +1,188 @@
-"""One Python file of the head, with some of its changes undone."""
+"""One Python file of the head, with some of its changes undone.
+
+    base            head              with `<module>` and `fee` undone
+    RATE = 2        RATE = 3          RATE = 2            an edited value gets the old one
+                    LIMIT = 9         LIMIT = 9           a new value stays, or with `StubStyle.values` becomes 10
+    def fee(n):     def fee(n):       def fee(n):
+        return n        return -n         return n        see `revert_function`
+
+The head's tree is shared between calls, so a node is copied before it is changed.
+"""
 
 import ast
 import copy
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from typing import TypeVar
 
 from redproof.languages.python.reach.resolver import Key
-from redproof.languages.python.syntax.fingerprint import class_header, fingerprint
+from redproof.languages.python.syntax.fingerprint import class_header
 from redproof.languages.python.syntax.module import (
     Definition,
     Function,
     Import,
-    attributes_set,
     bound_names,
     flatten,
-    free_names,
-    identifiers,
-    imported_name,
-    is_docstring,
     last_name,
-    parameters,
     qualify,
 )
-from redproof.languages.python.syntax.statements import differing, is_routine, only_imports
+from redproof.languages.python.syntax.statements import StatementEdits, differing, is_routine, only_imports
 from redproof.languages.python.syntax.unparse import expression, render
-from redproof.languages.python.variants.adapt_calls import with_named_arguments, with_renamed_keywords
 from redproof.languages.python.variants.aligned_base import AlignedBase
-from redproof.languages.python.variants.revert_function import HELPERS, StubStyle, emptied, other_value, restored
+from redproof.languages.python.variants.empty_function import HELPERS
+from redproof.languages.python.variants.put_back import StatementSlot, put_back
+from redproof.languages.python.variants.revert_function import FunctionReverter, StubStyle, is_first_constructor
 from redproof.model.change import MODULE
+
+_Compound = TypeVar("_Compound", bound=ast.AST)
+_UNUSED_ENUM_VALUE = 1 << 40  # adding one would make a member equal to the next
 
 
 class FileReverter:
-    """One file, with the changes named in `undone` undone, and the removed names in `needed` put back."""
+    """Rewrites one file, with the changes named in `undone` undone, and the removed names in `needed` put back."""
 
     def __init__(
-        self, versions: AlignedBase, path: str, undone: set[str], filling: StubStyle, needed: Collection[str]
+        self, base: AlignedBase, path: str, undone: set[str], style: StubStyle, needed: Collection[str]
     ) -> None:
-        self.versions, self.path, self.undone, self.filling, self.needed = versions, path, undone, filling, needed
-        self.old, self.new = versions.modules(path)
+        self.base, self.path, self.undone, self.style, self.needed = base, path, undone, style, needed
+        self.old, self.new = base.editable_pair(path)
+        self.functions = FunctionReverter(base, path, style)
 
-    def result(self) -> bytes:
-        return render(ast.Module(self._scope("", self.new.tree.body), []))
+    def content(self) -> bytes:
+        """The rewritten file."""
+        return render(ast.Module(self._revert_scope("", self.new.tree.body), []))
 
-    def _scope(self, scope: str, body: list[ast.stmt]) -> list[ast.stmt]:
-        before = self.old.scopes.get(scope, [])
-        gone: list[ast.stmt] = []
-        come: list[ast.stmt] = []
-        if (scope or MODULE) in self.undone:
-            old, new = (
-                [part for part in own if not isinstance(part, Definition) and not is_routine(part, not scope)]
-                for own in (before, body)
-            )
-            gone, come = differing(old, new, typed=True)
-        old_names, new_names = bound_names(before), bound_names(body)
-        result: list[tuple[ast.stmt, list[ast.stmt]]] = []
+    def _revert_scope(self, scope: str, body: list[ast.stmt]) -> list[ast.stmt]:
+        """The rewritten body of the module or of a class."""
+        old_body = self.old.scopes.get(scope, [])
+        old_names = bound_names(old_body)
+        unplaced, edited = self._edits_to_undo(scope, old_body, body)
+        slots = []
         for statement in body:
-            names = bound_names([statement])
-            if statement not in come:
-                result.append((statement, [self._statement(scope, statement)]))
-            elif names - old_names:
-                result.append((statement, [self._new_value(scope, self._statement(scope, statement))]))
-            else:  # the base's statements for the same names take its place
-                replacements = [part for part in gone if bound_names([part]) & names]
-                gone = [part for part in gone if part not in replacements]
-                replacements = replacements or [part for part in before if names and _provides(part, names)][-1:]
-                result.append((statement, replacements))
-        wanted = (old_names - new_names).intersection(self.needed)
+            if statement not in edited:
+                contents = [self._revert_statement(scope, statement)]
+            elif bound_names([statement]) - old_names:  # new names are kept, so that tests can import them
+                contents = [self._with_other_value(scope, self._revert_statement(scope, statement))]
+            else:
+                contents = _predecessors(statement, unplaced, old_body)
+                unplaced = [old_statement for old_statement in unplaced if old_statement not in contents]
+            slots.append(StatementSlot(statement, contents))
+        names_to_put_back = (old_names - bound_names(body)).intersection(self.needed)
         if not scope and MODULE in self.undone:
-            wanted |= self._rebound_imports()
-        self._put_back(before, result, gone, wanted)
-        return [statement for _, group in result for statement in group] or [ast.Pass()]
+            names_to_put_back |= self._rebound_imports()
+        put_back(slots, old_body, unplaced, names_to_put_back)
+        return [statement for slot in slots for statement in slot.contents] or [ast.Pass()]
+
+    def _edits_to_undo(self, scope: str, old_body: list[ast.stmt], new_body: list[ast.stmt]) -> StatementEdits:
+        """The edits of the scope's own statements; none unless they are to be undone."""
+        if (scope or MODULE) not in self.undone:
+            return StatementEdits([], [])
+
+        def is_compared(statement: ast.stmt) -> bool:
+            return not isinstance(statement, Definition) and not is_routine(statement, in_module=not scope)
+
+        return differing(list(filter(is_compared, old_body)), list(filter(is_compared, new_body)), typed=True)
 
     def _rebound_imports(self) -> set[str]:
-        own = (change for change in self.versions.difference.changes if change.id == f"{self.path}::{MODULE}")
-        imports = bound_names(part for part in self.new.tree.body if only_imports(part))
-        return {name for change in own for name in change.names} & imports
+        """The names in the change of the module's own statements that the head imports."""
+        changes = (change for change in self.base.difference.changes if change.path == self.path)
+        changed_names = {name for change in changes if change.name == MODULE for name in change.names}
+        return changed_names & bound_names(filter(only_imports, self.new.tree.body))
 
-    def _put_back(
-        self,
-        before: list[ast.stmt],
-        result: list[tuple[ast.stmt, list[ast.stmt]]],
-        gone: list[ast.stmt],
-        wanted: set[str],
-    ) -> None:
-        """Each statement of the base goes after the last one before it that the head still has."""
-        if not gone and not wanted:
-            return
-        place = max(
-            (index for index, (statement, _) in enumerate(result) if _must_come_first(statement, index)), default=0
-        )
-        if not result or not _must_come_first(result[place][0], place):
-            result.insert(0, (ast.Pass(), []))
-
-        places = {_identity(statement): index for index, (statement, _) in enumerate(result)}
-        bound_at = {name: index for index, (statement, _) in enumerate(result) for name in bound_names([statement])}
-        for statement in before:
-            names = bound_names([statement])
-            if statement in gone:
-                result[place][1].append(statement)
-            elif names & wanted:
-                after = max([place, *(bound_at[name] for name in names & wanted if name in bound_at)])
-                aliased = last_name(statement.value) if isinstance(statement, ast.Assign) else ""
-                result[max(after, bound_at.get(aliased, 0))][1].extend(_revived(statement, wanted))
-            place = max(place, places.get(_identity(statement), 0))
-
-    def _new_value(self, scope: str, statement: ast.stmt) -> ast.stmt:
+    def _with_other_value(self, scope: str, statement: ast.stmt) -> ast.stmt:
+        """A new constant's assignment with another value, if the style asks for that."""
+        if not (self.style.values and isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value):
+            return statement
         names = bound_names([statement])
-        if not (self.filling.values and isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value):
+        if len(names) != 1:
             return statement
-        if len(names) != 1 or min(names).startswith("__") or min(names) in self.filling.spared:
+        [name] = names
+        if name.startswith("__") or name in self.style.spared:
             return statement
-        bases = [last_name(base) for node in self.new.classes.get(scope, ()) for base in node.bases]
-        is_member = any(base.endswith(("Enum", "Flag", "Choices")) for base in bases)
-        statement = copy.copy(statement)
-        statement.value = other_value(statement.value, is_member)
+        result = copy.copy(statement)
+        result.value = _other_value(statement.value, is_enum_member=self._is_enum(scope))
+        return result
+
+    def _is_enum(self, scope: str) -> bool:
+        bases = (base for node in self.new.classes.get(scope, ()) for base in node.bases)
+        return any(last_name(base).endswith(("Enum", "Flag", "Choices")) for base in bases)
+
+    def _revert_statement(self, scope: str, statement: ast.stmt) -> ast.stmt:
+        """The statement, with the functions and classes in it rewritten."""
+        if isinstance(statement, Function):
+            is_undone = qualify(scope, statement.name) in self.undone
+            return self.functions.revert(scope, statement) if is_undone else statement
+        if isinstance(statement, ast.ClassDef):
+            return self._revert_class(qualify(scope, statement.name), statement)
+        if any(isinstance(inner, Definition) for inner in flatten([statement])):
+            return self._revert_blocks(scope, statement)
         return statement
 
-    def _statement(self, scope: str, node: ast.stmt) -> ast.stmt:
-        if isinstance(node, Function):
-            return self._function(scope, node) if qualify(scope, node.name) in self.undone else node
-        if isinstance(node, ast.ClassDef):
-            return self._class(qualify(scope, node.name), node)
-        if not any(isinstance(part, Definition) for part in flatten([node])):
-            return node
-        return self._nested(scope, node)  # type: ignore[return-value]
-
-    def _nested(self, scope: str, node: ast.AST) -> ast.AST:
-        """A block such as `if`, with the definitions in it rewritten."""
+    def _revert_blocks(self, scope: str, node: _Compound) -> _Compound:
+        """A statement such as `if`, or a clause such as `except`, with the definitions under it rewritten."""
         result = copy.copy(node)
         for field, value in ast.iter_fields(node):
             if field in ("handlers", "cases"):
-                setattr(result, field, [self._nested(scope, clause) for clause in value])
+                setattr(result, field, [self._revert_blocks(scope, clause) for clause in value])
             elif field in ("body", "orelse", "finalbody"):
-                setattr(result, field, [self._statement(scope, part) for part in value])
+                setattr(result, field, [self._revert_statement(scope, statement) for statement in value])
         return result
 
-    def _class(self, name: str, node: ast.ClassDef) -> ast.ClassDef:
+    def _revert_class(self, name: str, node: ast.ClassDef) -> ast.ClassDef:
         result = copy.copy(node)
-        result.body = self._scope(name, node.body)
+        result.body = self._revert_scope(name, node.body)
         if name not in self.old.classes:
             return result
         old = self.old.classes[name][-1]
         if name in self.undone and class_header(old, typed=False) != class_header(node, typed=False):
-            generic = [base for base in node.bases if last_name(base) == "Generic"]  # taking parameters is API
-            result.bases = [base for base in old.bases if last_name(base) != "Generic" or not generic] + generic
+            result.bases = _old_bases_with_new_generic(old, node)
             result.keywords, result.decorator_list = old.keywords, old.decorator_list
-        added = [
-            own
-            for own in sorted(bound_names(node.body) - bound_names(self.old.scopes[name]))
-            if (f"{name}.{own}" in self.undone or name in self.undone)
-            and Key(self.path, f"{name}.{own}") not in self.versions.origins
-            and not self._is_first_constructor(f"{name}.{own}")
-        ]
-        if added:
-            result.decorator_list = [*result.decorator_list, expression(f"{HELPERS}.inherit(*{added!r})")]
+        if members := self._undone_new_members(name, node):
+            # Any of them may be an override. `inherit` finds that out at run time, and deletes those that are.
+            result.decorator_list = [*result.decorator_list, expression(f"{HELPERS}.inherit(*{members!r})")]
         return result
 
-    def _function(self, scope: str, node: Function) -> ast.stmt:
-        key = Key(self.path, qualify(scope, node.name))
-        origin = key if key.name in self.old.functions else self.versions.origins.get(key)
-        olds = self.versions.modules(origin.path)[0].functions[origin.name] if origin else []
-        if origin and (old := _counterpart(olds, node, self.new.functions[key.name])):
-            old = with_named_arguments(with_renamed_keywords(old, self.versions.keywords), self.versions.moved)
-            old = old if origin.path == self.path else self._fitted(old, node, scope)
-            return restored(old, node, list(self._own_imports(old, origin.path)))
-        if earlier := [part for part in self.old.own_statements(scope) if node.name in bound_names([part])]:
-            return next(_revived(earlier[-1], {node.name}))  # it was an import, a lambda or another value
-        if scope in self.old.classes and self._class_did_without(scope, node.name):
-            return ast.Pass()
-        is_method = bool(scope) and not any(last_name(part) == "staticmethod" for part in node.decorator_list)
-        return emptied(node, self.filling, is_method, self.versions.decorators.get(node.name, set()))
-
-    def _fitted(self, old: Function, node: Function, scope: str) -> Function:
-        """From another file, it loses the decorators and defaults that would break the import of this one."""
-        on_import = [*old.decorator_list, *old.args.defaults, *filter(None, old.args.kw_defaults)]
-        if free_names(on_import) <= bound_names([*self.new.tree.body, *self.new.scopes[scope]]):
-            return old
-        old, old.args = copy.copy(old), copy.copy(old.args)
-        old.decorator_list, old.args.defaults = node.decorator_list, []
-        old.args.kw_defaults = [None] * len(old.args.kwonlyargs)
-        return old
-
-    def _class_did_without(self, scope: str, name: str) -> bool:
-        """Python has its own behaviour where a special method is absent, and a property may have been an attribute."""
-        if name.startswith("__") and name.endswith("__"):
-            return not self._is_first_constructor(qualify(scope, name))
-        return name in attributes_set(self.old.source(self.old.classes[scope]))
-
-    def _is_first_constructor(self, name: str) -> bool:
-        """With none to inherit, it is emptied, so that the class still takes the head's arguments."""
-        owner, _, method = name.rpartition(".")
-        return method == "__init__" and not any(node.bases or node.decorator_list for node in self.old.classes[owner])
-
-    def _own_imports(self, function: Function, home: str) -> Iterator[ast.stmt]:
-        """The base's imports of what its body uses and this file binds in another style or, after a move, lacks."""
-        styles = {name: type(part) for part in flatten(self.new.tree.body) for name in bound_names([part])}
-        used = identifiers(function.body) - {part.arg for part in parameters(function.args)}
-        for part in self.versions.modules(home)[0].tree.body:
-            if isinstance(part, Import) and not getattr(part, "level", 0):
-                other = ast.Import if isinstance(part, ast.ImportFrom) else ast.ImportFrom
-                lacking = (other, None) if home != self.path else (other,)
-                if wanted := {name for name in bound_names([part]) & used if styles.get(name) in lacking}:
-                    yield from _revived(part, wanted)
+    def _undone_new_members(self, class_name: str, node: ast.ClassDef) -> list[str]:
+        """The members that an old class gained, that are to be undone and have no old body to go back to."""
+        new_members = bound_names(node.body) - bound_names(self.old.scopes[class_name])
+        return [
+            member
+            for member in sorted(new_members)
+            if (qualify(class_name, member) in self.undone or class_name in self.undone)
+            and Key(self.path, qualify(class_name, member)) not in self.base.origins
+            and not is_first_constructor(self.old, class_name, member)
+        ]
 
 
-def _role(node: Function) -> set[object]:
-    if node.name == "_":  # as singledispatch's are all called
-        return {fingerprint([*node.decorator_list, *(part.annotation for part in parameters(node.args)[:2])])}
-    return {last_name(part) for part in node.decorator_list if last_name(part) in ("overload", "setter", "deleter")}
+def _predecessors(statement: ast.stmt, unplaced: list[ast.stmt], old_body: list[ast.stmt]) -> list[ast.stmt]:
+    """The base's statements that take the place of an edited one: those that bound the same names.
 
-
-def _counterpart(olds: list[Function], node: Function, siblings: list[Function]) -> Function | None:
-    """Of several definitions of one name, the one in the same role and place."""
-    peers, alike = ([other for other in group if _role(other) == _role(node)] for group in (siblings, olds))
-    if "overload" in _role(node):
-        return node
-    return alike[min(peers.index(node), len(alike) - 1)] if alike else None
-
-
-def _provides(statement: ast.stmt, names: set[str]) -> bool:
-    return isinstance(statement, Definition | Import) and bool(bound_names([statement]) & names)
-
-
-def _identity(statement: ast.stmt) -> object:
+    They are among the `unplaced` edits, unless the name was a function, a class or an import in the base.
+    """
     names = bound_names([statement])
-    return min(names) if names else fingerprint(statement, outline=True)
+    if not names:
+        return []
+    if assignments := [old for old in unplaced if bound_names([old]) & names]:
+        return assignments
+    for old in reversed(old_body):
+        if isinstance(old, Definition | Import) and bound_names([old]) & names:
+            return [old]
+    return []
 
 
-def _must_come_first(statement: ast.stmt, index: int) -> bool:
-    return (index == 0 and is_docstring(statement)) or (
-        isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
-    )
+def _old_bases_with_new_generic(old: ast.ClassDef, new: ast.ClassDef) -> list[ast.expr]:
+    """The base classes that the class had. The head's `Generic[T]` stays, since a test may write `Box[int]`."""
+    new_generic = [base for base in new.bases if last_name(base) == "Generic"]
+    if not new_generic:
+        return old.bases
+    return [base for base in old.bases if last_name(base) != "Generic"] + new_generic
 
 
-def _revived(statement: ast.stmt, wanted: set[str]) -> Iterator[ast.stmt]:
-    """A removed statement may lean on something else that is gone, and must not break the module for that."""
-    if isinstance(statement, Import):
-        if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
-            return
-        statement = copy.copy(statement)
-        statement.names = [name for name in statement.names if imported_name(name) in wanted]
-    yield ast.Try([statement], [ast.ExceptHandler(expression("Exception"), None, [ast.Pass()])], [], [])
+def _other_value(value: ast.expr, is_enum_member: bool) -> ast.expr:
+    """Another number for a number, another string for a string, and None for the rest.
+
+    Keeping the type means that a test which merely uses the constant does not fail.
+    """
+    constant = value.value if isinstance(value, ast.Constant) else None
+    if isinstance(constant, int | float) and not isinstance(constant, bool):
+        return ast.Constant(_UNUSED_ENUM_VALUE if is_enum_member else constant + 1)
+    return ast.Constant("<stub>" if isinstance(constant, str) else None)

@@ -1,134 +1,169 @@
-"""One function with its change undone: the base's body under the head's signature, or an empty body."""
+"""Choosing what stands in place of a changed function of the head. The first row that fits decides.
+
+A function is undone in one of four ways:
+
+    in the base it was                 example                         it becomes
+    a function, under any name         def fee(n): return n            the old body under the new signature
+    an import or a value               from math import prod           that statement
+    something its class did without    no `__eq__`; `self.size = 1`    `pass`
+    nothing                                                            an empty function
+"""
 
 import ast
 import copy
-from collections.abc import Sequence
-from itertools import dropwhile
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from redproof.languages.python.syntax.module import Function, is_docstring, last_name, own_nodes, parameters
-from redproof.languages.python.syntax.unparse import expression, statements
-from redproof.languages.python.variants.adapt_calls import positional, renamed_parameters
-from redproof.languages.python.variants.match_functions import tokens
-
-HELPERS = "__import__('_redproof_probe.stubbed', fromlist=['_'])"
-# These decide how a function is called, so they belong to its signature.
-_SHAPES = frozenset(
-    ("asynccontextmanager cached_property classmethod contextmanager property setter staticmethod").split()
+from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.syntax.fingerprint import fingerprint
+from redproof.languages.python.syntax.module import (
+    Function,
+    Import,
+    Module,
+    attributes_set,
+    bound_names,
+    decorator_names,
+    evaluated_on_import,
+    flatten,
+    free_names,
+    identifiers,
+    parameter_names,
+    parameters,
+    qualify,
 )
-# Python insists on a type for these, and would otherwise crash any test that comes near.
-_SPECIAL_RESULTS = {
-    "__bool__": ("False", "True"),
-    "__bytes__": ("b''", "b'stub'"),
-    "__float__": ("0.0", "1.0"),
-    "__iter__": ("iter(())", "iter([{opaque}])"),
-    **dict.fromkeys(("__len__", "__int__", "__index__", "__hash__"), ("0", "1")),
-    **dict.fromkeys(("__str__", "__repr__", "__format__", "__fspath__"), ("''", "'stub'")),
-    **dict.fromkeys(("__init__", "__exit__", "__aexit__"), ("None", "None")),
-    **dict.fromkeys(("__enter__", "__aenter__", "__aiter__"), ("{first}", "{first}")),
-    "__new__": ("super().__new__({first})",) * 2,
-    "__setattr__": ("super().__setattr__(*[{rest}][:2])",) * 2,
-}
-_SPECIAL_ERRORS = {"__getattr__": "AttributeError", "__next__": "StopIteration", "__anext__": "StopAsyncIteration"}
-_LEFT_ALONE = ("__getattribute__", "__class_getitem__", "__await__", "__dir__")
+from redproof.languages.python.variants.adapt_calls import with_named_arguments, with_renamed_keywords
+from redproof.languages.python.variants.aligned_base import AlignedBase
+from redproof.languages.python.variants.empty_function import NEVER_EMPTIED, emptied, emptied_decorator
+from redproof.languages.python.variants.put_back import guarded
+from redproof.languages.python.variants.restore_function import restored
 
 
 class StubStyle(NamedTuple):
     """How new code is emptied."""
 
-    opaque: bool = False  # return a truthy value that equals nothing, not None
-    on_import: bool = False  # also while modules are being imported
-    in_fixtures: bool = True  # also in fixtures, `setUp` and their clean-up
-    values: bool = False  # new top-level values and class attributes get other values
-    spared: frozenset[str] = frozenset()  # but for these
+    opaque: bool = False  # return a truthy value that equals nothing, instead of None
+    on_import: bool = False  # be empty even while modules are being imported
+    in_fixtures: bool = True  # be empty in fixtures, `setUp` and their clean-up too
+    values: bool = False  # give other values to new top-level constants and class attributes
+    spared: frozenset[str] = frozenset()  # the names that keep their values all the same
 
 
-def _split(body: list[ast.stmt]) -> tuple[list[ast.stmt], list[ast.stmt]]:
-    """The docstring, if there is one, and the rest."""
-    return (body[:1], body[1:]) if is_docstring(body[0]) else ([], body)
+class FunctionReverter:
+    """Undoes the functions of one file."""
+
+    def __init__(self, base: AlignedBase, path: str, style: StubStyle) -> None:
+        self.base, self.path, self.style = base, path, style
+        self.old, self.new = base.editable_pair(path)
+
+    def revert(self, scope: str, function: Function) -> ast.stmt:
+        """The statement that stands in place of one of the head's functions."""
+        if restored_function := self._restored(scope, function):
+            return restored_function
+        for statement in reversed(self.old.own_statements(scope)):
+            if function.name in bound_names([statement]):
+                return next(guarded(statement, {function.name}))
+        if scope in self.old.classes and self._class_did_without(scope, function.name):
+            return ast.Pass()
+        return self._emptied(scope, function)
+
+    def _restored(self, scope: str, function: Function) -> Function | None:
+        """The function with its old body, or None if the base has no version of it."""
+        key = Key(self.path, qualify(scope, function.name))
+        origin = key if key.name in self.old.functions else self.base.origins.get(key)
+        if origin is None:
+            return None
+        old_definitions = self.base.editable_pair(origin.path).old.functions[origin.name]
+        old = _counterpart(function, self.new.functions[key.name], old_definitions)
+        if old is None:
+            return None
+        old = with_renamed_keywords(old, self.base.renamed_keywords)
+        old = with_named_arguments(old, self.base.shifted_parameters)
+        if origin.path != self.path and not self._can_be_defined_here(scope, old):
+            old = _without_decorators_and_defaults(old, function)
+        return restored(old, function, list(self._imports_for(old, origin.path)))
+
+    def _can_be_defined_here(self, scope: str, old: Function) -> bool:
+        """Whether this file has all the names in the decorators and defaults of a function from another file."""
+        return free_names(evaluated_on_import(old)) <= bound_names([*self.new.tree.body, *self.new.scopes[scope]])
+
+    def _imports_for(self, old: Function, old_path: str) -> Iterator[ast.stmt]:
+        """The base's absolute imports that an old body must repeat for itself.
+
+        One reason is that the head imports the name in the other form: `import datetime` became
+        `from datetime import datetime`. The other is that the function moved to a file that lacks the name.
+        """
+        bound_by = {
+            name: type(statement) for statement in flatten(self.new.tree.body) for name in bound_names([statement])
+        }
+        used = identifiers(old.body) - parameter_names(old.args)
+        missing = used - bound_by.keys() if old_path != self.path else set()
+        for statement in _absolute_imports(self.base.editable_pair(old_path).old):
+            other_form = ast.Import if isinstance(statement, ast.ImportFrom) else ast.ImportFrom
+            names = bound_names([statement]) & used
+            if wanted := {name for name in names if name in missing or bound_by.get(name) is other_form}:
+                yield from guarded(statement, wanted)
+
+    def _class_did_without(self, class_name: str, method: str) -> bool:
+        """Whether the old class worked without this new method, so that leaving it out undoes it.
+
+        Python has its own behaviour where a special method is absent, and a property may have been an attribute.
+        """
+        if method.startswith("__") and method.endswith("__"):
+            return not is_first_constructor(self.old, class_name, method)
+        return method in attributes_set(self.old.source(self.old.classes[class_name]))
+
+    def _emptied(self, scope: str, function: Function) -> Function:
+        if function.name in NEVER_EMPTIED:
+            return function
+        decorators, style = self.base.decorators, self.style
+        if function.name in decorators.used:
+            is_method = bool(scope) and "staticmethod" not in decorator_names(function)
+            return emptied_decorator(function, is_method, is_used_bare=function.name in decorators.used_bare)
+        return emptied(function, opaque=style.opaque, on_import=style.on_import, in_fixtures=style.in_fixtures)
 
 
-def emptied(node: Function, filling: StubStyle, is_method: bool, as_decorator: set[bool]) -> Function:
-    """`as_decorator` holds True if it is used as `@name(…)`, and False if as `@name`."""
-    if node.name in _LEFT_ALONE:
-        return node
-    result = copy.copy(node)
-    docstring, rest = _split(node.body)
-    if as_decorator:
-        given = [*node.args.posonlyargs, *node.args.args][is_method:] if False in as_decorator else []
-        result.body = docstring + statements(f"return {HELPERS}.unchanged({given[0].arg if given else ''})")
-        return result
-    condition = expression("True" if filling.on_import else f"{HELPERS}.is_empty({filling.in_fixtures})")
-    result.body = [*docstring, ast.If(condition, statements(_empty_body(node, filling.opaque)), []), *rest]
+def is_first_constructor(old: Module, class_name: str, method: str) -> bool:
+    """Whether a new method is the `__init__` of an old class that had none to inherit or generate.
+
+    It is emptied rather than left out, so that the class still takes the head's arguments.
+    """
+    return method == "__init__" and not any(node.bases or node.decorator_list for node in old.classes[class_name])
+
+
+def _counterpart(
+    function: Function, new_definitions: list[Function], old_definitions: list[Function]
+) -> Function | None:
+    """Of the base's definitions of one name, the one with the function's role and its position in that role."""
+    role = _role(function)
+    if "overload" in role:
+        return function  # it never runs, so there is nothing to undo
+    new_peers = [definition for definition in new_definitions if _role(definition) == role]
+    old_peers = [definition for definition in old_definitions if _role(definition) == role]
+    if not old_peers:
+        return None
+    return old_peers[min(new_peers.index(function), len(old_peers) - 1)]
+
+
+def _role(function: Function) -> set[object]:
+    """What tells a definition from others of its name: being an overload, a setter or a deleter.
+
+    The cases of a `singledispatch` are all called `_`, and are told apart by the type that they are registered for.
+    """
+    if function.name == "_":
+        annotations = [parameter.annotation for parameter in parameters(function.args)[:2]]
+        return {fingerprint([*function.decorator_list, *annotations])}
+    return {name for name in decorator_names(function) if name in ("overload", "setter", "deleter")}
+
+
+def _without_decorators_and_defaults(old: Function, new: Function) -> Function:
+    """A copy of the old function with no defaults, and with the new one's decorators in place of its own."""
+    result = copy.copy(old)
+    result.decorator_list = new.decorator_list
+    result.args = copy.copy(old.args)
+    result.args.defaults = []
+    result.args.kw_defaults = [None for _ in old.args.kwonlyargs]
     return result
 
 
-def _empty_body(node: Function, opaque: bool) -> str:
-    value = f"{HELPERS}.OPAQUE" if opaque else "None"
-    if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in own_nodes(node)):
-        yields_once = any(last_name(part).endswith(("contextmanager", "fixture")) for part in node.decorator_list)
-        return f"yield {value}; return" if opaque or yields_once else "return"
-    if node.name in _SPECIAL_ERRORS:
-        return f"raise {_SPECIAL_ERRORS[node.name]}"
-    if node.name in _SPECIAL_RESULTS:
-        first, *rest = [part.arg for part in parameters(node.args)] or ["None"]
-        value = _SPECIAL_RESULTS[node.name][opaque].format(opaque=value, first=first, rest=", ".join(rest))
-    return f"return {value}"
-
-
-def other_value(value: ast.expr | None, is_enum_member: bool) -> ast.expr:
-    """A number or a text keeps its type, so that merely using it is no red."""
-    known = value.value if isinstance(value, ast.Constant) else None
-    if isinstance(known, int | float) and not isinstance(known, bool):
-        return ast.Constant(1 << 40 if is_enum_member else known + 1)  # a member must not equal the next one
-    return ast.Constant("<stub>" if isinstance(known, str) else None)
-
-
-def _defaults(arguments: ast.arguments) -> dict[str, ast.expr]:
-    found = dict(zip(reversed(positional(arguments)), reversed(arguments.defaults), strict=False))
-    keywords = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
-    return found | {part.arg: default for part, default in keywords if default}
-
-
-def restored(old: Function, new: Function, imports: Sequence[ast.stmt] = ()) -> Function:
-    result = copy.copy(new)
-    shapes = [{last_name(part) for part in node.decorator_list} & _SHAPES for node in (old, new)]
-    renamed = {} if _already_accepts(old, new) else renamed_parameters(old, new)
-    # A decorator that names a parameter, as click's do, is part of the signature too.
-    if shapes[0] == shapes[1] and not any(renamed.keys() & tokens(ast.unparse(part)) for part in old.decorator_list):
-        result.decorator_list = old.decorator_list
-    prologue = [*imports, *statements("\n".join(f"{before} = {after}" for before, after in renamed.items()))]
-    result.args = old.args if _already_accepts(old, new) else _signature(old.args, new.args, renamed)
-    result.body = [*_split(new.body)[0], *prologue, *_split(old.body)[1], ast.Pass()]
-    if isinstance(old, ast.AsyncFunctionDef) and isinstance(new, ast.FunctionDef):
-        return old  # its `await`s cannot stand in a plain function
-    return result
-
-
-def _already_accepts(old: Function, new: Function) -> bool:
-    """Whether the base read the head's new parameters from `**kwargs`."""
-    added = {part.arg for part in parameters(new.args)} - {part.arg for part in parameters(old.args)}
-    texts = {node.value for node in ast.walk(old) if isinstance(node, ast.Constant) and isinstance(node.value, str)}
-    return old.args.kwarg is not None and bool(added) and added <= texts
-
-
-def _signature(old: ast.arguments, new: ast.arguments, renamed: dict[str, str]) -> ast.arguments:
-    """The head's parameters with the base's defaults, widened so that the base's callers and body still work."""
-    old_names, new_names = ({part.arg for part in parameters(arguments)} for arguments in (old, new))
-    defaults = _defaults(new) | {renamed.get(name, name): value for name, value in _defaults(old).items()}
-    dropped = old_names - new_names - renamed.keys()
-    optional = dropped | (new_names - old_names - set(renamed.values()))
-
-    result = copy.copy(new)
-    tail = [ast.arg(name) for name in positional(old)[len(positional(new)) :] if name in dropped and not new.vararg]
-    named = [part.arg for part in (*old.posonlyargs, *old.args, *old.kwonlyargs)]
-    keywords = [ast.arg(name) for name in named if name in dropped - {part.arg for part in tail}]
-    result.args, result.kwonlyargs = [*new.args, *tail], [*new.kwonlyargs, *keywords]
-    result.vararg = new.vararg or (old.vararg if old.vararg and old.vararg.arg in dropped else None)
-    result.kwarg = new.kwarg or (old.kwarg if old.kwarg and old.kwarg.arg in dropped else None)
-    defaults = {name: ast.Constant(None) for name in optional} | defaults
-    result.kw_defaults = [defaults.get(part.arg) for part in result.kwonlyargs]
-    # Only the last parameters can have defaults, so one that the head put in front makes the others optional too.
-    names = list(dropwhile(lambda name: name not in defaults, positional(result)))
-    result.defaults = [defaults.get(name, ast.Constant(None)) for name in names]
-    return result
+def _absolute_imports(module: Module) -> list[Import]:
+    return [node for node in module.tree.body if isinstance(node, Import) and not getattr(node, "level", 0)]

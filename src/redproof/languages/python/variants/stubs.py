@@ -1,19 +1,26 @@
-"""The head with changes undone and its names kept: all of them for the stubbed side, or one to see what holds it."""
+"""The head with changes undone and its names kept: all of them for the stubbed side, or one to see what holds it.
+
+A test of new code fails on the base merely because a name is missing, which proves nothing. On the stubbed side every
+name exists, so the test can fail only because of what the code does:
+
+    base                 head                     stubbed (simplified)
+    def fee(n):          def fee(n, rush=False):  def fee(n, rush=False):
+        return n             return n + rush          return n
+                         def tax(n):              def tax(n):
+                             return n / 5             return None
+"""
 
 import ast
 import re
 from collections.abc import Collection
 from functools import cached_property
+from typing import NamedTuple
 
 from redproof.languages.python.reach.resolver import Key
-from redproof.languages.python.syntax.module import (
-    Import,
-    bound_names,
-    identifiers,
-)
+from redproof.languages.python.syntax.module import Import, bound_names, identifiers
 from redproof.languages.python.trees import PythonTrees
-from redproof.languages.python.variants.adapt_calls import unmended_callees
-from redproof.languages.python.variants.aligned_base import AlignedBase, called_as
+from redproof.languages.python.variants.adapt_calls import unadapted_callees
+from redproof.languages.python.variants.aligned_base import AlignedBase
 from redproof.languages.python.variants.revert_file import FileReverter
 from redproof.languages.python.variants.revert_function import StubStyle
 from redproof.model.change import MODULE, Change, Difference
@@ -22,103 +29,137 @@ Overlay = dict[str, bytes | None]
 """Files to lay over the head. None stands for the base's version of that path, or its absence."""
 
 
-def _words(nodes: Collection[ast.AST]) -> set[str]:
-    return {word for node in nodes for word in re.findall(r"\w+", ast.unparse(node))}
+class _RemovedDefinition(NamedTuple):
+    path: str
+    statement: ast.stmt
 
 
 class Stubs:
-    def __init__(self, trees: PythonTrees, difference: Difference, aligned: bool = True) -> None:
-        self.trees, self.difference, self.versions = trees, difference, AlignedBase(trees, difference, aligned)
+    """Makes the overlays that undo changes. For `aligned`, see `AlignedBase`."""
 
-    @cached_property
-    def _lost(self) -> dict[str, list[tuple[str, ast.stmt]]]:
-        """Each name that only the base has, with the files and statements that defined it."""
-        lost: dict[str, list[tuple[str, ast.stmt]]] = {}
-        for path, (old, new) in self.versions.parsed.items():
-            for scope in old.scopes.keys() & new.scopes.keys():
-                names = bound_names(old.scopes[scope]) - bound_names(new.scopes[scope])
-                for statement in old.scopes[scope] if names else ():
-                    for name in bound_names([statement]) & names:
-                        lost.setdefault(name, []).append((path, statement))
-        return lost
+    def __init__(self, trees: PythonTrees, difference: Difference, aligned: bool = True) -> None:
+        self.trees, self.difference = trees, difference
+        self._base = AlignedBase(trees, difference, aligned)
 
     def everything(self, filling: StubStyle) -> Overlay:
-        filling = filling._replace(spared=self.versions.extracted) if filling.values else filling
-        return self._with_removed(self.difference.changes, filling)
+        """The overlay that undoes every change, and puts back all that was removed. Added data files stay."""
+        if filling.values:
+            filling = filling._replace(spared=self._base.names_in_rewritten_code)
+        return self._undo_and_put_all_back(self.difference.changes, filling)
 
     def one(self, change: Change, filling: StubStyle) -> Overlay:
-        """Empty where undoing the change alters nothing."""
-        if not self._alters(change, filling):
+        """The overlay that undoes one change, and puts back what its old code needs. Empty if that alters nothing."""
+        if not self._undoing_alters(change, filling):
             return {}
-        forwarding = {path: content for path, content in self._removed_files.items() if content}
-        return forwarding | self._undo([change], filling, self._needs(change), added_files=True)
+        forwarding_files = {path: content for path, content in self._removed_files.items() if content}
+        needed = self._removed_names_needed_by(change)
+        return forwarding_files | self._undo([change], filling, needed, remove_added_files=True)
 
     def removed_names(self) -> Overlay:
-        """Nothing undone, but what the change took away is back, so that the base's tests can import it."""
-        return Stubs(self.trees, self.difference, aligned=False)._with_removed([], StubStyle())
+        """The overlay that undoes nothing but puts back what was removed, so that the base's tests can import it."""
+        return Stubs(self.trees, self.difference, aligned=False)._undo_and_put_all_back([], StubStyle())
 
-    def _with_removed(self, changes: list[Change], filling: StubStyle) -> Overlay:
-        return self._removed_files | self._undo(changes, filling, self._lost.keys(), added_files=False)
+    @cached_property
+    def hazards(self) -> list[tuple[str, str]]:
+        """The ids of each callee and caller that no longer fit together on the stubbed side.
+
+        The callee keeps the head's way of being called, and the caller's old body uses the base's in a way that could
+        not be adapted. A test that runs both may fail for that reason alone.
+        """
+        shifted, toggled = self._base.shifted_parameters, self._base.toggled_properties
+        if not shifted and not toggled:
+            return []
+        return [
+            (callee.change.id, caller.change.id)
+            for caller in self._base.edited_functions
+            for name in unadapted_callees(caller.old, shifted) | (toggled & identifiers([caller.old]))
+            for callee in self._base.edited_functions
+            if callee.called_as == name and callee.change != caller.change
+        ]
+
+    def _undo_and_put_all_back(self, changes: list[Change], style: StubStyle) -> Overlay:
+        needed = self._removed_definitions.keys()
+        return self._removed_files | self._undo(changes, style, needed, remove_added_files=False)
+
+    def _undo(
+        self, changes: list[Change], style: StubStyle, needed: Collection[str], remove_added_files: bool
+    ) -> Overlay:
+        """The files with these changes undone, and with the removed names in `needed` put back."""
+        overlay: Overlay = {}
+        undone_by_path: dict[str, set[str]] = {
+            definition.path: set() for name in needed for definition in self._removed_definitions[name]
+        }
+        for change in changes:
+            if change.kind != "file":
+                undone_by_path.setdefault(change.path, set()).add(change.name)
+            elif change.edit == "modified" or remove_added_files:
+                overlay[change.path] = None
+        for path, undone in undone_by_path.items():
+            if path in self.trees.head:
+                overlay[path] = FileReverter(self._base, path, undone, style, needed).content()
+            else:
+                overlay[path] = self._removed_files[path]
+        return overlay
+
+    def _undoing_alters(self, change: Change, style: StubStyle) -> bool:
+        """Whether the file is any different with the change undone. A new constant, for one, is mostly kept."""
+        if change.kind != "values":
+            return True
+        undone = FileReverter(self._base, change.path, {change.name}, style, needed=())
+        untouched = FileReverter(self._base, change.path, set(), style, needed=())
+        return undone.content() != untouched.content()
 
     @cached_property
     def _removed_files(self) -> Overlay:
-        """As they were, but for what now points to its new place."""
+        """The overlay that brings back the removed files: as they were, or as aligning them with the head left them."""
         overlay: Overlay = {path: None for path in self.trees.product_paths if path not in self.trees.head}
-        for path, (old, _) in self.versions.parsed.items():
+        for path, (old, _) in self._base.pairs.items():
             if path in overlay and old is not self.trees.module(self.trees.base, path):
                 overlay[path] = old.text.encode()
         return overlay
 
-    def _alters(self, change: Change, filling: StubStyle) -> bool:
-        if change.kind != "values":
-            return True
-        bare = [
-            FileReverter(self.versions, change.path, undone, filling, ()).result() for undone in ({change.name}, set())
-        ]
-        return bare[0] != bare[1]
+    @cached_property
+    def _removed_definitions(self) -> dict[str, list[_RemovedDefinition]]:
+        """Each name that a scope has only in the base, with the statements that defined it."""
+        definitions: dict[str, list[_RemovedDefinition]] = {}
+        for path, (old, new) in self._base.pairs.items():
+            for scope in old.scopes.keys() & new.scopes.keys():
+                removed = bound_names(old.scopes[scope]) - bound_names(new.scopes[scope])
+                if not removed:
+                    continue
+                for statement in old.scopes[scope]:
+                    for name in bound_names([statement]) & removed:
+                        definitions.setdefault(name, []).append(_RemovedDefinition(path, statement))
+        return definitions
 
-    def _needs(self, change: Change) -> set[str]:
-        """The removed names that the base's version of a change uses, and those that they use."""
-        if change.kind == "file" or not self._lost:
+    def _removed_names_needed_by(self, change: Change) -> set[str]:
+        """The removed names that the base's version of a change uses, directly or through each other."""
+        if change.kind == "file" or not self._removed_definitions:
             return set()
-        origin = self.versions.origins.get(Key(change.path, change.name), Key(change.path, change.name))
-        old, scope = self.versions.parsed[origin.path][0], origin.name.removeprefix(MODULE)
-        nodes: list[ast.AST] = [*old.functions.get(scope, ())]
-        outer, _, name = scope.rpartition(".")
-        nodes += [part for part in old.own_statements(outer) if name in bound_names([part])]  # it was no function
-        if change.kind == "values":
-            nodes += [part for part in old.own_statements(scope) if not isinstance(part, Import)]
-            nodes += [part for node in old.classes.get(scope, ()) for part in (*node.bases, *node.decorator_list)]
+        code = self._old_code_of(change)
         needed: set[str] = set()
-        while names := (_words(nodes) & self._lost.keys()) - needed:
+        while names := (_words_in(code) & self._removed_definitions.keys()) - needed:
             needed |= names
-            nodes = [part for name in names for _, part in self._lost[name] if not isinstance(part, Import)]
+            statements = (definition.statement for name in names for definition in self._removed_definitions[name])
+            code = [statement for statement in statements if not isinstance(statement, Import)]
         return needed
 
-    def _undo(self, changes: list[Change], filling: StubStyle, needed: Collection[str], added_files: bool) -> Overlay:
-        overlay: Overlay = {}
-        undone: dict[str, set[str]] = {path: set() for name in needed for path, _ in self._lost[name]}
-        for change in changes:
-            if change.kind != "file":
-                undone.setdefault(change.path, set()).add(change.name)
-            elif change.edit == "modified" or added_files:
-                overlay[change.path] = None
-        for path, names in undone.items():
-            overlay[path] = (
-                FileReverter(self.versions, path, names, filling, needed).result()
-                if path in self.trees.head
-                else self._removed_files[path]
-            )
-        return overlay
+    def _old_code_of(self, change: Change) -> list[ast.AST]:
+        """The code of the base that undoing the change brings back."""
+        key = Key(change.path, change.name)
+        origin = self._base.origins.get(key, key)
+        old, name = self._base.pairs[origin.path].old, origin.name.removeprefix(MODULE)
+        code: list[ast.AST] = [*old.functions.get(name, ())]
+        # In the base it may have been an assignment or an import.
+        outer_scope, _, bare_name = name.rpartition(".")
+        code += [statement for statement in old.own_statements(outer_scope) if bare_name in bound_names([statement])]
+        if change.kind == "values":
+            code += [statement for statement in old.own_statements(name) if not isinstance(statement, Import)]
+            for node in old.classes.get(name, ()):
+                code += [*node.bases, *node.decorator_list]
+        return code
 
-    @cached_property
-    def hazards(self) -> list[tuple[str, str]]:
-        """Pairs of a function that is now called in another way, and a changed one whose base body uses the old."""
-        versions = self.versions
-        return [
-            (callee.id, caller.id)
-            for caller, old, _ in (versions.modified if versions.moved or versions.reshaped else ())
-            for name in unmended_callees(old, versions.moved) | (versions.reshaped & identifiers([old]))
-            for callee, _, _ in versions.modified
-            if called_as(callee) == name and callee != caller
-        ]
+
+def _words_in(code: Collection[ast.AST]) -> set[str]:
+    """Every word in the code, including those in strings: `getattr(self, "size")` needs `size`."""
+    return {word for node in code for word in re.findall(r"\w+", ast.unparse(node))}
