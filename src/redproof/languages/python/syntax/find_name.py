@@ -9,9 +9,9 @@ Here `TestCart.test_total` and `test_total` are defined, `TestCart.test_tax` may
 import ast
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
-Presence = Literal["defined", "inherited", "absent", "unparsed"]
+from redproof.interfaces.definitions import Presence
+
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _BASES_WITHOUT_TESTS = ("object", "TestCase")
 
