@@ -58,7 +58,8 @@ def test_no_commits(project):
 
 def test_no_git(project):
     project.env["PATH"] = str(project.marks)
-    assert "git" in project.error("check")["message"]
+    error = project.error("check")
+    assert error["code"] == "no_git" and "git" in error["message"]
 
 
 def test_no_pytest(sample, tmp_path):

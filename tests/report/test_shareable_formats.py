@@ -100,6 +100,7 @@ def test_risks_without_a_line_of_their_own(project):
     assert not (out / "logs").exists()
 
 
+@pytest.mark.fast
 def test_a_huge_trace_fits_a_comment():
     risks = [
         Risk(kind="test_fails", blocking=bool(n % 2), subject=f"t.py::test_{n}", message="*" * 9000) for n in range(900)
@@ -109,43 +110,51 @@ def test_a_huge_trace_fits_a_comment():
     assert text.count("<details>") == text.count("</details>") == 1
 
 
+@pytest.mark.fast
 def test_every_kind_of_risk_has_a_rule():
     assert set(RULES) == set(RISK_KINDS)
 
 
+@pytest.mark.fast
 def test_a_secret_that_is_a_common_word_damages_no_id_or_kind():
     risk = Risk(kind="test_fails", subject="tests/test_fails.py::test_x[fails]", message="it fails")
     (risk,) = Redactor(["fails"], []).record(trace_with([risk])).risks
     assert (risk.kind, risk.subject, risk.message) == ("test_fails", "tests/test_fails.py::test_x[***]", "it ***")
 
 
+@pytest.mark.fast
 def test_what_counts_as_secret():
     harmless = {"GIT_AUTHOR_NAME": "someone", "PWD": "/somewhere", "USE_AUTH": "true", "KEYBOARD": "dvorak"}
     secret = {"npm_token": "one-1", "AWS_ACCESS_KEY_ID": "two-2", "PGPASSWORD": "three", "PROXY": "x://a:four-4@b"}
     assert secrets_in(harmless | secret) == {"one-1", "two-2", "three", "four-4"}
 
 
+@pytest.mark.fast
 def test_only_the_home_itself_is_shortened():
     assert Redactor([], ["/root"]).text("/root/a /rooted src/root file:///root/b") == "~/a /rooted src/root file://~/b"
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize("before", ["gcc -I", "'first\\n", "\x1b[1m", "\\x1b[m", "PATH=/bin:"])
 def test_the_home_is_found_after_a_letter_that_is_no_folder(before):
     assert Redactor([], ["/home/ada"]).text(f"{before}/home/ada/x") == f"{before}~/x"
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize("show", [json.dumps, quote, quote_plus, str.encode, lambda text: [f'"{text}"']])
 @pytest.mark.parametrize("secret", ["k3Zq 9/é'vB7", 'k3Zq"9\\vB7'])
 def test_a_secret_is_found_as_programs_print_it(secret, show):
     assert "vB7" not in Redactor([secret], []).text(str(show(secret)))
 
 
+@pytest.mark.fast
 def test_a_secret_that_a_cut_goes_through():
     redactor = Redactor([TOKEN], [])
     assert redactor.text(f"a {TOKEN[:30]}\n[... cut ...]\n{TOKEN[-30:]} b") == "a ***\n[... cut ...]\n*** b"
     assert redactor.text(f"{TOKEN[-30:]} and {TOKEN[:30]}") == "*** and ***"
 
 
+@pytest.mark.fast
 def test_sarif_says_of_every_result_whether_it_is_waived():
     waived = Risk(kind="no_witness", message="None.", waiver=Waiver("no_witness", "obvious", "a" * 40, "Ada"))
     (run,) = json.loads(shareable(trace_with([waived, Risk(kind="gate_red", message="Red.")]), "sarif"))["runs"]

@@ -12,6 +12,7 @@ links = click.option("--ac", "links", metavar="AC=ID", multiple=True, help="Link
 
 
 def show(answer: "Receipt | RunList | RunDetails | Verification", output_format: str, verbose: bool = False) -> int:
+    """Print a ledger command's answer as text or JSON, and return the exit code 0."""
     from redproof.cli import console
     from redproof.report.documents import as_json
     from redproof.report.runs_text import answer_text

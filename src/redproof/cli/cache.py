@@ -4,6 +4,8 @@ import click
 
 from redproof.cli import options
 
+_MEGABYTE = 2**20
+
 
 @click.command()
 @click.argument("action", type=click.Choice(["show", "clear"]), default="show", metavar="[show|clear]")
@@ -20,12 +22,15 @@ def cache(action: str, output_format: str) -> None:
     items = list(store.items())
     sizes = {part: [item.size for item in items if item.part == part] for part in PARTS}
     if output_format == "json":
-        parts = {part: {"items": len(own), "bytes": sum(own)} for part, own in sizes.items()}
+        parts = {part: {"items": len(item_sizes), "bytes": sum(item_sizes)} for part, item_sizes in sizes.items()}
         console.show(as_json({"version": 1, "path": str(store.root), "cap": store.cap, "freed": freed, "parts": parts}))
         return
     lines = [printable(str(store.root))]
-    lines += [f"  {part:<10} {sum(own) / 2**20:8.1f} MB in {len(own)}" for part, own in sizes.items()]
-    lines.append(f"  {'cap':<10} {store.cap / 2**20:8.1f} MB")
+    lines += [
+        f"  {part:<10} {sum(item_sizes) / _MEGABYTE:8.1f} MB in {len(item_sizes)}" for part, item_sizes in sizes.items()
+    ]
+    lines.append(f"  {'cap':<10} {store.cap / _MEGABYTE:8.1f} MB")
     if action == "clear":
-        lines.append(f"Freed {freed / 2**20:.1f} MB." + " Snapshots in use were kept." * bool(sizes["snapshots"]))
+        remark = " Snapshots in use were kept." if sizes["snapshots"] else ""
+        lines.append(f"Freed {freed / _MEGABYTE:.1f} MB.{remark}")
     console.show("\n".join(lines))

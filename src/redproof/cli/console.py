@@ -8,22 +8,28 @@ import threading
 from collections.abc import Iterator
 
 from redproof.model.progress import PROGRESS_VARIABLE, Progress
-from redproof.report.terminal import Page
+from redproof.report.columns import clipped
+from redproof.report.terminal import TerminalPage
 
 WIDEST = 110
 _ERASE_LINE = "\r\x1b[K"
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_TICKS_A_SECOND = 10
 
 
-def _is_live(stream: object) -> bool:
-    return bool(getattr(stream, "isatty", bool)()) and os.environ.get("TERM") != "dumb"
+def _is_terminal(stream: object) -> bool:
+    """Whether a stream can show colour and redraw a line. A closed standard stream is None."""
+    return hasattr(stream, "isatty") and stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def page(verbose: bool = False) -> Page:
-    colour = not os.environ.get("NO_COLOR") and (_is_live(sys.stdout) or bool(os.environ.get("FORCE_COLOR")))
-    return Page(min(shutil.get_terminal_size().columns, WIDEST), colour, verbose)
+def page(verbose: bool = False) -> TerminalPage:
+    """An empty page with the width and colour that standard output can take."""
+    colour = not os.environ.get("NO_COLOR") and (_is_terminal(sys.stdout) or bool(os.environ.get("FORCE_COLOR")))
+    return TerminalPage(min(shutil.get_terminal_size().columns, WIDEST), colour, verbose)
 
 
 def show(text: str) -> None:
+    """Print a line to standard output."""
     try:
         sys.stdout.write(text + "\n")
         sys.stdout.flush()
@@ -32,6 +38,8 @@ def show(text: str) -> None:
 
 
 class _StatusLine(Progress):
+    """Progress as one line on standard error, which `draw` redraws until `finished` is set."""
+
     def __init__(self) -> None:
         self.label, self.done = "", 0
         self.total: int | None = None
@@ -45,16 +53,21 @@ class _StatusLine(Progress):
 
     def draw(self) -> None:
         tick = 0
-        while not self.finished.wait(0.1):
+        while not self.finished.wait(1 / _TICKS_A_SECOND):
             tick += 1
-            tally = f" {self.done}/{self.total}" if self.total else f" {self.done}" * bool(self.done)
-            line = f"{'⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'[tick % 10]} {self.label}{tally}  {tick // 10} s"
-            print(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)
+            line = f"{_SPINNER[tick % len(_SPINNER)]} {self._status()}  {tick // _TICKS_A_SECOND} s"
+            room = shutil.get_terminal_size().columns - 1
+            print(_ERASE_LINE + clipped(line, room), end="", file=sys.stderr, flush=True)
         print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+
+    def _status(self) -> str:
+        if self.total:
+            return f"{self.label} {self.done}/{self.total}"
+        return f"{self.label} {self.done}" if self.done else self.label
 
 
 class _ProgressFile(_StatusLine):
-    """For the MCP server, which passes the lines on."""
+    """Progress as lines added to a file, for the MCP server to pass on."""
 
     def __init__(self, path: str) -> None:
         super().__init__()
@@ -70,15 +83,16 @@ class _ProgressFile(_StatusLine):
 
     def _write(self) -> None:
         with contextlib.suppress(OSError), open(self.path, "a", encoding="utf-8", errors="replace") as file:
-            file.write(self.label + f" {self.done}/{self.total}" * bool(self.total) + "\n")
+            file.write(f"{self.label} {self.done}/{self.total}\n" if self.total else f"{self.label}\n")
 
 
 @contextlib.contextmanager
 def live_progress() -> Iterator[Progress]:
+    """Where a command reports progress: to the MCP server, to a terminal, or else nowhere."""
     if path := os.environ.pop(PROGRESS_VARIABLE, None):
         yield _ProgressFile(path)
         return
-    if not _is_live(sys.stderr):
+    if not _is_terminal(sys.stderr):
         yield Progress()
         return
     status = _StatusLine()

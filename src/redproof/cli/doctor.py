@@ -25,6 +25,6 @@ def doctor(revisions: str | None, repo: Path, output_format: str, verbose: bool,
     from redproof.report.documents import as_json
     from redproof.workflows.doctor import diagnose
 
-    found = diagnose(repo, revisions, flags)
-    console.show(as_json(found) if output_format == "json" else diagnosis_text(found, console.page(verbose)))
-    return 2 if found.problems else 0
+    diagnosis = diagnose(repo, revisions, flags)
+    console.show(as_json(diagnosis) if output_format == "json" else diagnosis_text(diagnosis, console.page(verbose)))
+    return 2 if diagnosis.problems else 0

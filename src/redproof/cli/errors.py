@@ -15,6 +15,7 @@ from redproof.system.disk import disk_full
 
 
 def explain(error: BaseException) -> RedproofError:
+    """Any exception as an error with a code, a cause and a remedy."""
     if isinstance(error, RedproofError):
         return error
     if isinstance(error, click.ClickException):
@@ -37,6 +38,7 @@ def explain(error: BaseException) -> RedproofError:
 
 
 def show(error: BaseException, args: Sequence[str]) -> None:
+    """Print an error as one line on standard error, and as JSON too if the command's `args` ask for JSON."""
     if os.environ.get("REDPROOF_DEBUG"):
         traceback.print_exception(error)
     problem = explain(error)

@@ -30,7 +30,7 @@ def gate(
     output_format: str,
 ) -> int:
     """Record a gate's verdict. With a command, run it: exit 0 if it passes, and 1 if not."""
-    from redproof.workflows.runs import gates_and_approvals as signoffs
+    from redproof.workflows.runs import gates_and_approvals
 
     if [passed, failed, skipped is not None, bool(command)].count(True) != 1:
         message = "gate takes exactly one of --passed, --failed, --skipped WHY and -- COMMAND"
@@ -38,12 +38,15 @@ def gate(
     if skipped is not None and not skipped.strip():
         raise RedproofError("usage", "--skipped has no reason", "Say why the gate was skipped.")
     if command:
-        holds, receipt = signoffs.run_gate(repo, run, name, command, on, keep_stdout_free=output_format == "json")
+        has_passed, receipt = gates_and_approvals.run_gate(
+            repo, run, name, command, on, keep_stdout_free=output_format == "json"
+        )
         answers.show(receipt, output_format)
-        return 0 if holds else 1
-    receipt = signoffs.report_gate(
-        repo, run, name, "passed" if passed else "failed" if failed else "skipped", skipped, on
-    )
+        return 0 if has_passed else 1
+    if skipped is not None:
+        receipt = gates_and_approvals.report_gate(repo, run, name, "skipped", skipped, on)
+    else:
+        receipt = gates_and_approvals.report_gate(repo, run, name, "passed" if passed else "failed", None, on)
     return answers.show(receipt, output_format)
 
 
@@ -56,6 +59,6 @@ def gate(
 @options.output_format()
 def approve(subject: str, note: str | None, by: str | None, run: str | None, repo: Path, output_format: str) -> int:
     """Approve SUBJECT: `spec`, a criterion's id, a file or a folder. The approval goes stale when that changes."""
-    from redproof.workflows.runs import gates_and_approvals as signoffs
+    from redproof.workflows.runs import gates_and_approvals
 
-    return answers.show(signoffs.approve(repo, run, subject, note, by), output_format)
+    return answers.show(gates_and_approvals.approve(repo, run, subject, note, by), output_format)

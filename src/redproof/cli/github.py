@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 # Through these files, a test could write the job's summary or steer its later steps.
 _RUNNER_FILES = ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE")
-_REFUSED = ("static", "revisions", "staged", "session", "repo", "output", "output_format")  # parameters of `check`
+# The parameters of `check` that `--args` may not set.
+_REFUSED_IN_ARGS = ("static", "revisions", "staged", "session", "repo", "output", "output_format")
 
 
 @click.command(short_help="Check a pull request or a push, in GitHub Actions.")
@@ -32,10 +33,14 @@ _REFUSED = ("static", "revisions", "staged", "session", "repo", "output", "outpu
 @click.option(
     "--refactor-label", default="refactor", metavar="NAME", help="The label that claims a refactor (default: refactor)."
 )
-@click.option("--args", "words", default="", metavar="TEXT", help="More options for `check`, quoted as in a shell.")
+@click.option(
+    "--args", "extra_args", default="", metavar="TEXT", help="More options for `check`, quoted as in a shell."
+)
 @options.python
 @options.repo
-def github(output: Path, logs: bool, claims: bool, refactor_label: str, words: str, python: str, repo: Path) -> int:
+def github(
+    output: Path, logs: bool, claims: bool, refactor_label: str, extra_args: str, python: str, repo: Path
+) -> int:
     """Check the range of the job's event, and write the job summary and annotations. It exits as `check` does.
 
     A shallow clone is deepened. A pull request's title (`refactor: …`) or label can claim a refactor.
@@ -50,18 +55,27 @@ def github(output: Path, logs: bool, claims: bool, refactor_label: str, words: s
 
     files = {name: os.environ.pop(name, "") for name in _RUNNER_FILES}
     try:
-        arguments = [*_split(words), f"--repo={repo}", f"--output={output}", *["--no-logs"] * (not logs)]
+        arguments = [*_check_arguments(extra_args), f"--repo={repo}", f"--output={output}"]
+        if not logs:
+            arguments.append("--no-logs")
         task = assignment_for(repo, os.environ.get("GITHUB_EVENT_NAME", ""), _event_file(), refactor_label)
-        arguments += [f"--python={python}"] * bool(python) + ["--refactor"] * bool(task.refactor_claim)
+        if python:
+            arguments.append(f"--python={python}")
+        if task.refactor_claim:
+            arguments.append("--refactor")
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".md") as description:
             print(task.description, file=description, flush=True)
-            trace = _check([*arguments, *[f"--claims={description.name}"] * claims, task.range])
+            if claims:
+                arguments.append(f"--claims={description.name}")
+            trace = _check([*arguments, task.range])
     except Exception as error:
         _publish_error(error, files)
         raise
     console.show("\n".join([without_commands(trace_text(trace, console.page())), *annotations(trace)]))
-    claim = f"\nThe pull request's {task.refactor_claim} claims a refactor.\n" * bool(task.refactor_claim)
-    _append(files["GITHUB_STEP_SUMMARY"], (output / "report.md").read_text(encoding="utf-8") + claim)
+    summary = (output / "report.md").read_text(encoding="utf-8")
+    if task.refactor_claim:
+        summary += f"\nThe pull request's {task.refactor_claim} claims a refactor.\n"
+    _append(files["GITHUB_STEP_SUMMARY"], summary)
     _append(files["GITHUB_OUTPUT"], f"verdict={trace.verdict}\nreport={output.absolute()}\n")
     return EXIT_CODES[trace.verdict]
 
@@ -72,25 +86,28 @@ def _event_file() -> str:
     raise RedproofError("no_event", "GITHUB_EVENT_PATH is not set", "Outside GitHub Actions, use `redproof check`.")
 
 
-def _split(words: str) -> list[str]:
+def _check_arguments(extra_args: str) -> list[str]:
+    """The text of `--args` as arguments for `check`. Raises if it holds one that is the Action's to decide."""
     import shlex
 
     from redproof.cli.check import check
 
     try:
-        arguments = shlex.split(words)
+        arguments = shlex.split(extra_args)
     except ValueError as error:
         raise RedproofError("usage", f"--args cannot be split: {error}", "Quote it as for a shell.") from None
     parsed = check.make_context("redproof check", list(arguments), help_option_names=[])
-    for own in check.params:
-        if own.name in _REFUSED and parsed.get_parameter_source(own.name) is click.core.ParameterSource.COMMANDLINE:
-            name = own.opts[0] if isinstance(own, click.Option) else "a range"
+    for parameter in check.params:
+        is_given = parsed.get_parameter_source(parameter.name or "") is click.core.ParameterSource.COMMANDLINE
+        if is_given and parameter.name in _REFUSED_IN_ARGS:
+            name = parameter.opts[0] if isinstance(parameter, click.Option) else "a range"
             why = "It would pass a change without running a test" if name == "--static" else "The Action decides that"
             raise RedproofError("usage", f"--args cannot hold {name}", f"{why}; drop it.")
     return arguments
 
 
 def _check(arguments: list[str]) -> "Trace":
+    """Run `redproof check` in this process, and return its trace."""
     from redproof.cli.check import check
     from redproof.model.trace import Trace
     from redproof.report.documents import from_json
@@ -101,6 +118,7 @@ def _check(arguments: list[str]) -> "Trace":
 
 
 def _publish_error(error: Exception, files: dict[str, str]) -> None:
+    """Show an error as an annotation, in the job's summary and in the step's outputs."""
     from redproof.cli import console, errors
     from redproof.report.annotations import annotation
     from redproof.report.issue_markdown import inert

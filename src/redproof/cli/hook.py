@@ -9,19 +9,24 @@ import click
 from redproof.cli import options
 from redproof.model.errors import RedproofError
 
-Answer = dict[str, object]
-_BEYOND_THE_AGENT = ("bad_event", "no_repository", "no_commits", "no_git", "interrupted", "internal")
+_HookReply = dict[str, object]
+_ERRORS_AN_AGENT_CANNOT_FIX = ("bad_event", "no_repository", "no_commits", "no_git", "interrupted", "internal")
 
 
-class Event(NamedTuple):
+class _HookEvent(NamedTuple):
+    """What Claude Code tells a hook."""
+
     repo: Path
     session: str
-    was_refused: bool
+    was_refused: bool  # whether a Stop hook has just refused a stop
 
 
-class _Hook(click.Command):
+class _HookCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """To Claude Code, exit 2 is a refusal. A mistyped option would repeat it at every stop, without end."""
+        """Parse as usual, but under Claude Code exit 1 on a usage error.
+
+        To Claude Code, exit 2 is a refusal. A mistyped option would repeat it at every stop, without end.
+        """
         try:
             return super().parse_args(ctx, args)
         except click.UsageError as error:
@@ -33,7 +38,7 @@ class _Hook(click.Command):
             ctx.exit(1)
 
 
-@click.command(cls=_Hook, short_help="Answer a Claude Code hook; `redproof init` sets them up.")
+@click.command(cls=_HookCommand, short_help="Answer a Claude Code hook; `redproof init` sets them up.")
 @click.argument("moment", type=click.Choice(["session-start", "stop"]))
 @click.option("--quick", is_flag=True, help="Run only the changed tests.")
 @options.python
@@ -56,14 +61,14 @@ def hook(moment: str, quick: bool, **flags: Any) -> int:
         problem = errors.explain(error)
         text = f"redproof could not check this session: {problem.message.rstrip('.')}. {problem.hint}"
         answer = {"systemMessage": text}
-        if moment == "stop" and event and not event.was_refused and problem.code not in _BEYOND_THE_AGENT:
+        if moment == "stop" and event and not event.was_refused and problem.code not in _ERRORS_AN_AGENT_CANNOT_FIX:
             answer = {"decision": "block", "reason": f"{text} If that is beyond your task, tell the user, and stop."}
     if answer:
         console.show(json.dumps(answer))
     return 0
 
 
-def _read_event() -> Event:
+def _read_event() -> _HookEvent:
     import json
     import re
 
@@ -75,14 +80,17 @@ def _read_event() -> Event:
         current = Path(fields.get("cwd") or ".")  # only this follows the agent into a worktree
         folder = checkout_of(Path(os.environ.get("CLAUDE_PROJECT_DIR") or current), current)
         session = re.sub(r"[^\w-]", "_", fields.get("session_id") or "session", flags=re.ASCII)[:100]
-        return Event(folder, f"claude-{session}", bool(fields.get("stop_hook_active")))
+        return _HookEvent(folder, f"claude-{session}", bool(fields.get("stop_hook_active")))
     except (ValueError, TypeError, AttributeError, RecursionError):
         hint = "This command is for Claude Code to call; see `redproof init`."
         raise RedproofError("bad_event", "standard input is not a hook's JSON", hint) from None
 
 
-def _scope(event: Event) -> tuple[str | None, str]:
-    """The session to check, and the command that does. Where its start was not seen, the whole branch is checked."""
+def _session_and_command(event: _HookEvent) -> tuple[str | None, str]:
+    """The session to check, and the command that checks it.
+
+    If its start was not recorded, the session is None, and the whole branch is checked.
+    """
     from redproof.workflows.integrations.agent_session import began_here
 
     if began_here(event.repo, event.session):
@@ -90,25 +98,26 @@ def _scope(event: Event) -> tuple[str | None, str]:
     return None, "redproof check"
 
 
-def _session_start(event: Event) -> Answer:
+def _session_start(event: _HookEvent) -> _HookReply:
     from redproof.workflows.integrations.agent_session import begin
 
     begin(event.repo, event.session)
+    _, command = _session_and_command(event)
     context = (
         "redproof checks this session's changes when you stop: a change of behaviour needs a test that fails "
-        f"without it. To see the verdict sooner: {_scope(event)[1]}"
+        f"without it. To see the verdict sooner: {command}"
     )
     return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}}
 
 
-def _stop(event: Event, quick: bool, flags: dict[str, Any]) -> Answer:
+def _stop(event: _HookEvent, quick: bool, flags: dict[str, Any]) -> _HookReply:
     from redproof.model.progress import Progress
     from redproof.report.brief import parting_note, refusal
     from redproof.report.redaction import redacted
     from redproof.workflows.check.command import CheckRequest, check
     from redproof.workflows.integrations.agent_session import may_refuse
 
-    session, command = _scope(event)
+    session, command = _session_and_command(event)
     request = CheckRequest(event.repo, depth="quick" if quick else "full", flags=flags, session=session)
     trace = redacted(check(request, Progress())[0])
     if trace.verdict in ("proven", "nothing_to_prove"):

@@ -19,9 +19,9 @@ def ledger() -> None:
 @options.output_format()
 def verify(repo: Path, output_format: str) -> int:
     """Check the file, and the chain of its events."""
-    from redproof.workflows.runs import ledger_command as upkeep
+    from redproof.workflows.runs import ledger_command
 
-    return answers.show(upkeep.verify(repo), output_format)
+    return answers.show(ledger_command.verify(repo), output_format)
 
 
 @ledger.command()
@@ -29,9 +29,9 @@ def verify(repo: Path, output_format: str) -> int:
 @options.output_format()
 def export(repo: Path, output_format: str) -> int:
     """Print every event as a line of JSON or, with --format json, all in one document."""
-    from redproof.workflows.runs import ledger_command as upkeep
+    from redproof.workflows.runs import ledger_command
 
-    lines = upkeep.export(repo)
+    lines = ledger_command.export(repo)
     if output_format == "json":  # read to the end first: damage must not leave half a document
         lines = iter([f'{{"version": 1, "events": [{", ".join(lines)}]}}'])
     with contextlib.suppress(BrokenPipeError):

@@ -33,9 +33,33 @@ from redproof.cli import (
 from redproof.model.errors import RedproofError
 
 NO_ANSWER = 2
+# The headings of `--help`. Scripts find the commands after the first "Commands:", so the first heading ends that way.
+COMMAND_GROUPS: dict[str, list[click.Command]] = {
+    "Everyday Commands": [check.check, ui.ui, prove.prove, demo.demo, init.init, doctor.doctor],
+    "Issues and acceptance criteria": [
+        issue.issue,
+        run.run,
+        record.test,
+        record.record,
+        gate.gate,
+        gate.approve,
+        ledger.ledger,
+    ],
+    "CI and coding agents": [github.github, hook.hook, mcp.mcp, run.session],
+    "Utilities": [cache.cache, completion.completion, schema.schema, bench.bench],
+}
 
 
-class _Commands(click.Group):
+class _MainGroup(click.Group):
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands under their headings, with all descriptions in one column."""
+        name_width = max(map(len, self.commands))
+        room = formatter.width - 6 - name_width  # as in click's own list
+        for heading, commands in COMMAND_GROUPS.items():
+            rows = [(f"{command.name:{name_width}}", command.get_short_help_str(room)) for command in commands]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
     def invoke(self, context: click.Context) -> object:
         try:
             return super().invoke(context)
@@ -43,7 +67,7 @@ class _Commands(click.Group):
             raise click.Abort from None
 
 
-@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_MainGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="redproof %(version)s")
 @click.pass_context
 def redproof(context: click.Context) -> None:
@@ -57,16 +81,13 @@ def redproof(context: click.Context) -> None:
         raise RedproofError("platform", "redproof needs a POSIX system", "On Windows, run it in WSL.")
 
 
-for command in (check.check, prove.prove, ui.ui, issue.issue, bench.bench, demo.demo, schema.schema, cache.cache):
-    redproof.add_command(command)
-for command in (run.run, run.session, record.test, record.record, gate.gate, gate.approve, ledger.ledger):
-    redproof.add_command(command)
-for command in (init.init, doctor.doctor, github.github, hook.hook, mcp.mcp, completion.completion):
-    redproof.add_command(command)
+for commands in COMMAND_GROUPS.values():
+    for command in commands:
+        redproof.add_command(command)
 
 
 def main() -> NoReturn:
-    """Run the command that the arguments name. Each returns its exit code."""
+    """Run the command that the arguments name. Each command returns its exit code."""
     gc.set_threshold(100_000)  # syntax trees are many objects and no garbage; looking for it would double a parse
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -23,9 +23,7 @@ def mcp(repo: Path, python: str | None, sandbox: bool | None) -> int:
     except ImportError as error:
         hint = "Install redproof again with its `mcp` extra: in its clone, `pipx install --force '.[demo,mcp]'`."
         raise RedproofError("no_mcp", f"the MCP SDK, version 2, is not installed ({error})", hint) from None
-    serve(
-        repo.absolute(),
-        os.path.abspath(os.path.expanduser(python)) if python and "/" in python else python,
-        bool(sandbox),
-    )
+    if python and "/" in python:  # a path, and not a name to look up: the tools run in another folder
+        python = os.path.abspath(os.path.expanduser(python))
+    serve(repo.absolute(), python, bool(sandbox))
     return 0

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+_CommandT = TypeVar("_CommandT", bound=Callable[..., Any])
 
 repo = click.option(
     "--repo",
@@ -32,29 +32,32 @@ no_fork = click.option(
 )
 
 
-def _a_number(_context: click.Context, _parameter: click.Parameter, value: float | None) -> float | None:
+def _refuse_nan(_context: click.Context, _parameter: click.Parameter, value: float | None) -> float | None:
     if value is not None and math.isnan(value):
         raise click.BadParameter("nan is not a number of seconds.")
     return value
 
 
-def timeout(default: int) -> Callable[[Command], Command]:
+def timeout(default: int) -> Callable[[_CommandT], _CommandT]:
+    """The `--timeout` option. `default` only appears in the help."""
     seconds = click.FloatRange(0, 86400, min_open=True)
     return click.option(
         "--timeout",
         type=seconds,
-        callback=_a_number,
+        callback=_refuse_nan,
         metavar="SECONDS",
         help=f"Time for one test (default: {default}).",
     )
 
 
-def plugins(default: str) -> Callable[[Command], Command]:
+def plugins(default: str) -> Callable[[_CommandT], _CommandT]:
+    """The `--plugins` option. `default` only appears in the help."""
     text = f"Whether to load the project's pytest plugins and addopts (default: {default})."
     return click.option("--plugins", type=click.Choice(["project", "none"]), help=text)
 
 
-def output_format(*others: str) -> Callable[[Command], Command]:
+def output_format(*others: str) -> Callable[[_CommandT], _CommandT]:
+    """The `--format` option, with text, JSON and the `others`."""
     choice = click.Choice(["text", "json", *others])
     return click.option(
         "--format", "output_format", type=choice, default="text", help="What stdout gets (default: text)."
@@ -62,7 +65,7 @@ def output_format(*others: str) -> Callable[[Command], Command]:
 
 
 def complete_ref(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    """Branches and tags, also on the right of `..`."""
+    """Shell completions for a ref: branches and tags, also on the right of `..`."""
     from redproof.git.history import ref_names
 
     left, dots, start = typed.rpartition("..." if "..." in typed else "..")
@@ -70,6 +73,7 @@ def complete_ref(context: click.Context, _parameter: click.Parameter, typed: str
 
 
 def complete_kind(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    """Shell completions for the last of a comma-separated list of kinds of risk."""
     from redproof.model.trace import RISK_KINDS
 
     earlier, comma, start = typed.rpartition(",")

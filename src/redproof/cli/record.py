@@ -55,9 +55,11 @@ def record(
     output_format: str,
 ) -> int:
     """Record an outcome that redproof did not see. It counts, labelled as reported."""
-    from redproof.workflows.runs import record_command as reporting
+    from redproof.workflows.runs import record_command
 
     if passed == failed:
         raise RedproofError("usage", "record takes exactly one of --passed and --failed", "Say which it was.")
-    receipt = reporting.record(repo, run, "passed" if passed else "failed", tests + more, links, command, runner_report)
+    receipt = record_command.record(
+        repo, run, "passed" if passed else "failed", tests + more, links, command, runner_report
+    )
     return answers.show(receipt, output_format)

@@ -6,7 +6,7 @@ RECORDS = {
     "trace": "redproof.model.trace:Trace",
     "page": "redproof.model.page:ProofPage",
     "part": "redproof.model.page:PartDetail",
-    "targets": "redproof.model.page:Choices",
+    "targets": "redproof.model.page:TargetChoices",
     "job": "redproof.model.page:JobStatus",
     "prove": "redproof.model.proof:Proof",
     "issue": "redproof.model.issue:Assessment",

@@ -31,7 +31,7 @@ def ui(port: int | None, no_open: bool, demo: bool, repo: Path, python: str | No
     from redproof.workflows.page.query import Site
 
     def announce(address: str) -> None:
-        console.show(f"The Proof page{' (SAMPLE)' * demo} is at {address}\nPress Ctrl-C to stop.")
+        console.show(f"The Proof page{' (SAMPLE)' if demo else ''} is at {address}\nPress Ctrl-C to stop.")
         if not no_open:  # in a thread, as some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 

@@ -24,14 +24,16 @@ Depth = Literal["some tests", "quick", "full"]
 JobState = Literal["running", "done", "failed", "cancelled"]
 
 
-class Part(Struct, frozen=True):
-    """A place on the page."""
+class PagePart(Struct, frozen=True):
+    """Something that can be selected on the page, such as a test or a change."""
 
     kind: PartKind
     id: str
 
 
 class Paging(Struct):
+    """A page's number, the most rows that it holds of each list, and how many pages there are."""
+
     number: int
     size: int
     pages: int
@@ -48,8 +50,9 @@ class Pass(Struct, kw_only=True):
 
 
 class Observed(Struct):
-    """`outdated`: the last check against this base, at `at`, saw other content or used another interpreter.
+    """Whether stored observations apply to the files as they are now.
 
+    `outdated`: the last check against this base, at `at`, saw other content or used another interpreter.
     `why` says so, or why observations that are `current` give no verdict.
     """
 
@@ -61,6 +64,8 @@ class Observed(Struct):
 
 
 class TestBrief(Struct):
+    """A test without its attempts and history."""
+
     id: str
     result: Result = "not_run"
     tdd: Tdd | None = None
@@ -68,10 +73,11 @@ class TestBrief(Struct):
     location: Location = "located"
 
 
-class Context(Struct):
-    """Rows that a page's rows link to, and that its own lists do not hold. Criteria, only if it has none of its own.
+class LinkedRows(Struct):
+    """The rows that a page's rows link to, and that its own lists do not hold.
 
-    A change lists only its nearest tests; `links` has, by change, its other links to the tests that are shown.
+    `criteria` is filled only if the page has none of its own. A change lists only its nearest tests; `links` has, by
+    change, its other links to the tests that are shown.
     """
 
     criteria: list[CriterionTrace]
@@ -92,15 +98,15 @@ class ProofPage(Trace, kw_only=True):
     statuses: dict[str, dict[str, int]]
     headline: str
     observed: Observed
-    places: list[Part | None]
+    places: list[PagePart | None]
     marks: dict[str, list[str]]
-    context: Context
+    context: LinkedRows
     repository: str
     sample: bool = False
 
 
 class DiffLine(Struct, array_like=True):
-    """`tokens` are pairs of a kind of syntax and its text. A `gap` stands for lines left out."""
+    """A line of a diff. `tokens` are pairs of a kind of syntax and its text. A `gap` stands for lines left out."""
 
     edit: Literal["same", "added", "removed", "gap"]
     old: int | None
@@ -110,6 +116,8 @@ class DiffLine(Struct, array_like=True):
 
 
 class Diff(Struct):
+    """One change's diff. `note` says why some or all of it is missing."""
+
     lines: list[DiffLine]
     note: str | None = None
 
@@ -131,31 +139,36 @@ class PartDetail(Struct, kw_only=True):
     risks: list[Risk] = []
 
 
-class Choice(Struct):
-    """`query` goes after `/api/proof?`."""
+class TargetChoice(Struct):
+    """An entry of the page's picker. `query` goes after `/api/proof?`."""
 
     kind: Literal["run", "live", "session", "range"]
     label: str
     query: str
 
 
-class Choices(Struct, kw_only=True):
+class TargetChoices(Struct, kw_only=True):
     """What can be proved here. The page opens on the first."""
 
     version: Literal[1] = 1
-    targets: list[Choice]
+    targets: list[TargetChoice]
     repository: str
     sample: bool = False
 
 
 class Problem(Struct):
+    """An error, with its cause and its remedy."""
+
     code: str
     message: str
     hint: str
 
 
 class JobProgress(Struct):
-    """`total` grows as a check finds more to run; it is `exact` while the present stage's size is known."""
+    """How far a job has come.
+
+    `total` grows as a check finds more to run; it is `exact` while the present stage's size is known.
+    """
 
     done: int = 0
     total: int = 0
@@ -165,6 +178,8 @@ class JobProgress(Struct):
 
 
 class JobStatus(Struct, kw_only=True):
+    """A job of the server: a whole check, a re-run of some tests, or reading a change without running anything."""
+
     version: Literal[1] = 1
     id: str
     kind: Literal["check", "tests", "read"]

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from redproof.model.trace import Trace
 from redproof.report.plain import printable
-from redproof.report.summary import findings
-from redproof.report.trace_sarif import risk_sentence
+from redproof.report.summary import findings, risk_sentence
 
 MOST_OF_A_LEVEL = 10  # GitHub drops the rest of a step's errors, and of its warnings
 _LONGEST_MESSAGE = 2000
 
 
 def annotation(level: str, message: str, **properties: object) -> str:
+    """One workflow command, such as `::error file=a.txt,line=3::message`."""
+
     def escaped(text: str) -> str:
         return printable(text).replace("%", "%25")
 
@@ -23,6 +24,7 @@ def annotation(level: str, message: str, **properties: object) -> str:
 
 
 def annotations(trace: Trace) -> Iterator[str]:
+    """An error for each blocking risk and a warning for each other one, as many as GitHub shows."""
     left_out = 0
     for level, blocking in (("error", True), ("warning", False)):
         risks = [risk for risk in findings(trace) if risk.blocking == blocking and not risk.waiver]
@@ -35,6 +37,9 @@ def annotations(trace: Trace) -> Iterator[str]:
 
 
 def without_commands(text: str) -> str:
-    """For the job's log, where a line of a test's output could otherwise give the runner orders."""
+    """The text between markers that make the runner ignore workflow commands.
+
+    Without them, a line that a test printed to the job's log could give the runner orders.
+    """
     token = os.urandom(16).hex()
     return f"::stop-commands::{token}\n{text}\n::{token}::"

@@ -4,51 +4,54 @@ import json
 from collections.abc import Sequence
 
 from redproof.model.diagnosis import Choice, Diagnosis
-from redproof.report.terminal import DIM, Page, count
+from redproof.report.phrases import count
+from redproof.report.terminal import DIM, TerminalPage
 
 _MOST_ROWS = 8
 
 
-def diagnosis_text(found: Diagnosis, page: Page) -> str:
-    if found.problems:
-        page.lines.append(page.paint("NOT READY", "red", bold=True) + f"  {count(len(found.problems), 'problem')}")
+def diagnosis_text(diagnosis: Diagnosis, page: TerminalPage) -> str:
+    """The report of `redproof doctor`."""
+    if diagnosis.problems:
+        page.lines.append(page.paint("NOT READY", "red", bold=True) + f"  {count(len(diagnosis.problems), 'problem')}")
     else:
         page.lines.append(page.paint("READY", "green", bold=True) + "  `redproof check` can run here")
-    for problem in found.problems:
+    for problem in diagnosis.problems:
         page.paragraph(problem.message, 2, "red", "✗ ")
-        page.paragraph(problem.hint, 4, "cyan", "→ ")
-    _section(page, "Interpreter", [found.interpreter])
-    if found.python:
-        page.paragraph(f"Python {found.python}, pytest {found.pytest or 'of an unknown version'}", 4)
-    _section(page, "Base", [found.base and Choice(found.base.value[:8], found.base.why)])
-    _section(page, "Settings", [found.settings])
-    for name, value in found.changed_settings.items():
+        page.hint(problem.hint, 4)
+    _section(page, "Interpreter", [diagnosis.interpreter])
+    if diagnosis.python:
+        page.paragraph(f"Python {diagnosis.python}, pytest {diagnosis.pytest or 'of an unknown version'}", 4)
+    if diagnosis.base:
+        _section(page, "Base", [Choice(diagnosis.base.value[:8], diagnosis.base.why)])
+    _section(page, "Settings", [diagnosis.settings])
+    for name, value in diagnosis.changed_settings.items():
         page.paragraph(f"{name} = {json.dumps(value)}", 4)
-    _section(page, "pytest's configuration", found.pytest_configuration)
-    _section(page, f"Test-side files ({len(found.test_side)})", found.test_side if page.verbose else _grouped(found))
-    _section(page, "Import roots", found.import_roots)
-    _section(page, "Sandbox", [found.sandbox])
-    is_short = page.was_cut or (not page.verbose and len(_grouped(found)) < len(found.test_side))
-    notes = found.notes + ["--verbose lists everything."] * is_short
-    page.lines += [""] * bool(notes)
-    for note in notes:
-        page.paragraph(note, 0, DIM)
+    _section(page, "pytest's configuration", diagnosis.pytest_configuration)
+    test_side = diagnosis.test_side if page.verbose else _merge_by_reason(diagnosis.test_side)
+    _section(page, f"Test-side files ({len(diagnosis.test_side)})", test_side)
+    _section(page, "Import roots", diagnosis.import_roots)
+    _section(page, "Sandbox", [diagnosis.sandbox])
+    notes = list(diagnosis.notes)
+    if page.was_cut or len(test_side) < len(diagnosis.test_side):
+        notes.append("--verbose lists everything.")
+    page.footnotes(notes)
     return str(page)
 
 
-def _section(page: Page, heading: str, choices: Sequence[Choice | None]) -> None:
+def _section(page: TerminalPage, heading: str, choices: Sequence[Choice | None]) -> None:
     known = [choice for choice in choices if choice]
     if known:
         page.heading(heading)
-    for choice in page.some(known, _MOST_ROWS):
+    for choice in page.shortened(known, _MOST_ROWS):
         page.item("·", DIM, choice.value, choice.why)
-    page.rest(known, _MOST_ROWS, "rows")
+    page.note_omitted(known, _MOST_ROWS, "rows")
 
 
-def _grouped(found: Diagnosis) -> list[Choice]:
-    """Many files with one reason share a row."""
+def _merge_by_reason(files: Sequence[Choice]) -> list[Choice]:
+    """The files as rows, where more than three with the same reason share one."""
     groups: dict[str, list[str]] = {}
-    for choice in found.test_side:
+    for choice in files:
         groups.setdefault(choice.why, []).append(choice.value)
     return [
         Choice(name, why)

@@ -5,19 +5,21 @@ from typing import TypeVar
 
 import msgspec
 
-Record = TypeVar("Record")
+_T = TypeVar("_T")
 
 
 def as_json(record: object) -> str:
+    """A record as indented JSON, in ASCII."""
     # The standard encoder escapes what a terminal would obey, and file names that are not valid UTF-8.
     text = json.dumps(msgspec.to_builtins(record))
-    try:  # its own indenting is slow, and holds every token of a large trace in memory
+    try:  # the standard indenting is slow, and holds every token of a large trace in memory
         return msgspec.json.format(text, indent=2)
-    except msgspec.DecodeError:  # for those file names
+    except msgspec.DecodeError:  # msgspec refuses the escapes of those file names
         return json.dumps(json.loads(text), indent=2)
 
 
-def from_json(document: str, record_type: type[Record]) -> Record:
+def from_json(document: str, record_type: type[_T]) -> _T:
+    """The record that `as_json` wrote. The standard parser reads it, as it accepts any file name."""
     return msgspec.convert(json.loads(document), record_type)
 
 

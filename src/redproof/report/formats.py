@@ -10,29 +10,31 @@ FILES = {"text": "report.txt", "json": "report.json", "markdown": "report.md", "
 _TEXT_WIDTH = 110
 
 
-def shareable(trace: Trace, name: str) -> str:
-    return _render(redacted(trace), name)
+def shareable(trace: Trace, output_format: str) -> str:
+    """A trace in one format, without secrets or home paths."""
+    return _render(redacted(trace), output_format)
 
 
 def output_files(trace: Trace, logs: Mapping[str, str]) -> dict[str, str]:
+    """The redacted reports and logs of an `--output` folder, by file name."""
     redactor = Redactor.of_this_process()
     trace = redactor.record(trace)
-    reports = {file: _render(trace, name) + "\n" for name, file in FILES.items()}
+    reports = {file: _render(trace, output_format) + "\n" for output_format, file in FILES.items()}
     return reports | {file: redactor.text(log) for file, log in logs.items()}
 
 
-def _render(trace: Trace, name: str) -> str:
-    if name == "markdown":
+def _render(trace: Trace, output_format: str) -> str:
+    if output_format == "markdown":
         from redproof.report.trace_markdown import trace_markdown
 
         return trace_markdown(trace)
-    if name == "sarif":
+    if output_format == "sarif":
         from redproof.report.trace_sarif import trace_sarif
 
         return trace_sarif(trace)
-    if name == "text":
-        from redproof.report.terminal import Page
+    if output_format == "text":
+        from redproof.report.terminal import TerminalPage
         from redproof.report.trace_text import trace_text
 
-        return trace_text(trace, Page(_TEXT_WIDTH, colour=False, verbose=True))
+        return trace_text(trace, TerminalPage(_TEXT_WIDTH, colour=False, verbose=True))
     return as_json(trace)

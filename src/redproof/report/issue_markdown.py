@@ -3,7 +3,7 @@
 import re
 
 from redproof.model.issue import Assessment
-from redproof.report.issue_outline import Line, outline, scanned
+from redproof.report.issue_outline import OutlineRow, outline, scan_summary
 from redproof.report.plain import code_span, printable
 
 _MOST_CHARACTERS = 60_000  # GitHub takes 65,536 in a comment
@@ -13,35 +13,43 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#]|^[-+=]|(?<=\d)[.)](?= )")
 
 
 def inert(text: str) -> str:
+    """Markdown that shows the text with no markup, mention or link. Its `code spans` are kept."""
     parts: list[str] = []
     position = 0
     text = printable(text)
     for match in _CODE_OR_LIVE.finditer(text):
         between = _MARKUP.sub(r"\\\g<0>", text[position : match.start()])
-        # Two spans that touch would read as one longer fence.
-        parts += [between or " " * bool(parts), code_span(match[1] or match[2])]
+        if parts and not between:
+            between = " "  # two spans that touch would read as one longer fence
+        parts += [between, code_span(match[1] or match[2])]
         position = match.end()
     return "".join([*parts, _MARKUP.sub(r"\\\g<0>", text[position:])])
 
 
 def issue_as_markdown(report: Assessment) -> str:
     lines = [f"**{report.verdict}**: {inert(report.reason)}"]
-    parts = list(outline(report))
-    for part in parts:
-        lines += ["", f"#### {part.heading}"]
-        items = _fitting([_item(line, part.are_code) for line in part.lines], _MOST_CHARACTERS // len(parts))
-        lines += ["", *items] if items else []
-    return "\n".join([*lines, "", f"{inert(scanned(report))} Made by `redproof issue`; no maintainer has approved it."])
-
-
-def _item(line: Line, is_code: bool) -> str:
-    subject = code_span(line.subject) if is_code else inert(line.subject)
-    return (
-        f"- {subject}" + (f" ({line.label})" if line.label else "") + (f": {inert(line.remark)}" if line.remark else "")
+    sections = list(outline(report))
+    for section in sections:
+        lines += ["", f"#### {section.heading}"]
+        items = _fitting([_item(row, section.are_code) for row in section.rows], _MOST_CHARACTERS // len(sections))
+        if items:
+            lines += ["", *items]
+    return "\n".join(
+        [*lines, "", f"{inert(scan_summary(report))} Made by `redproof issue`; no maintainer has approved it."]
     )
 
 
+def _item(row: OutlineRow, is_code: bool) -> str:
+    item = f"- {code_span(row.subject) if is_code else inert(row.subject)}"
+    if row.label:
+        item += f" ({row.label})"
+    if row.remark:
+        item += f": {inert(row.remark)}"
+    return item
+
+
 def _fitting(items: list[str], room: int) -> list[str]:
+    """As many items as fit in `room` characters, then one that counts the rest."""
     for count, item in enumerate(items):
         if (room := room - len(item) - 1) < 0:
             return [*items[:count], f"- … and {len(items) - count} more, which `--format json` lists"]

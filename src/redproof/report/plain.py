@@ -1,4 +1,4 @@
-"""Keeping users' text as text."""
+"""Showing users' text literally, so that neither a terminal nor Markdown acts on it."""
 
 import re
 
@@ -20,6 +20,7 @@ def code_span(text: str) -> str:
 
 
 def code_block(text: str, language: str = "") -> str:
+    """Markdown that shows the text literally, in a fence that the text cannot close."""
     fence = "`" * max(3, _longest_backticks(text) + 1)
     return "\n".join([fence + language, *(printable(line.expandtabs(4)) for line in text.splitlines()), fence])
 

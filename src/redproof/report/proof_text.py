@@ -1,16 +1,23 @@
 """`prove`'s report, for a terminal and as the Markdown in its evidence folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from redproof.model.proof import Proof, ProofAttempt
 from redproof.report.plain import code_block, code_span
-from redproof.report.terminal import DIM, Page
+from redproof.report.terminal import DIM, TerminalPage
 
 _RESULTS = {
     "supported": ("SUPPORTED", "green"),
     "not_supported": ("NOT SUPPORTED", "red"),
     "inconclusive": ("INCONCLUSIVE", "yellow"),
 }
+
+
+class _SideAttempts(NamedTuple):
+    name: str
+    sha: str
+    attempts: list[ProofAttempt]
 
 
 def _outcome(attempt: ProofAttempt) -> str:
@@ -20,21 +27,27 @@ def _outcome(attempt: ProofAttempt) -> str:
 
 
 def _tally(attempts: Sequence[ProofAttempt]) -> str:
+    """The outcomes with their counts, as in "red at the marker 2/3, green 1/3"."""
     outcomes = [_outcome(attempt) for attempt in attempts]
     return ", ".join(f"{outcome} {outcomes.count(outcome)}/{len(outcomes)}" for outcome in dict.fromkeys(outcomes))
 
 
-def _sides(proof: Proof) -> list[tuple[str, str, list[ProofAttempt]]]:
-    before, after = ([attempt for attempt in proof.attempts if attempt.side == side] for side in ("before", "after"))
-    sides = [("before", proof.before, before), ("after", proof.after, after), ("control", proof.before, proof.controls)]
-    return [side for side in sides if side[2]]
+def _sides(proof: Proof) -> list[_SideAttempts]:
+    """The sides on which the test ran."""
+    sides = [
+        _SideAttempts("before", proof.before, [attempt for attempt in proof.attempts if attempt.side == "before"]),
+        _SideAttempts("after", proof.after, [attempt for attempt in proof.attempts if attempt.side == "after"]),
+        _SideAttempts("control", proof.before, proof.controls),
+    ]
+    return [side for side in sides if side.attempts]
 
 
-def proof_text(proof: Proof, folder: str, page: Page) -> str:
+def proof_text(proof: Proof, folder: str, page: TerminalPage) -> str:
+    """The report for a terminal. `folder` holds the evidence."""
     page.headline(*_RESULTS[proof.result], proof.reason or "the test catches the old behaviour", proof.seconds)
     page.paragraph(proof.detail, 2)
     if proof.hint:
-        page.paragraph(proof.hint, 2, "cyan", "→ ")
+        page.hint(proof.hint, 2)
     page.heading(page.fit(proof.test, page.width))
     for name, sha, attempts in _sides(proof):
         page.item("·", DIM, f"{name:<7} {sha[:8]}", _tally(attempts))
@@ -48,45 +61,49 @@ def proof_text(proof: Proof, folder: str, page: Page) -> str:
 
 
 def proof_markdown(proof: Proof) -> str:
-    reason = f" ({code_span(proof.reason)})" if proof.reason else ""
-    lines = [
-        f"# {_RESULTS[proof.result][0]}{reason}",
-        "",
-        code_block(proof.detail + (f"\n{proof.hint}" if proof.hint else "")),
-        "",
-    ]
+    """The evidence folder's `report.md`."""
+    sections = (_result_section, _attempts_section, _change_section, _limits_section)
+    return "\n\n".join("\n".join(section(proof)) for section in sections) + "\n"
+
+
+def _result_section(proof: Proof) -> Iterator[str]:
+    word, _ = _RESULTS[proof.result]
+    yield f"# {word} ({code_span(proof.reason)})\n" if proof.reason else f"# {word}\n"
+    yield code_block(f"{proof.detail}\n{proof.hint}" if proof.hint else proof.detail) + "\n"
     facts = {"Test": proof.test, "Marker": proof.marker, "Before": proof.before, "After": proof.after}
     facts |= {name.capitalize().replace("Pytest", "pytest"): value for name, value in proof.environment.items()}
-    lines += [f"- {name}: {code_span(value)}" for name, value in facts.items()]
-    lines += ["", "## Attempts", "", "Each ran in a fresh snapshot, with the after revision's test file."]
-    lines += ["", "| Side | Attempt | Outcome | Seconds | Log |", "|---|---|---|---|---|"]
-    for name, _, attempts in _sides(proof):
-        lines += [
-            f"| {name} | {row.number} | {_outcome(row)} | {row.seconds:.3f} | [{row.log}]({row.log}) |"
-            for row in attempts
-        ]
-    for name, _, attempts in _sides(proof):
-        if failure := attempts[0].failure:
-            lines += ["", f"The failure on the {name} side, at {code_span(f'{failure.path}:{failure.line}')}:", ""]
-            lines.append(code_block(f"{failure.source}\n{failure.message}"))
-    lines += [
-        "",
-        "## The change",
-        "",
-        "[fix.diff](fix.diff) holds all of it, and [selected-test.py](selected-test.py) the test's file.",
-        "",
-    ]
-    lines += [
-        f"- {code_span(path)}" + " (test-side, not overlaid)" * (path in proof.confounds)
-        for path in proof.changed_paths
-    ]
+    for name, value in facts.items():
+        yield f"- {name}: {code_span(value)}"
+
+
+def _attempts_section(proof: Proof) -> Iterator[str]:
+    yield "## Attempts\n"
+    yield "Each ran in a fresh snapshot, with the after revision's test file.\n"
+    yield "| Side | Attempt | Outcome | Seconds | Log |"
+    yield "|---|---|---|---|---|"
+    for side in _sides(proof):
+        for attempt in side.attempts:
+            log = f"[{attempt.log}]({attempt.log})"
+            yield f"| {side.name} | {attempt.number} | {_outcome(attempt)} | {attempt.seconds:.3f} | {log} |"
+    for side in _sides(proof):
+        if failure := side.attempts[0].failure:
+            yield f"\nThe failure on the {side.name} side, at {code_span(f'{failure.path}:{failure.line}')}:\n"
+            yield code_block(f"{failure.source}\n{failure.message}")
+
+
+def _change_section(proof: Proof) -> Iterator[str]:
+    yield "## The change\n"
+    yield "[fix.diff](fix.diff) holds all of it, and [selected-test.py](selected-test.py) the test's file.\n"
+    for path in proof.changed_paths:
+        remark = " (test-side, not overlaid)" if path in proof.confounds else ""
+        yield f"- {code_span(path)}{remark}"
     if proof.controls:
-        lines += ["", "The control is the before side with those test-side files overlaid too."]
-    lines += [
-        "",
-        "## Limits",
-        "",
-        *(f"- {code_span(note)}" for note in proof.notes),
-        *(f"- {limit}" for limit in proof.limits),
-    ]
-    return "\n".join(lines) + "\n"
+        yield "\nThe control is the before side with those test-side files overlaid too."
+
+
+def _limits_section(proof: Proof) -> Iterator[str]:
+    yield "## Limits\n"
+    for note in proof.notes:
+        yield f"- {code_span(note)}"
+    for limit in proof.limits:
+        yield f"- {limit}"

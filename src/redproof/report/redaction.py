@@ -14,7 +14,7 @@ import msgspec
 
 from redproof.model.secrets import secrets_in
 
-Record = TypeVar("Record", bound=msgspec.Struct)
+_StructT = TypeVar("_StructT", bound=msgspec.Struct)
 MASK = "***"
 _SHORTEST_PIECE = 6
 _CUT = re.compile(r"(\n[\[\]])?\.\.\.|…|\Z")  # what follows a cut, reading in either direction
@@ -25,13 +25,18 @@ _NAMING_FIELDS = frozenset({"id", "subject", "path", "test", "tests", "pinned_by
 
 
 class Redactor:
+    """Replaces secrets with `***` and home folders with `~`, in text or throughout a record."""
+
     def __init__(self, secrets: Iterable[str], homes: Iterable[str]) -> None:
-        self._secrets = sorted({own for value in secrets for own in _spellings(value)}, key=len, reverse=True)
+        self._secrets = sorted(
+            {spelling for secret in secrets for spelling in _spellings(secret)}, key=len, reverse=True
+        )
         folders = sorted({home.rstrip("/") for home in homes if home.strip("/")}, key=len, reverse=True)
         self._home = re.compile(rf"{_START_OF_A_PATH}(?:{'|'.join(map(re.escape, folders)) or '(?!)'})(?![\w-])")
 
     @classmethod
     def of_this_process(cls) -> "Redactor":
+        """A redactor for the secrets in this process's environment, and for its user's home."""
         homes = [os.path.expanduser("~")]
         with contextlib.suppress(KeyError):
             homes.append(pwd.getpwuid(os.getuid()).pw_dir)
@@ -40,23 +45,24 @@ class Redactor:
     def text(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
-        for secret in self._secrets:  # pytest shortens a long value to its two ends, and long texts are cut
+        for secret in self._secrets:  # a test runner shortens a long value to its two ends, and long texts are cut
             if secret[:_SHORTEST_PIECE] in text or secret[-_SHORTEST_PIECE:] in text:
-                text = _without_start(_without_start(text, secret)[::-1], secret[::-1])[::-1]
+                text = _mask_cut_end(_mask_cut_start(text, secret), secret)
         return self._home.sub("~", text)
 
     def lines(self, text: str) -> str:
+        """The text, redacted line by line, so that every line keeps its number."""
         return "\n".join(map(self.text, text.split("\n"))) if self.text(text) != text else text
 
-    def record(self, record: Record) -> Record:
+    def record(self, record: _StructT) -> _StructT:
+        """A redacted copy of a record."""
         changes = {name: self.value(getattr(record, name), name) for name in _fields_with_text(type(record))}
         return msgspec.structs.replace(record, **changes)
 
     def value(self, value: Any, field: str = "") -> Any:
-        """Any part of a document. `field` is the name that it stands under."""
+        """A redacted copy of any part of a document. `field` is the name that it stands under."""
         if isinstance(value, str) and field in _NAMING_FIELDS:
-            name, bracket, parameters = value.partition("[")
-            return self._home.sub("~", name) + self.text(bracket + parameters)
+            return self._name(value)
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, dict):
@@ -65,32 +71,47 @@ class Redactor:
             return type(value)(self.value(item, field) for item in value)
         return self.record(value) if isinstance(value, msgspec.Struct) else value
 
+    def _name(self, name: str) -> str:
+        """An id, path or subject, with secrets masked only from its first bracket on, where a test's parameters start.
 
-def redacted(record: Record) -> Record:
+        This is wider than `TestId.case` on purpose: a name that is cut short, or is no test id, must be masked too.
+        """
+        start, bracket, rest = name.partition("[")
+        return self._home.sub("~", start) + self.text(bracket + rest)
+
+
+def redacted(record: _StructT) -> _StructT:
+    """A copy of a record without this process's secrets and home folder."""
     return Redactor.of_this_process().record(record)
 
 
 def _spellings(value: str) -> set[str]:
-    """As it is, and as a repr, JSON or a URL shows it."""
+    """The ways a secret can appear: as it is, and as a repr, JSON or a URL shows it."""
     raw = os.fsencode(value)
     literals = (repr(value), ascii(value), repr(raw)[1:], repr(f'"{value}')[1:], json.dumps(value))
     return {value, quote(raw), quote(raw, safe=""), quote_plus(raw), *(literal[1:-1] for literal in literals)}
 
 
-def _without_start(text: str, secret: str) -> str:
-    """Masks each beginning of the secret that ends where the text was cut."""
+def _mask_cut_start(text: str, secret: str) -> str:
+    """The text with each cut-off start of the secret masked: `tok_k3Zq...` becomes `***...`."""
     start = text.find(secret[:_SHORTEST_PIECE])
     while start >= 0:
-        end = start + next((n for n, own in enumerate(secret) if not text.startswith(own, start + n)), len(secret))
+        mismatches = (index for index, character in enumerate(secret) if not text.startswith(character, start + index))
+        end = start + next(mismatches, len(secret))
         if _CUT.match(text, end) or text.startswith("...", end - 1):
             text = text[:start] + MASK + text[end:]
         start = text.find(secret[:_SHORTEST_PIECE], start + 1)
     return text
 
 
+def _mask_cut_end(text: str, secret: str) -> str:
+    """The text with each cut-off end of the secret masked: `...tail4Wd8` becomes `...***`."""
+    return _mask_cut_start(text[::-1], secret[::-1])[::-1]
+
+
 @functools.cache
 def _fields_with_text(kind: type[msgspec.Struct]) -> list[str]:
-    """Leaves out the fields that hold one of redproof's own words."""
+    """The fields that can hold free text. Those with a fixed set of values, such as a verdict, are left out."""
     return [field.name for field in msgspec.structs.fields(kind) if _holds_text(field.type)]
 
 

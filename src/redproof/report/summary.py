@@ -2,10 +2,12 @@
 
 from collections import Counter
 
+from redproof.model.test_ids import TestId
 from redproof.model.trace import ChangeRow, Risk, RiskKind, TestRow, Trace, Verdict
-from redproof.report.terminal import count
+from redproof.report.phrases import count, noting_if_reported
+from redproof.report.plain import printable
 
-VERDICTS: dict[Verdict, tuple[str, str]] = {
+VERDICTS: dict[Verdict, tuple[str, str]] = {  # each with its word and its colour
     "proven": ("PROVEN", "green"),
     "unproven": ("UNPROVEN", "red"),
     "inconclusive": ("INCONCLUSIVE", "yellow"),
@@ -14,53 +16,59 @@ VERDICTS: dict[Verdict, tuple[str, str]] = {
 }
 
 
+def verdict_word(trace: Trace) -> str:
+    """The verdict in capitals. A proof that rests on reported outcomes says so."""
+    word = VERDICTS[trace.verdict][0]
+    return noting_if_reported(word, trace.evidence) if trace.verdict == "proven" else word
+
+
 def findings(trace: Trace) -> list[Risk]:
-    """Without an answer from the tests, the lack of a witness is not yet a finding."""
+    """The risks to show. While the tests give no answer, a blocking risk such as `no_witness` is not yet a finding."""
     return [risk for risk in trace.risks if not (risk.blocking and trace.verdict == "inconclusive")]
 
 
+def risk_sentence(risk: Risk) -> str:
+    """All that a risk says, on one line."""
+    sentence = f"{risk.subject}: {risk.message}" if risk.subject else risk.message
+    return printable(f"{sentence} {risk.hint}" if risk.hint else sentence)
+
+
 def headline(trace: Trace) -> str:
-    changed = [test for test in trace.tests if test.edit in ("added", "modified")]
+    """The reason for the verdict, as in "the changed test catches the old behaviour"."""
+    changed_tests = [test for test in trace.tests if test.edit in ("added", "modified")]
     blocking = Counter(risk.kind for risk in trace.risks if risk.blocking)
-    if of_criteria := _of_criteria(trace, blocking):
-        return of_criteria
+    if reason := _all_criteria_hold(trace) or _blocked_by_criteria_or_records(trace, blocking):
+        return reason
     if trace.verdict == "proven":
-        return _proven(trace, changed)
+        return _why_proven(trace, changed_tests)
     if trace.verdict == "nothing_to_prove":
-        if trace.not_judged:
-            return "no change here needs a test"
-        if changed or (trace.tests and not (trace.run or trace.session or trace.criteria)):
-            return "only tests changed"
-        if trace.session:
-            return f"no product file changed in session {trace.session}"
-        return f"no product file differs from {trace.target.base[:8]}"
+        return _why_nothing_to_prove(trace, changed_tests)
     if trace.verdict == "unchecked":
         if trace.depth == "static":
             return f"{count(len(trace.changes), 'change')} read, nothing run"
         return "nothing proves the change, and that is allowed"
     if trace.verdict == "inconclusive":
-        return f"{_share(sum(test.result == 'inconclusive' for test in changed), len(changed))} gave no answer"
-    if failing := blocking["test_fails"]:
-        return f"{count(failing, 'test')} fail{'s' * (failing == 1)} on the new code"
-    if silenced := blocking["test_silenced"]:
-        return f"{count(silenced, 'failing test')} {'was' if silenced == 1 else 'were'} silenced"
-    if blocking["refactor_unproven"]:
-        return "the refactor claim does not hold"
-    if others := sorted(blocking.keys() - {"no_witness"}):
-        return f"blocked by {', '.join(others)}"
-    return "no test catches the old behaviour"
+        unanswered = sum(test.result == "inconclusive" for test in changed_tests)
+        return f"{_share_of_changed_tests(unanswered, len(changed_tests))} gave no answer"
+    return _why_unproven(blocking)
 
 
-def _of_criteria(trace: Trace, blocking: Counter[RiskKind]) -> str | None:
-    """The headline, where criteria, records or gates decide the verdict."""
-    total, statuses = len(trace.criteria), Counter(criterion.status for criterion in trace.criteria)
-    if trace.verdict == "proven" and total and total == statuses["proven"] + statuses["kept"]:
-        settled = " or ".join(status for status in ("proven", "kept") if status in statuses)
-        which = {1: "the criterion is", 2: "both criteria are"}.get(total, f"all {total} criteria are")
-        return f"{which} {settled}"
-    if lacking := blocking["criterion_untested"] + blocking["criterion_unproven"]:
-        share = "the criterion" if total == 1 else f"{lacking} of {total} criteria"
-        return f"{share} {'is' if lacking == 1 else 'are'} not proven"
+def _all_criteria_hold(trace: Trace) -> str | None:
+    """The headline for a proven trace whose criteria all hold. None for any other."""
+    statuses = {criterion.status for criterion in trace.criteria}
+    if trace.verdict != "proven" or not statuses or not statuses <= {"proven", "kept"}:
+        return None
+    total = len(trace.criteria)
+    subject = {1: "the criterion is", 2: "both criteria are"}.get(total, f"all {total} criteria are")
+    return f"{subject} {' or '.join(status for status in ('proven', 'kept') if status in statuses)}"
+
+
+def _blocked_by_criteria_or_records(trace: Trace, blocking: Counter[RiskKind]) -> str | None:
+    """The headline where criteria, gates or outdated records decide the verdict. None where they do not."""
+    if unproven := blocking["criterion_untested"] + blocking["criterion_unproven"]:
+        total = len(trace.criteria)
+        subject = "the criterion" if total == 1 else f"{unproven} of {total} criteria"
+        return f"{subject} {'is' if unproven == 1 else 'are'} not proven"
     if blocking.keys() == {"gate_red"}:
         return f"{count(blocking['gate_red'], 'gate')} failed"
     if blocking and blocking.keys() <= {"rewritten_since_red", "code_changed_since_green"}:
@@ -68,35 +76,67 @@ def _of_criteria(trace: Trace, blocking: Counter[RiskKind]) -> str | None:
     return None
 
 
-def _share(part: int, whole: int) -> str:
-    return "the changed test" if whole == 1 else f"{part} of {whole} changed tests"
-
-
-def _proven(trace: Trace, changed: list[TestRow]) -> str:
+def _why_proven(trace: Trace, changed_tests: list[TestRow]) -> str:
     witnesses = [test for test in trace.tests if test.result == "witness"]
     if trace.refactor and trace.refactor.claimed and trace.refactor.holds:
         if any(test.against == "base" for test in witnesses):
             return "but not as a refactor: a test shows that behaviour changed"
         return "a refactor: the base's tests run every change, and pass"
-    own = sum(test.edit != "unchanged" for test in witnesses)
-    single = (own or len(witnesses)) == 1
-    who = _share(own, len(changed)) if own else count(len(witnesses), "unchanged test")
+    return _what_witnesses_show(witnesses, changed_tests)
+
+
+def _what_witnesses_show(witnesses: list[TestRow], changed_tests: list[TestRow]) -> str:
+    if number := sum(test.edit != "unchanged" for test in witnesses):
+        subject = _share_of_changed_tests(number, len(changed_tests))
+    else:
+        number = len(witnesses)
+        subject = count(number, "unchanged test")
     if all(test.against == "stubs" for test in witnesses):
-        return f"{who} fail{'s' * single} without the new code"
-    return f"{who} catch{'es' * single} the old behaviour"
+        return f"{subject} {'fails' if number == 1 else 'fail'} without the new code"
+    return f"{subject} {'catches' if number == 1 else 'catch'} the old behaviour"
+
+
+def _why_nothing_to_prove(trace: Trace, changed_tests: list[TestRow]) -> str:
+    if trace.not_judged:
+        return "no change here needs a test"
+    lists_tests_for_other_reasons = trace.run or trace.session or trace.criteria
+    if changed_tests or (trace.tests and not lists_tests_for_other_reasons):
+        return "only tests changed"
+    if trace.session:
+        return f"no product file changed in session {trace.session}"
+    return f"no product file differs from {trace.target.base[:8]}"
+
+
+def _why_unproven(blocking: Counter[RiskKind]) -> str:
+    if failing := blocking["test_fails"]:
+        return f"{count(failing, 'test')} {'fails' if failing == 1 else 'fail'} on the new code"
+    if silenced := blocking["test_silenced"]:
+        return f"{count(silenced, 'failing test')} {'was' if silenced == 1 else 'were'} silenced"
+    if blocking["refactor_unproven"]:
+        return "the refactor claim does not hold"
+    if other_kinds := sorted(blocking.keys() - {"no_witness"}):
+        return f"blocked by {', '.join(other_kinds)}"
+    return "no test catches the old behaviour"
+
+
+def _share_of_changed_tests(part: int, whole: int) -> str:
+    return "the changed test" if whole == 1 else f"{part} of {whole} changed tests"
+
+
+def is_notable(test: TestRow) -> bool:
+    """Whether a test deserves a row of its own: the change edited it, fixes it or breaks it."""
+    return test.edit != "unchanged" or test.result in ("witness", "fails_on_new")
 
 
 def test_remark(test: TestRow) -> str:
+    """What a test showed, as in "red 3/3 → green 3/3"."""
     if test.edit == "deleted":
         return f"deleted; {test.detail}" if test.detail else "deleted"
     if test.result == "witness":
-        runs = max(attempt.number for attempt in test.attempts)
-        where = " with the new code stubbed out" if test.against == "stubs" else ""
-        return f"red {runs}/{runs}{where} → green {runs}/{runs}" + " (unchanged test)" * (test.edit == "unchanged")
+        return _witness_remark(test)
     if test.result == "passes_on_both":
-        return test.detail or (
-            "passes with the new code stubbed out too" if test.against else "passes on the old code too"
-        )
+        usual = "passes with the new code stubbed out too" if test.against else "passes on the old code too"
+        return test.detail or usual
     if test.result == "inconclusive":
         return str(test.reason)
     return {
@@ -106,16 +146,34 @@ def test_remark(test: TestRow) -> str:
     }[test.result]
 
 
-def change_remark(row: ChangeRow, survived: bool, depth: str) -> str:
-    if row.status == "pinned":
-        return f"pinned by {str(row.pinned_by).partition('[')[0].rpartition('::')[2]}"
-    if row.status == "exercised":
-        more = "; none fails when it is undone" * survived + (f"; {row.reason}" if row.reason else "")
-        return f"run by {count(row.tests_run, 'test')}{more}"
-    if row.status == "reached":
-        return (
-            "no test here ran it; " if depth != "static" else ""
-        ) + f"{count(row.tests_not_run, 'test' if depth == 'static' else 'other')} can reach it"
-    if row.status == "unreached":
+def _witness_remark(test: TestRow) -> str:
+    runs = max(attempt.number for attempt in test.attempts)
+    where = " with the new code stubbed out" if test.against == "stubs" else ""
+    remark = f"red {runs}/{runs}{where} → green {runs}/{runs}"
+    return f"{remark} (unchanged test)" if test.edit == "unchanged" else remark
+
+
+def unpinned_changes(trace: Trace) -> set[str | None]:
+    """The ids of the changes that were undone without any test failing."""
+    return {risk.subject for risk in trace.risks if risk.kind == "change_unpinned"}
+
+
+def change_remark(change: ChangeRow, is_unpinned: bool, depth: str) -> str:
+    """What holds a change, as in "pinned by test_total"."""
+    if change.status == "pinned":
+        test = TestId.parse(str(change.pinned_by))
+        return f"pinned by {test.short_name or test.path}"
+    if change.status == "exercised":
+        clauses = [f"run by {count(change.tests_run, 'test')}"]
+        if is_unpinned:
+            clauses.append("none fails when it is undone")
+        if change.reason:
+            clauses.append(change.reason)
+        return "; ".join(clauses)
+    if change.status == "reached":
+        if depth == "static":
+            return f"{count(change.tests_not_run, 'test')} can reach it"
+        return f"no test here ran it; {count(change.tests_not_run, 'other')} can reach it"
+    if change.status == "unreached":
         return "no test reaches it" if depth == "static" else "no test runs it"
-    return f"unknown: {row.reason}"
+    return f"unknown: {change.reason}"

@@ -5,26 +5,34 @@ from collections.abc import Iterator, Sequence
 from redproof.model.trace import CriterionTrace, Risk, TestRow, Trace
 from redproof.report.criteria_text import history_of
 from redproof.report.issue_markdown import inert
+from redproof.report.phrases import count, noting_if_reported, truncated
 from redproof.report.plain import code_block, code_span
-from redproof.report.summary import VERDICTS, change_remark, findings, headline, test_remark
-from redproof.report.terminal import count
+from redproof.report.summary import (
+    change_remark,
+    findings,
+    headline,
+    is_notable,
+    test_remark,
+    unpinned_changes,
+    verdict_word,
+)
 
 # Two lists of risks and seven folds stay below the 65,536 characters of a GitHub comment.
 _ROOM_FOR_RISKS, _ROOM_IN_A_FOLD = 10_000, 5_000
 _MOST_RISKS, _LONGEST_TEXT = 15, 400
 _MARKS = {"proven": "✅", "unproven": "❌", "inconclusive": "❔", "nothing_to_prove": "➖", "unchecked": "⚠️"}
 _TEST_ORDER = ("fails_on_new", "witness", "inconclusive", "passes_on_both", "already_failing", "not_run")
+_Fold = tuple[str, list[str]]  # a title and its items
 
 
 def trace_markdown(trace: Trace) -> str:
-    word = VERDICTS[trace.verdict][0] + " (reported)" * (trace.verdict == "proven" and trace.evidence == "reported")
-    parts = [f"### {_MARKS[trace.verdict]} {word}: {_text(headline(trace))}", _compared(trace)]
+    parts = [f"### {_MARKS[trace.verdict]} {verdict_word(trace)}: {_text(headline(trace))}", _what_was_compared(trace)]
     for heading, blocking in (("Blocking", True), ("Worth a look", False)):
         if risks := [risk for risk in findings(trace) if risk.blocking == blocking]:
-            parts += [f"**{heading}**", _listed([_risk(risk) for risk in risks], _ROOM_FOR_RISKS, _MOST_RISKS)]
+            parts += [f"**{heading}**", _bullet_list([_risk(risk) for risk in risks], _ROOM_FOR_RISKS, _MOST_RISKS)]
     for title, items in _folds(trace):
         if items:
-            parts.append(f"<details><summary>{title}</summary>\n\n{_listed(items, _ROOM_IN_A_FOLD)}\n\n</details>")
+            parts.append(f"<details><summary>{title}</summary>\n\n{_bullet_list(items, _ROOM_IN_A_FOLD)}\n\n</details>")
     return "\n\n".join(parts)
 
 
@@ -37,10 +45,11 @@ def _code(text: str) -> str:
 
 
 def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+    return truncated(text, _LONGEST_TEXT)
 
 
-def _listed(items: Sequence[str], room: int, most: int = 1000) -> str:
+def _bullet_list(items: Sequence[str], room: int, most: int = 1000) -> str:
+    """A list of as many items as fit in `room` characters, then one that counts the rest."""
     lines: list[str] = []
     for shown, item in enumerate(items):
         line = "- " + item.replace("\n", "\n  ")
@@ -50,16 +59,19 @@ def _listed(items: Sequence[str], room: int, most: int = 1000) -> str:
     return "\n".join(lines)
 
 
-def _compared(trace: Trace) -> str:
+def _what_was_compared(trace: Trace) -> str:
     target = trace.target
-    head = f"`{target.head[:8]}`" if target.head else "the index" if target.kind == "staged" else "the working tree"
+    uncommitted = "the index" if target.kind == "staged" else "the working tree"
+    head = f"`{target.head[:8]}`" if target.head else uncommitted
     remarks = {
         "nothing was run": trace.depth == "static",
         "only the changed tests ran": trace.depth == "quick",
         "the tests ran in a sandbox": trace.sandbox,
         "claimed to be a refactor": trace.refactor and trace.refactor.claimed,
     }
-    return "; ".join([f"redproof compared `{target.base[:8]}` with {head}", *filter(remarks.get, remarks)]) + "."
+    clauses = [f"redproof compared `{target.base[:8]}` with {head}"]
+    clauses += [remark for remark, applies in remarks.items() if applies]
+    return "; ".join(clauses) + "."
 
 
 def _risk(risk: Risk) -> str:
@@ -75,35 +87,47 @@ def _risk(risk: Risk) -> str:
     return "\n".join(lines)
 
 
-def _folds(trace: Trace) -> Iterator[tuple[str, list[str]]]:
-    settled = sum(own.status in ("proven", "kept") for own in trace.criteria)
-    yield f"Criteria: {settled} of {len(trace.criteria)} hold", [_criterion(own) for own in trace.criteria]
-
-    notable = [test for test in trace.tests if test.edit != "unchanged" or test.result in _TEST_ORDER[:2]]
-    tests = [_test(test) for test in sorted(notable, key=lambda test: _TEST_ORDER.index(test.result))]
-    if others := len(trace.tests) - len(notable):
-        tests.append(f"{count(others, 'unchanged test')} that the change neither fixes nor breaks")
-    witnesses = sum(test.result == "witness" for test in trace.tests)
-    yield f"Tests: {witnesses} of {len(trace.tests)} red before and green after", tests
-
-    unpinned = {risk.subject for risk in trace.risks if risk.kind == "change_unpinned"}
-    changes = sorted(trace.changes, key=lambda row: row.status == "pinned")
-    yield (
-        f"Changes: {sum(row.status == 'pinned' for row in changes)} of {len(changes)} pinned by a test",
-        [f"{_code(row.id)}: {_text(change_remark(row, row.id in unpinned, trace.depth))}" for row in changes],
-    )
-    yield f"Not judged: {len(trace.not_judged)}", [f"{_code(own.id)}: {_text(own.why)}" for own in trace.not_judged]
-    gates = [f"{_code(gate.name)}: {gate.status} ({gate.evidence})" for gate in trace.gates]
-    approvals = [
-        f"{_code(own.subject)}: approved by {_text(own.by)}{' (stale)' * own.stale}" for own in trace.approvals
-    ]
-    yield "Gates and approvals", gates + approvals
+def _folds(trace: Trace) -> Iterator[_Fold]:
+    """The sections that a reader has to click open."""
+    holding = sum(criterion.status in ("proven", "kept") for criterion in trace.criteria)
+    yield f"Criteria: {holding} of {len(trace.criteria)} hold", [_criterion(criterion) for criterion in trace.criteria]
+    yield _tests_fold(trace)
+    yield _changes_fold(trace)
+    yield f"Not judged: {len(trace.not_judged)}", [f"{_code(row.id)}: {_text(row.why)}" for row in trace.not_judged]
+    yield _gates_fold(trace)
     yield "Named in the description", [f"{_code(claim.subject)}: {_text(claim.known)}" for claim in trace.claims]
     yield "Notes and limits", [_text(note) for note in (*trace.notes, *trace.limits)]
 
 
+def _tests_fold(trace: Trace) -> _Fold:
+    notable = sorted(filter(is_notable, trace.tests), key=lambda test: _TEST_ORDER.index(test.result))
+    items = [_test(test) for test in notable]
+    if others := len(trace.tests) - len(notable):
+        items.append(f"{count(others, 'unchanged test')} that the change neither fixes nor breaks")
+    witnesses = sum(test.result == "witness" for test in trace.tests)
+    return f"Tests: {witnesses} of {len(trace.tests)} red before and green after", items
+
+
+def _changes_fold(trace: Trace) -> _Fold:
+    unpinned = unpinned_changes(trace)
+    changes = sorted(trace.changes, key=lambda change: change.status == "pinned")
+    items = [
+        f"{_code(change.id)}: {_text(change_remark(change, change.id in unpinned, trace.depth))}" for change in changes
+    ]
+    pinned = sum(change.status == "pinned" for change in changes)
+    return f"Changes: {pinned} of {len(changes)} pinned by a test", items
+
+
+def _gates_fold(trace: Trace) -> _Fold:
+    items = [f"{_code(gate.name)}: {gate.status} ({gate.evidence})" for gate in trace.gates]
+    for approval in trace.approvals:
+        staleness = " (stale)" if approval.stale else ""
+        items.append(f"{_code(approval.subject)}: approved by {_text(approval.by)}{staleness}")
+    return "Gates and approvals", items
+
+
 def _criterion(criterion: CriterionTrace) -> str:
-    status = criterion.status.replace("_", " ") + " (reported)" * (criterion.evidence == "reported")
+    status = noting_if_reported(criterion.status.replace("_", " "), criterion.evidence)
     tests = "".join(f"\n- {_code(test)}" for test in criterion.tests[:5])
     return f"{_code(criterion.id)} **{status}**: {_text(criterion.text)}{tests}"
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from redproof import __version__
 from redproof.model.trace import Risk, RiskKind, Trace
 from redproof.report.plain import printable
-from redproof.report.summary import headline
+from redproof.report.summary import headline, risk_sentence
 
 MOST_RESULTS = 5000  # GitHub shows no more of a run
 RULES: dict[RiskKind, str] = {
@@ -55,21 +55,16 @@ def trace_sarif(trace: Trace) -> str:
     return json.dumps(document, indent=2)
 
 
-def risk_sentence(risk: Risk) -> str:
-    """All that a risk says, on one line."""
-    return printable(f"{risk.subject}: " * bool(risk.subject) + risk.message + f" {risk.hint}" * bool(risk.hint))
-
-
 def _rule(kind: RiskKind) -> dict[str, object]:
     text = {"text": f"{RULES[kind]}."}
     return {"id": kind, "shortDescription": {"text": RULES[kind]}, "fullDescription": text, "help": text}
 
 
-def _result(risk: Risk, rule: int) -> dict[str, object]:
+def _result(risk: Risk, rule_index: int) -> dict[str, object]:
     identity = hashlib.sha256(ascii((risk.kind, risk.subject)).encode()).hexdigest()[:32]
     result: dict[str, object] = {
         "ruleId": risk.kind,
-        "ruleIndex": rule,
+        "ruleIndex": rule_index,
         "level": "error" if risk.blocking else "warning",
         # In a SARIF message, `[text](target)` is a link and `{0}` a placeholder.
         "message": {"text": risk_sentence(risk).replace("](", "] (").replace("{", "{{").replace("}", "}}")},
@@ -82,5 +77,5 @@ def _result(risk: Risk, rule: int) -> dict[str, object]:
         ]
     # SARIF wants this on every result of a run, or on none.
     waivers = [risk.waiver] if risk.waiver else []
-    result["suppressions"] = [{"kind": "external", "justification": printable(own.reason)} for own in waivers]
+    result["suppressions"] = [{"kind": "external", "justification": printable(waiver.reason)} for waiver in waivers]
     return result

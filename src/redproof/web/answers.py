@@ -15,14 +15,15 @@ _STATUSES = {
     413: ("too_large",),
     500: ("internal", "system", "out_of_memory"),
 }
-_CANNOT_AS_IT_STANDS = 409
+_CONFLICT = 409  # any other error: the request is sound, but the repository cannot answer it
 
 
-def answer(record: object, status: int = 200) -> Response:
+def json_response(record: object, status: int = 200) -> Response:
     return Response(as_bytes(record), status, media_type="application/json")
 
 
 def problem_of(error: BaseException) -> Problem:
+    """Any exception as a code, a cause and a remedy."""
     if isinstance(error, RedproofError):
         return Problem(error.code, error.message, error.hint)
     if isinstance(error, MemoryError):
@@ -32,7 +33,8 @@ def problem_of(error: BaseException) -> Problem:
     return Problem("internal", f"a bug in redproof: {type(error).__name__}: {error}", "Please report it.")
 
 
-def refusal(error: BaseException) -> Response:
+def error_response(error: BaseException) -> Response:
+    """An error as JSON, with the HTTP status for its code."""
     problem = problem_of(error)
-    status = next((status for status, codes in _STATUSES.items() if problem.code in codes), _CANNOT_AS_IT_STANDS)
-    return answer({"version": 1, "error": problem}, status)
+    status = next((status for status, codes in _STATUSES.items() if problem.code in codes), _CONFLICT)
+    return json_response({"version": 1, "error": problem}, status)

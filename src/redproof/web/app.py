@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from redproof.model.errors import RedproofError
 from redproof.report.page.bundle import assets
-from redproof.web.answers import refusal
+from redproof.web.answers import error_response
 from redproof.web.api import Api
 
 _LARGEST_BODY = 8 << 20
@@ -19,6 +19,8 @@ _MEDIA_TYPES = {"js": "text/javascript", "css": "text/css", "html": "text/html"}
 
 
 def _endpoint(handler: Callable[[Request, bytes], Response]) -> Callable[[Request], Awaitable[Response]]:
+    """A route that reads the request's body, runs the handler in a thread, and turns any error into JSON."""
+
     async def endpoint(request: Request) -> Response:
         try:
             body = bytearray()
@@ -28,14 +30,14 @@ def _endpoint(handler: Callable[[Request, bytes], Response]) -> Callable[[Reques
                     raise RedproofError("too_large", "the request is larger than 8 MiB", "Send less.")
             return await run_in_threadpool(handler, request, bytes(body))
         except Exception as error:
-            return refusal(error)
+            return error_response(error)
 
     return endpoint
 
 
 async def _no_route(request: Request, error: Exception) -> Response:
     code = "wrong_method" if getattr(error, "status_code", 404) == 405 else "no_route"
-    return refusal(RedproofError(code, f"there is no {request.method} at this address", "The page is at /."))
+    return error_response(RedproofError(code, f"there is no {request.method} at this address", "The page is at /."))
 
 
 def application(api: Api) -> Starlette:

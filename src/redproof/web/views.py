@@ -12,23 +12,30 @@ from redproof.workflows.page.query import Query, Site, fingerprint
 _MOST_KEPT = 3
 
 
-class Views:
+class ViewCache:
+    """The pages of the last few queries."""
+
     def __init__(self, site: Site, jobs: Jobs, sample: bool) -> None:
         self.site, self.jobs, self.sample = site, jobs, sample
-        self._kept: dict[Query, tuple[str, Pages]] = {}
-        self._computing: dict[Query, threading.Lock] = defaultdict(threading.Lock)
+        self._cached: dict[Query, tuple[str, Pages]] = {}  # with their fingerprints, least recently used first
+        self._locks: dict[Query, threading.Lock] = defaultdict(threading.Lock)
 
-    def of(self, query: Query) -> Pages:
-        with self._computing[query]:
-            now = fingerprint(self.site, query)
-            kept = self._kept.pop(query, None)
-            if kept is None or kept[0] != now:
-                kept = None  # a large one would double the memory
+    def pages_for(self, query: Query) -> Pages:
+        """The query's pages, computed anew if anything that they depend on has changed."""
+        with self._locks[query]:
+            current = fingerprint(self.site, query)
+            pages = self._take_if_current(query, current)
+            if pages is None:
                 view = self.jobs.read(str(query), lambda progress: look(self.site, query, progress))
-                kept = now, Pages(view, headline_of(view), self.sample)
-                if fingerprint(self.site, query) != now:  # an edit came in between, and might be undone again
-                    return kept[1]
-            self._kept[query] = kept
-            for old in list(self._kept)[:-_MOST_KEPT]:
-                self._kept.pop(old, None)
-            return kept[1]
+                pages = Pages(view, headline_of(view), self.sample)
+                if fingerprint(self.site, query) != current:  # an edit came in between, and might be undone again
+                    return pages
+            self._cached[query] = current, pages
+            for oldest in list(self._cached)[:-_MOST_KEPT]:
+                self._cached.pop(oldest, None)
+            return pages
+
+    def _take_if_current(self, query: Query, current: str) -> Pages | None:
+        """Remove the query's pages, and return them unless outdated. That frees their memory for the new ones."""
+        cached_fingerprint, pages = self._cached.pop(query, (None, None))
+        return pages if cached_fingerprint == current else None

@@ -11,14 +11,20 @@ _STYLESHEET = re.compile(r'<link rel="stylesheet" href="/assets/([\w.-]+)">\n')
 
 
 def assets() -> dict[str, str]:
+    """The text of each of the front end's files, by name."""
     return {path.name: path.read_text("utf-8") for path in FOLDER.iterdir() if path.suffix in (".js", ".css", ".html")}
 
 
 def joined_script(files: dict[str, str]) -> str:
-    """Each module becomes a function that returns its exports. They use only named imports, and no cycles."""
-    needs = {name: [own for _, own in _IMPORT.findall(files[name])] for name in sorted(files) if name.endswith(".js")}
+    """All JavaScript modules as one script, where each is a function that returns its exports.
+
+    The modules may use only named imports, and no cycles.
+    """
+    imports = {
+        name: [module for _, module in _IMPORT.findall(files[name])] for name in sorted(files) if name.endswith(".js")
+    }
     parts = ["const modules = {};"]
-    for name in TopologicalSorter(needs).static_order():
+    for name in TopologicalSorter(imports).static_order():
         exports = ", ".join(exported for _, exported in _EXPORT.findall(files[name]))
         body = _EXPORT.sub(r"\1", _IMPORT.sub(r'const \1 = modules["\2"];', files[name]))
         parts.append(f'modules["{name}"] = (() => {{\n{body}return {{ {exports} }};\n}})();')

@@ -10,13 +10,15 @@ from pygments.token import Token, is_token_subtype
 from pygments.util import ClassNotFound
 
 from redproof.judge.check.changes import ChangeEvidence
-from redproof.languages.python.syntax.module import Definition, first_line, last_line, parse
+from redproof.languages.registry import language_of
 from redproof.model.change import MODULE, Change
 from redproof.model.page import Diff, DiffLine
 from redproof.workflows.page.view import View
 
-MOST_LINES, CONTEXT, SHOWN_WHOLE = 1500, 3, 60
-_KINDS = (
+MOST_LINES = 1500
+CONTEXT_LINES = 3
+LONGEST_FUNCTION_SHOWN_WHOLE = 60
+_TOKEN_KINDS = (
     (Token.Comment, "comment"),
     (Token.Keyword, "keyword"),
     (Token.Operator.Word, "keyword"),
@@ -27,96 +29,113 @@ _KINDS = (
     (Token.Name.Decorator, "name"),
     (Token.Name.Builtin, "builtin"),
 )
-Tokens = list[tuple[str, str]]
+_Tokens = list[tuple[str, str]]  # one line, as pairs of a kind of syntax and its text
 
 
-class _File:
+class _SourceFile:
+    """One version of a file: its lines, their highlighting, and where its definitions lie."""
+
     def __init__(self, path: str, text: str) -> None:
         self.lines = text.removesuffix("\n").split("\n") if text else []
         self.tokens = _highlighted(path, text)
-        self.spans: dict[str, list[range]] = {}
-        if path.endswith(".py") and (module := parse(text)):
-            for name in {*module.functions, *module.classes}:
-                nodes: list[Definition] = [*module.functions.get(name, ()), *module.classes.get(name, ())]
-                self.spans[name] = [range(first_line(node), last_line(node) + 1) for node in nodes]
+        self._definition_lines = _definition_lines(path, text)
 
-    def numbers_of(self, change: Change) -> list[int]:
-        """A function's lines; a class's or module's without those of the definitions in it; or all."""
-        everything = range(1, len(self.lines) + 1)
+    def line_numbers_of(self, change: Change) -> list[int]:
+        """The lines that belong to a change. Those of a class or module exclude its definitions and empty lines."""
+        whole_file = list(range(1, len(self.lines) + 1))
         if change.kind == "file":
-            return list(everything)
+            return whole_file
         scope = "" if change.name == MODULE else change.name
-        own = [number for span in self.spans.get(scope, ()) for number in span] if scope else everything
+        numbers = self._definition_lines.get(scope, []) if scope else whole_file
         if change.kind == "function":
-            return list(own)
-        inner = (spans for name, spans in self.spans.items() if name.rpartition(".")[0] == scope)
-        taken = {number for spans in inner for span in spans for number in span}
-        return [number for number in own if number not in taken and self.lines[number - 1].strip()]
+            return numbers
+        nested = self._lines_of_definitions_in(scope)
+        return [number for number in numbers if number not in nested and self.lines[number - 1].strip()]
+
+    def _lines_of_definitions_in(self, scope: str) -> set[int]:
+        members = (numbers for name, numbers in self._definition_lines.items() if name.rpartition(".")[0] == scope)
+        return {number for numbers in members for number in numbers}
 
 
-_file = functools.lru_cache(maxsize=16)(_File)
+def _definition_lines(path: str, text: str) -> dict[str, list[int]]:
+    """The line numbers of each function and class, by name. Empty if the file cannot be read as source."""
+    language = language_of(path)
+    definitions = language.definitions(text) if language else None
+    numbers: dict[str, list[int]] = {}
+    for definition in definitions or ():
+        numbers.setdefault(definition.name, []).extend(range(definition.first_line, definition.last_line + 1))
+    return numbers
 
 
-def _highlighted(path: str, text: str) -> list[Tokens]:
+_source_file = functools.lru_cache(maxsize=16)(_SourceFile)
+
+
+def _highlighted(path: str, text: str) -> list[_Tokens]:
+    """The tokens of each line. Neighbours of one kind are joined."""
     try:
         lexer = get_lexer_for_filename(path, stripnl=False)
     except ClassNotFound:
         lexer = TextLexer(stripnl=False)
-    lines: list[Tokens] = [[]]
+    lines: list[_Tokens] = [[]]
     for token, value in lexer.get_tokens(text):
-        kind = next((kind for family, kind in _KINDS if is_token_subtype(token, family)), "")
+        kind = next((kind for family, kind in _TOKEN_KINDS if is_token_subtype(token, family)), "")
         for index, piece in enumerate(value.split("\n")):
-            lines += [[]] if index else []
+            if index:
+                lines.append([])
             if lines[-1] and lines[-1][-1][0] == kind:
                 piece = lines[-1].pop()[1] + piece
-            lines[-1] += [(kind, piece)] if piece else []
+            if piece:
+                lines[-1].append((kind, piece))
     return lines
 
 
 def diff_of(view: View, change_id: str) -> Diff:
-    support = view.supports[change_id]
-    if (texts := view.sources[support.change.path]) is None:
+    """One change's diff. A short function is shown whole, and anything else only around its edits."""
+    evidence = view.supports[change_id]
+    if (texts := view.sources[evidence.change.path]) is None:
         return Diff([], "This file is binary, or too large to show.")
-    old, new = (_file(support.change.path, text) for text in texts)
-    lines = list(_lines(old, new, support))
-    if support.change.kind != "function" or len(lines) > SHOWN_WHOLE:
+    old, new = (_source_file(evidence.change.path, text) for text in texts)
+    lines = list(_diff_lines(old, new, evidence))
+    if evidence.change.kind != "function" or len(lines) > LONGEST_FUNCTION_SHOWN_WHOLE:
         lines = list(_near_edits(lines))
     note = f"Showing {MOST_LINES:,} of {len(lines):,} lines; see `git diff` for the rest."
     return Diff(lines[:MOST_LINES], note if len(lines) > MOST_LINES else None)
 
 
-def _lines(old: _File, new: _File, support: ChangeEvidence) -> Iterator[DiffLine]:
-    before, after = old.numbers_of(support.change), new.numbers_of(support.change)
+def _diff_lines(old: _SourceFile, new: _SourceFile, evidence: ChangeEvidence) -> Iterator[DiffLine]:
+    before, after = old.line_numbers_of(evidence.change), new.line_numbers_of(evidence.change)
     matcher = SequenceMatcher(None, [old.lines[n - 1] for n in before], [new.lines[n - 1] for n in after])
     for edit, old_from, old_to, new_from, new_to in matcher.get_opcodes():
-        gone, come = before[old_from:old_to], after[new_from:new_to]
+        old_numbers, new_numbers = before[old_from:old_to], after[new_from:new_to]
         if edit == "equal":
-            yield from (
-                DiffLine("same", a, b, _mark(new, b, support), new.tokens[b - 1])
-                for a, b in zip(gone, come, strict=True)
-            )
+            for old_number, number in zip(old_numbers, new_numbers, strict=True):
+                yield DiffLine("same", old_number, number, _test_mark(new, number, evidence), new.tokens[number - 1])
         else:
-            yield from (DiffLine("removed", number, None, None, old.tokens[number - 1]) for number in gone)
-            yield from (
-                DiffLine("added", None, number, _mark(new, number, support), new.tokens[number - 1]) for number in come
-            )
+            for number in old_numbers:
+                yield DiffLine("removed", number, None, None, old.tokens[number - 1])
+            for number in new_numbers:
+                yield DiffLine("added", None, number, _test_mark(new, number, evidence), new.tokens[number - 1])
 
 
-def _mark(file: _File, line: int, support: ChangeEvidence) -> Literal["pinned", "run", "unrun"] | None:
-    """Only changed statements are traced. A line takes the state of the smallest one that holds it."""
-    holding = [(first, last) for first, last in support.change.statements if first <= line <= last]
+def _test_mark(file: _SourceFile, line: int, evidence: ChangeEvidence) -> Literal["pinned", "run", "unrun"] | None:
+    """What the tests did to a line, which is what they did to the smallest changed statement around it.
+
+    None outside the changed statements, as only those are traced.
+    """
+    statements = [(first, last) for first, last in evidence.change.statements if first <= line <= last]
     is_code = any(kind != "comment" and text.strip() for kind, text in file.tokens[line - 1])
-    if not (holding and is_code) or support.lines is None:
+    if not (statements and is_code) or evidence.lines is None:
         return None
-    first, last = min(holding, key=lambda span: span[1] - span[0])
-    if support.lines.isdisjoint(range(first, last + 1)):
+    first, last = min(statements, key=lambda span: span[1] - span[0])
+    if evidence.lines.isdisjoint(range(first, last + 1)):
         return "unrun"
-    return "pinned" if support.pinned_by else "run"
+    return "pinned" if evidence.pinned_by else "run"
 
 
 def _near_edits(lines: list[DiffLine]) -> Iterator[DiffLine]:
+    """The first line and those near an edit, with a gap for each stretch that is left out."""
     edited = (index for index, line in enumerate(lines) if line.edit != "same")
-    kept = {near for index in edited for near in range(index - CONTEXT, index + CONTEXT + 1)} | {0}
+    kept = {near for index in edited for near in range(index - CONTEXT_LINES, index + CONTEXT_LINES + 1)} | {0}
     for index, line in enumerate(lines):
         if index in kept:
             yield line

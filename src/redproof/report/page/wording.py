@@ -1,11 +1,12 @@
 """The sentence at the top of the page."""
 
+from redproof.report.phrases import count
 from redproof.report.summary import headline
-from redproof.report.terminal import count
 from redproof.workflows.page.view import View
 
 
 def headline_of(view: View) -> str:
+    """The terminal's headline, unless re-runs on the page have left the trace without a verdict."""
     trace = view.trace
     if trace.verdict == "unchecked" and trace.depth == "static" and view.tests:
         return f"{count(len(view.tests), 'test')} run so far; a verdict takes the whole check"

@@ -1,186 +1,165 @@
-"""Cutting a view into pages. The indexes are made once, so a page costs only its own size."""
+"""Cutting a view into pages, and giving one of its parts in full."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from msgspec.structs import asdict
 
-from redproof.judge.check.changes import ChangeEvidence
 from redproof.model.errors import RedproofError
-from redproof.model.page import Context, Paging, Part, PartDetail, ProofPage, TestBrief
-from redproof.model.test_ids import function_of
-from redproof.model.trace import ChangeRow, Link, Risk, TestRow
+from redproof.model.page import LinkedRows, PagePart, Paging, PartDetail, ProofPage, TestBrief
+from redproof.model.trace import Link, TestRow, Trace
 from redproof.workflows.check.rows import log_of
+from redproof.workflows.page.trace_index import TraceIndex
 from redproof.workflows.page.view import View
 
-PAGED = ("criteria", "tests", "changes", "not_judged", "risks", "gates", "approvals", "claims")
-
-
-def _links_beyond_the_listed(change: ChangeRow, support: ChangeEvidence) -> list[Link]:
-    listed = len(change.links)
-    if change.status == "reached" and support.reach:
-        return [Link(test.id, method, distance) for test, method, distance in support.reach.tests[listed:]]
-    return [Link(seen.case.id, "observed", 0) for seen in support.runners[listed:]]
-
-
-def _standing(test: TestRow) -> str:
-    """What its record says counts where no check ran it."""
-    return f"recorded_{test.tdd}" if test.result == "not_run" and test.tdd else test.result
+_FILTERED = ("criteria", "tests", "changes")  # the lists that `only=risks` shortens
+PAGED = (*_FILTERED, "not_judged", "risks", "gates", "approvals", "claims")
+_RowLists = dict[str, list[Any]]  # by their names in `PAGED`
 
 
 class Pages:
+    """A view as the server's answers. All lists are cut alike: page 2 has the second hundred rows of each."""
+
     def __init__(self, view: View, headline: str, sample: bool = False) -> None:
         self.view, self.headline, self.sample = view, headline, sample
-        trace = view.trace
-        self.criteria = {row.id: row for row in trace.criteria}
-        self.tests = {row.id: row for row in trace.tests}
-        self.changes = {row.id: row for row in trace.changes}
-        self.cases: dict[str, list[str]] = defaultdict(list)  # by function, and by file
-        for test in self.tests:
-            for key in {function_of(test), test.partition("::")[0]}:
-                self.cases[key].append(test)
-        self.far_links: dict[str, list[tuple[str, Link]]] = defaultdict(list)  # by test
-        self.changes_of: dict[str, list[str]] = defaultdict(list)
-        for change in trace.changes:
-            far = _links_beyond_the_listed(change, view.supports[change.id])
-            for link in far:
-                self.far_links[link.test].append((change.id, link))
-            for test in (*change.tests, *(link.test for link in far)):
-                self.changes_of[test].append(change.id)
-        self.criteria_of: dict[str, list[str]] = defaultdict(list)
-        for criterion in trace.criteria:
-            for test in criterion.tests:
-                self.criteria_of[test].append(criterion.id)
-        self.risks: dict[Part, list[Risk]] = defaultdict(list)
-        self.places: list[Part | None] = []
-        for risk in trace.risks:
-            parts = list(self._parts_of(risk))
-            self.places.append(parts[0] if parts else None)
-            for part in parts:
-                self.risks[part].append(risk)
-        self.marks = {part.id: sorted({str(risk.kind) for risk in risks}) for part, risks in self.risks.items()}
-        self.all: dict[str, list[Any]] = {name: getattr(trace, name) for name in PAGED}
-        self.risky = self.all | {name: [row for row in self.all[name] if row.id in self.marks] for name in PAGED[:3]}
-        self.statuses = {
-            "criteria": dict[str, int](Counter(row.status for row in trace.criteria)),
-            "tests": dict(Counter(map(_standing, trace.tests))),
-            "changes": dict[str, int](Counter(row.status for row in trace.changes)),
-            "gates": dict[str, int](Counter(row.status for row in trace.gates)),
-            "risks": dict(Counter("blocking" if risk.blocking else "advisory" for risk in trace.risks)),
+        self._index = TraceIndex(view)
+        self.changes = self._index.changes
+        self._statuses = _count_statuses(view.trace)
+        self._all_rows: _RowLists = {name: getattr(view.trace, name) for name in PAGED}
+        self._risky_rows = self._all_rows | {
+            name: [row for row in self._all_rows[name] if row.id in self._index.risk_kinds_by_id] for name in _FILTERED
         }
 
-    def _parts_of(self, risk: Risk) -> Iterator[Part]:
-        subject = risk.subject or ""
-        if risk.kind in ("gate_red", "gate_skipped"):
-            yield Part("gate", subject)
-            yield from self._parts_signed("gates", "name", subject)
-        elif risk.kind == "approval_stale":
-            yield Part("approval", subject)
-            yield from self._parts_signed("approvals", "subject", subject)
-        elif risk.kind == "no_witness":
-            yield from (Part("change", change) for change in list(self.changes)[:1])
-        elif subject in self.criteria and risk.kind != "criterion_removed":
-            yield Part("criterion", subject)
-        elif subject in self.changes:
-            yield Part("change", subject)
-        else:
-            yield from (
-                Part("test", test) for test in ([subject] if subject in self.tests else self.cases.get(subject, ()))
-            )
-
-    def _parts_signed(self, rows: str, field: str, name: str) -> Iterator[Part]:
-        def is_signed(row: object) -> bool:
-            return any(getattr(own, field) == name for own in getattr(row, rows))
-
-        yield from (Part("criterion", row.id) for row in self.criteria.values() if is_signed(row))
-        yield from (Part("change", row.id) for row in self.changes.values() if is_signed(row))
-
     def page(self, number: int, size: int, risks_only: bool = False) -> ProofPage:
-        lists, cut = self.risky if risks_only else self.all, slice((number - 1) * size, number * size)
-        rows = {name: own[cut] for name, own in lists.items()}
-        context = self._context(rows, 0 if risks_only else size)
-        shown = (
-            *context.criteria,
-            *rows["criteria"],
-            *rows["tests"],
-            *rows["changes"],
-            *context.tests,
-            *context.changes,
-        )
-        fields: dict[str, Any] = {**asdict(self.view.trace), **rows}
+        """One page, counted from 1, with up to `size` rows of each list."""
+        lists = self._risky_rows if risks_only else self._all_rows
+        window = slice((number - 1) * size, number * size)
+        page_rows = {name: rows[window] for name, rows in lists.items()}
+        linked = self._linked_rows(page_rows, most_borrowed=0 if risks_only else size)
+        longest_list = max(map(len, lists.values()))
+        fields: dict[str, Any] = {**asdict(self.view.trace), **page_rows}
         return ProofPage(
             **fields,
-            page=Paging(number, size, max(1, *(-(-len(own) // size) for own in lists.values()))),
-            totals={name: len(own) for name, own in self.all.items()},
-            listed={name: len(own) for name, own in lists.items()},
-            statuses=self.statuses,
+            page=Paging(number, size, max(1, math.ceil(longest_list / size))),
+            totals={name: len(rows) for name, rows in self._all_rows.items()},
+            listed={name: len(rows) for name, rows in lists.items()},
+            statuses=self._statuses,
             headline=self.headline,
             observed=self.view.observed,
-            places=self.places[cut],
-            marks={row.id: self.marks[row.id] for row in shown if row.id in self.marks},
-            context=context,
+            places=self._index.risk_places[window],
+            marks=self._risk_kinds(page_rows, linked),
+            context=linked,
             repository=self.view.repository,
             sample=self.sample,
         )
 
-    def _context(self, rows: dict[str, list[Any]], most_borrowed: int) -> Context:
-        def borrowed(name: str, by_test: dict[str, list[str]]) -> list[str]:
-            """The tests outlast the other lists, and would then seem to be linked to nothing."""
-            linked = () if rows[name] else (own for row in rows["tests"] for own in by_test.get(row.id, ()))
-            return list(dict.fromkeys(linked))[:most_borrowed]
+    def _risk_kinds(self, page_rows: _RowLists, linked: LinkedRows) -> dict[str, list[str]]:
+        kinds = self._index.risk_kinds_by_id
+        lists = (linked.criteria, *(page_rows[name] for name in _FILTERED), linked.tests, linked.changes)
+        return {row.id: kinds[row.id] for rows in lists for row in rows if row.id in kinds}
 
-        criteria = [self.criteria[own] for own in borrowed("criteria", self.criteria_of)]
-        tests = dict.fromkeys(test for row in (*rows["criteria"], *criteria, *rows["changes"]) for test in row.tests)
-        changes = dict.fromkeys(change for row in rows["criteria"] or criteria for change in row.changes)
-        changes |= dict.fromkeys(borrowed("changes", self.changes_of))
-        own = {row.id for row in (*rows["tests"], *rows["changes"])}
-        links = defaultdict(list)
-        for test in tests | dict.fromkeys(row.id for row in rows["tests"]):
-            for change, link in self.far_links.get(test, ()):
-                if change in own or change in changes:
-                    links[change].append(link)
-        return Context(
-            criteria,
-            [self._brief(test) for test in tests if test not in own],
-            [self.changes[change] for change in changes if change not in own and change in self.changes],
-            dict(links),
+    def _linked_rows(self, page_rows: _RowLists, most_borrowed: int) -> LinkedRows:
+        """The rows of other pages that this one's rows link to.
+
+        There are more tests than criteria or changes, so a late page has only tests, which would seem to be linked to
+        nothing. Such a page borrows up to `most_borrowed` of the criteria and of the changes that its tests belong to.
+        """
+        index = self._index
+        page_tests = [test.id for test in page_rows["tests"]]
+        borrowed_criteria, borrowed_changes = [], []
+        if not page_rows["criteria"]:
+            criterion_ids = _looked_up(page_tests, index.criteria_by_test)[:most_borrowed]
+            borrowed_criteria = [index.criteria[criterion_id] for criterion_id in criterion_ids]
+        if not page_rows["changes"]:
+            borrowed_changes = _looked_up(page_tests, index.changes_by_test)[:most_borrowed]
+        criteria = page_rows["criteria"] or borrowed_criteria
+        tests = _distinct(row.tests for row in (*criteria, *page_rows["changes"]))
+        changes = _distinct([*(criterion.changes for criterion in criteria), borrowed_changes])
+        on_page = {*page_tests, *(change.id for change in page_rows["changes"])}
+        return LinkedRows(
+            borrowed_criteria,
+            [self._test_brief(test) for test in tests if test not in on_page],
+            [index.changes[change] for change in changes if change not in on_page and change in index.changes],
+            self._unlisted_links(_distinct([tests, page_tests]), {*on_page, *changes}),
         )
 
-    def _brief(self, test: str) -> TestBrief:
-        row = self.tests.get(test)
+    def _unlisted_links(self, tests: Iterable[str], changes: Collection[str]) -> dict[str, list[Link]]:
+        """The links between these tests and changes that the changes' rows do not list, by change."""
+        links = defaultdict(list)
+        for test in tests:
+            for change, link in self._index.unlisted_links_by_test.get(test, ()):
+                if change in changes:
+                    links[change].append(link)
+        return dict(links)
+
+    def _test_brief(self, test: str) -> TestBrief:
+        row = self._index.tests.get(test)
         return TestBrief(test, row.result, row.tdd, row.evidence, row.location) if row else TestBrief(test)
 
     def logs(self, test: str) -> list[str]:
-        seen = self.view.tests.get(test)
-        return [log_of(test, attempt) for attempt in seen.attempts] if seen else []
+        """The log of each of a test's attempts."""
+        test_attempts = self.view.tests.get(test)
+        return [log_of(test, attempt) for attempt in test_attempts.attempts] if test_attempts else []
 
     def raised(self, test: str) -> str | None:
-        row, seen = self.tests.get(test), self.view.tests.get(test)
-        failures = (failure for attempt in seen.attempts for failure in attempt.failures) if seen else ()
-        meant = (own for own in failures if row and row.failure and own.summary == row.failure.message)
-        return next((f"{own.type}: {own.message}".strip() for own in meant), None)
+        """The whole message of the failure that a test's row sums up."""
+        row, test_attempts = self._index.tests.get(test), self.view.tests.get(test)
+        if not (row and row.failure and test_attempts):
+            return None
+        for attempt in test_attempts.attempts:
+            for failure in attempt.failures:
+                if failure.summary == row.failure.message:
+                    return f"{failure.type}: {failure.message}".strip()
+        return None
 
-    def detail(self, part: Part) -> PartDetail:
-        """A change's diff is added by whoever shows it."""
-        risks, trace = self.risks.get(part, []), self.view.trace
-        gates = [row for row in trace.gates if part == Part("gate", row.name)]
-        approvals = [row for row in trace.approvals if part == Part("approval", row.subject)]
-        if gates or approvals:
-            return PartDetail(gates=gates, approvals=approvals, risks=risks)
-        if part.kind == "criterion" and part.id in self.criteria:
-            return PartDetail(criterion=self.criteria[part.id], risks=risks)
-        if part.kind == "change" and part.id in self.changes:
-            criteria = [row.id for row in self.criteria.values() if part.id in row.changes]
-            return PartDetail(change=self.changes[part.id], criteria=criteria, risks=risks)
-        changes = self.changes_of.get(part.id, [])
-        if part.kind == "test" and (part.id in self.tests or changes):
-            return PartDetail(
-                test=self.tests.get(part.id) or TestRow(id=part.id, edit="unchanged", result="not_run"),
-                logs=self.logs(part.id),
-                raised=self.raised(part.id),
-                criteria=self.criteria_of.get(part.id, []),
-                changes=changes,
-                risks=risks,
-            )
+    def detail(self, part: PagePart) -> PartDetail:
+        """One part in full, except for a change's diff, which the caller adds."""
+        index = self._index
+        risks = index.risks_by_part.get(part, [])
+        match part.kind:
+            case "gate" if gates := [gate for gate in self.view.trace.gates if gate.name == part.id]:
+                return PartDetail(gates=gates, risks=risks)
+            case "approval" if approvals := [row for row in self.view.trace.approvals if row.subject == part.id]:
+                return PartDetail(approvals=approvals, risks=risks)
+            case "criterion" if part.id in index.criteria:
+                return PartDetail(criterion=index.criteria[part.id], risks=risks)
+            case "change" if part.id in index.changes:
+                criteria = [criterion.id for criterion in index.criteria.values() if part.id in criterion.changes]
+                return PartDetail(change=index.changes[part.id], criteria=criteria, risks=risks)
+            case "test" if part.id in index.tests or part.id in index.changes_by_test:
+                return PartDetail(
+                    test=index.tests.get(part.id) or TestRow(id=part.id, edit="unchanged", result="not_run"),
+                    logs=self.logs(part.id),
+                    raised=self.raised(part.id),
+                    criteria=index.criteria_by_test.get(part.id, []),
+                    changes=index.changes_by_test.get(part.id, []),
+                    risks=risks,
+                )
         raise RedproofError("unknown_part", f"this trace has no {part.kind} {part.id!r}", "Choose one in the flow.")
+
+
+def _distinct(id_lists: Iterable[Iterable[str]]) -> list[str]:
+    """The ids in all the lists, each once, in order."""
+    return list(dict.fromkeys(row_id for ids in id_lists for row_id in ids))
+
+
+def _looked_up(tests: Iterable[str], ids_by_test: dict[str, list[str]]) -> list[str]:
+    return _distinct(ids_by_test.get(test, ()) for test in tests)
+
+
+def _count_statuses(trace: Trace) -> dict[str, dict[str, int]]:
+    """For each list, how many of its rows have each status."""
+    return {
+        "criteria": dict[str, int](Counter(criterion.status for criterion in trace.criteria)),
+        "tests": dict(Counter(map(_test_status, trace.tests))),
+        "changes": dict[str, int](Counter(change.status for change in trace.changes)),
+        "gates": dict[str, int](Counter(gate.status for gate in trace.gates)),
+        "risks": dict(Counter("blocking" if risk.blocking else "advisory" for risk in trace.risks)),
+    }
+
+
+def _test_status(test: TestRow) -> str:
+    """A test's result or, if no check ran it, what its record says."""
+    return f"recorded_{test.tdd}" if test.result == "not_run" and test.tdd else test.result

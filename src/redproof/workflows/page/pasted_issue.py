@@ -14,6 +14,8 @@ from redproof.workflows.workspace import working_in
 
 
 class PastedIssue(msgspec.Struct, forbid_unknown_fields=True):
+    """An issue's text and, optionally, an analysis of it to put through the Claim Gate."""
+
     text: str
     draft: str = ""
 

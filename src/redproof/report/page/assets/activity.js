@@ -2,11 +2,12 @@
 import { call } from "./api.js";
 import { announce, fill, h } from "./dom.js";
 import { embedded } from "./embedded.js";
+import { splitId } from "./ids.js";
 import { prose, sign } from "./parts.js";
 import { state, targetQuery } from "./state.js";
-import { count, number, split } from "./words.js";
+import { count, number } from "./words.js";
 
-const MILLISECONDS_BETWEEN_LOOKS = 300;
+const MILLISECONDS_BETWEEN_POLLS = 300;
 const MILLISECONDS_FINISHED = 4000;
 const ENDINGS = { done: ["good", "Finished"], failed: ["bad", "Failed"], cancelled: ["idle", "Cancelled"] };
 const watched = new Map(); // by id: the job as last seen, and its card
@@ -17,7 +18,7 @@ export function onJobEnd(listener) {
   whenEnded = listener;
 }
 
-/** Without `tests`, it runs the whole check. A file has no server to run anything. */
+/** A button that runs these tests or, without `tests`, the whole check. A self-contained file has no server, so no button. */
 export function rerunButton(label, tests, name = "button.small") {
   const onclick = async () => {
     try {
@@ -31,6 +32,7 @@ export function rerunButton(label, tests, name = "button.small") {
   return !embedded && h(name, { onclick, "data-key": `run:${name}:${tests ?? label}` }, label);
 }
 
+/** Polls the jobs for as long as one runs or the page is loading. */
 export function watch() {
   if (embedded || timer) return;
   timer = setTimeout(async () => {
@@ -41,7 +43,7 @@ export function watch() {
       if (job.state === "running" || watched.get(job.id)?.job.state === "running") show(job);
     }
     if (state.loading || jobs.some((job) => job.state === "running")) watch();
-  }, MILLISECONDS_BETWEEN_LOOKS);
+  }, MILLISECONDS_BETWEEN_POLLS);
 }
 
 function dismiss(id) {
@@ -52,24 +54,24 @@ function dismiss(id) {
 function titleOf(job) {
   if (job.kind === "read") return "Reading the change";
   if (job.kind === "check") return "Running the check";
-  return `Re-running ${job.tests.length === 1 ? split(job.tests[0]).name : count(job.tests.length, "test")}`;
+  return `Re-running ${job.tests.length === 1 ? splitId(job.tests[0]).name : count(job.tests.length, "test")}`;
 }
 
 function show(job) {
   const known = watched.get(job.id);
   if (known && known.job.state !== "running") return;
-  const own = known ?? newCard(job);
-  watched.set(job.id, Object.assign(own, { job }));
-  fill(own.body, progressOf(job));
+  const entry = known ?? newCard(job);
+  watched.set(job.id, Object.assign(entry, { job }));
+  fill(entry.body, progressOf(job));
   if (job.state === "running") return;
-  own.button.textContent = "Dismiss";
+  entry.button.textContent = "Dismiss";
   announce(`${titleOf(job)}: ${job.state}`);
   if (job.kind === "read") return dismiss(job.id);
   if (job.error?.code !== "offline") whenEnded(); // one that failed or was cancelled may have stored results too
   if (job.state === "done") setTimeout(() => dismiss(job.id), MILLISECONDS_FINISHED);
 }
 
-// The button is made once: one that was replaced at every look could lose a click.
+// The button is made once: one that was replaced at every poll could lose a click.
 function newCard({ id, ...job }) {
   const onclick = async () => {
     if (watched.get(id).job.state !== "running") dismiss(id);

@@ -20,12 +20,12 @@ export async function getProof(query, page, size, risksOnly) {
   return risksOnly ? proof : withLinkedRows(proof);
 }
 
-/** The tests outlast the other lists. A page that has run out of one shows the rows that its tests belong to. */
+/** The page with linked rows added. A late page has only tests, so it shows the criteria and changes that they belong to. */
 function withLinkedRows(proof) {
   const tests = new Set(proof.tests.map((test) => test.id));
-  const far = (row) => (Object.hasOwn(proof.context.links, row.id) ? proof.context.links[row.id] : []);
-  const isLinked = (row) => row.tests.some((test) => tests.has(test)) || far(row).some((link) => tests.has(link.test));
-  const orLinked = (own, others) => (own.length ? own : others.filter(isLinked).slice(0, proof.page.size));
+  const unlistedLinks = (row) => (Object.hasOwn(proof.context.links, row.id) ? proof.context.links[row.id] : []);
+  const isLinked = (row) => row.tests.some((test) => tests.has(test)) || unlistedLinks(row).some((link) => tests.has(link.test));
+  const orLinked = (rows, others) => (rows.length ? rows : others.filter(isLinked).slice(0, proof.page.size));
   return { ...proof, criteria: orLinked(proof.criteria, proof.context.criteria), changes: orLinked(proof.changes, proof.context.changes) };
 }
 

@@ -21,7 +21,7 @@ function results({ passed, failed, fixtures }) {
 }
 
 function fixture({ name, invariant, passed, comparisons }) {
-  const value = (own) => h("code", typeof own === "string" ? own : JSON.stringify(own));
+  const value = (content) => h("code", typeof content === "string" ? content : JSON.stringify(content));
   const verdict = comparisons.find((row) => row.field === "verdict");
   const rows = comparisons.map((row) =>
     [spaced(row.field), value(row.expected), value(row.actual), status(row.matches ? ["good", "same"] : ["bad", "differs"])]);

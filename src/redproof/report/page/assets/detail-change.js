@@ -1,7 +1,8 @@
 // A change in full: its diff, its tests, and its callers.
 import { h } from "./dom.js";
+import { splitId } from "./ids.js";
 import { block, linkTo, namedLink, sign } from "./parts.js";
-import { count, split } from "./words.js";
+import { count } from "./words.js";
 
 const MARKS = {
   pinned: ["good", "pinned: a test fails when this change is undone"],
@@ -14,7 +15,7 @@ export function changeDetail({ change, diff }) {
   const marks = new Set(diff.lines.map(([, , , mark]) => mark));
   const unlisted = change.status === "reached" ? change.tests_not_run - change.links.length : change.tests_run - change.links.length;
   return [
-    change.pinned_by && h("p", "Undoing it alone turns ", linkTo("test", change.pinned_by, split(change.pinned_by).name), " red."),
+    change.pinned_by && h("p", "Undoing it alone turns ", linkTo("test", change.pinned_by, splitId(change.pinned_by).name), " red."),
     change.reason && h("p", change.reason),
     block("Diff",
       diff.lines.length > 0 && h("div.scroller.diff", { tabindex: 0 }, h("table", h("tbody", diff.lines.map(diffLine)))),

@@ -16,11 +16,16 @@ export function testDetail({ test, logs, raised }) {
     test.against === "stubs" && h("p.muted", "It needs a new API, so it ran against the new names with the change undone."),
     test.hint && h("p.muted", prose(test.hint)),
     test.recorded_as && h("p.muted", `Recorded as ${test.recorded_as}.`),
-    block(`Failing assertion${!test.failure ? ", as recorded" : test.result === "witness" ? ", without the change" : ""}`, failure && h("div.assertion",
+    block(failureTitle(test), failure && h("div.assertion",
       h("div.path", `${failure.path}:${failure.line}`), h("pre", failure.source), h("pre.values", raised ?? failure.message))),
     block("History", test.history.length > 0 && h("ol.history", test.history.map(historyItem))),
     block("Attempts", attempts.length ? attempts.map(attemptItem) : h("p.muted", "No check has run it on these files.")),
   ];
+}
+
+function failureTitle(test) {
+  if (!test.failure) return "Failing assertion, as recorded";
+  return test.result === "witness" ? "Failing assertion, without the change" : "Failing assertion";
 }
 
 function historyItem(row) {

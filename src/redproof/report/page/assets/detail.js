@@ -5,10 +5,11 @@ import { changeDetail } from "./detail-change.js";
 import { testDetail } from "./detail-test.js";
 import { byKey, fill, h } from "./dom.js";
 import { canRun } from "./groups.js";
+import { isFullId, splitId } from "./ids.js";
 import { approvalChip, block, breakable, evidence, failure, gateChip, linkTo, namedLink, status, waiting } from "./parts.js";
 import { riskItem } from "./risks.js";
 import { choose, chosen, selection, targetQuery } from "./state.js";
-import { split, statusOf, when } from "./words.js";
+import { statusOf, when } from "./words.js";
 
 const panel = document.getElementById("detail");
 let shown = { key: null, proof: null };
@@ -43,9 +44,9 @@ async function contentOf({ kind, id }) {
   const risks = detail.risks.length > 0 && h("ul.card", detail.risks.map((risk) => riskItem({ ...risk, subject: null }, null, true)));
   if (kind === "gate" || kind === "approval") return [h("h2", id), risks, detail.gates.map(gateItem), detail.approvals.map(approvalItem)];
   const row = detail[kind];
-  const { path, name } = split(id);
-  const tests = { test: canRun(row) ? [id] : [], criterion: row.tests?.filter((own) => own.includes("::")) }[kind];
-  const links = (own, ids) => ids.length > 0 && h("ul.plain", ids.map((other) => h("li", namedLink(own, other))));
+  const { path, name } = splitId(id);
+  const tests = { test: canRun(row) ? [id] : [], criterion: row.tests?.filter(isFullId) }[kind];
+  const links = (linkedKind, ids) => ids.length > 0 && h("ul.plain", ids.map((other) => h("li", namedLink(linkedKind, other))));
   return [
     h("h2.mono", breakable(name)), path && h("div.path", path, row.line && `:${row.line}`),
     h("div.row.state", h("span", status(statusOf(kind, row)), " ", evidence(row.evidence), row.edit && h("span.tag", row.edit)),
@@ -55,7 +56,7 @@ async function contentOf({ kind, id }) {
     kind === "test" && [testDetail(detail), block("Code", links("change", detail.changes))],
     kind === "change" && changeDetail(detail),
     kind === "criterion" && [block("Tests", links("test", row.tests) || h("p.muted", "None is linked.")), block("Code", links("change", row.changes))],
-    block("Criteria", detail.criteria.length > 0 && h("p.chips", detail.criteria.map((own) => linkTo("criterion", own)))),
+    block("Criteria", detail.criteria.length > 0 && h("p.chips", detail.criteria.map((criterion) => linkTo("criterion", criterion)))),
     block("Gates and approvals", row.gates?.map(gateItem), row.approvals?.map(approvalItem)),
   ];
 }

@@ -23,20 +23,20 @@ export function embeddedPage(number, size, risksOnly) {
 export function embeddedPart(kind, id) {
   const whole = embedded.proof;
   const risks = whole.risks.filter((risk, index) => risk.subject === id || whole.places[index]?.id === id);
-  const gates = whole.gates.filter((own) => kind === "gate" && own.name === id);
-  const approvals = whole.approvals.filter((own) => kind === "approval" && own.subject === id);
+  const gates = whole.gates.filter((gate) => kind === "gate" && gate.name === id);
+  const approvals = whole.approvals.filter((approval) => kind === "approval" && approval.subject === id);
   if (gates.length || approvals.length) return { gates, approvals, risks };
   const rows = kind === "test" ? [...whole.tests, ...whole.context.tests] : whole[LISTS[kind]];
-  const row = rows?.find((own) => own.id === id);
+  const row = rows?.find((candidate) => candidate.id === id);
   if (!row) throw { message: `this report has no ${kind} ${id}`, hint: "Choose one in the flow." };
-  const holding = (list) => list.filter((own) => own[LISTS[kind]]?.includes(id)).map((own) => own.id);
+  const idsLinkedToIt = (list) => list.filter((candidate) => candidate[LISTS[kind]]?.includes(id)).map((candidate) => candidate.id);
   return {
     [kind]: { history: [], attempts: [], ...row },
     logs: embedded.logs[id] ?? [],
     raised: embedded.raised[id],
     diff: embedded.diffs[id],
-    criteria: holding(whole.criteria),
-    changes: holding(whole.changes),
+    criteria: idsLinkedToIt(whole.criteria),
+    changes: idsLinkedToIt(whole.changes),
     risks,
   };
 }

@@ -1,13 +1,15 @@
 // The picture: criteria, tests and code in three linked columns.
 import { h } from "./dom.js";
 import { chainOf, graphOf } from "./graph.js";
+import { splitCase, splitId } from "./ids.js";
 import { approvalChip, evidence, gateChip, link, prose, sign } from "./parts.js";
 import { choose, chosen, keyOf, selection } from "./state.js";
 import { pageTables } from "./tables.js";
 import { wire } from "./wires.js";
-import { RISKS, count, number, split, statusOf } from "./words.js";
+import { RISKS, count, number, statusOf } from "./words.js";
 
 const TITLES = { criterion: "Criteria", test: "Tests", change: "Code" };
+const LISTS = { criterion: "criteria", test: "tests", change: "changes" };
 const SHOWN_AS_CHIPS = ["gate_red", "gate_skipped", "approval_stale"];
 const NO_CRITERIA = "Start a run with `redproof run start NAME --spec FILE`, or give `--spec FILE` to `redproof ui` or `redproof check`.";
 const DENSE_FROM = 20;
@@ -17,7 +19,7 @@ export function flowSection(proof) {
   const [selected, risksOnly, asTable] = [selection(), chosen("only") === "risks", chosen("show") === "all"];
   const graph = graphOf(proof, selected, risksOnly);
   const drawn = Object.values(graph.nodes).flat().length;
-  const held = Object.values(graph.held).reduce((sum, own) => sum + own);
+  const held = Object.values(graph.held).reduce((sum, size) => sum + size);
   const toggle = (label, checked, changes) =>
     h("label.toggle", h("input", { type: "checkbox", checked, "data-key": label, onchange: () => choose(changes) }), label);
   const hasOverlay = chosen("overlay") !== "off";
@@ -50,8 +52,8 @@ function picture(proof, graph, selected, hasOverlay) {
 /** Leaves room under each criterion for its further tests, so that the next one starts beside its own. */
 function spreadCriteria(element, { nodes }) {
   const unplaced = new Set(nodes.test.map((test) => test.id));
-  [...element.querySelectorAll(".of-criterion .node")].slice(0, -1).forEach((own, index) => {
-    own.style.setProperty("--tests", nodes.criterion[index].tests.filter((test) => unplaced.delete(test)).length);
+  [...element.querySelectorAll(".of-criterion .node")].slice(0, -1).forEach((criterionNode, index) => {
+    criterionNode.style.setProperty("--tests", nodes.criterion[index].tests.filter((test) => unplaced.delete(test)).length);
   });
 }
 
@@ -59,12 +61,12 @@ function node(kind, row, lit, marks) {
   const key = keyOf(kind, row.id);
   const isSelected = chosen("select") === key;
   const [tone, word] = statusOf(kind, row);
-  const { path, name } = split(row.id);
+  const { path, name } = splitId(row.id);
   // Cases of one function differ only at the end of their names, which clipping would cut off.
-  const [title, parameters] = kind === "test" ? name.split(/(\[.*)/s) : [name];
-  const looks = [tone, lit && (lit.has(key) ? "lit" : "dim"), marks.length && "risky", row.evidence === "reported" && "hearsay"];
+  const [title, parameters] = kind === "test" ? splitCase(name) : [name];
+  const classes = [tone, lit && (lit.has(key) ? "lit" : "dim"), marks.length && "risky", row.evidence === "reported" && "hearsay"];
   const onclick = () => choose({ select: isSelected ? null : key });
-  return h(["button.node", ...looks.filter(Boolean)].join("."), { onclick, "data-key": key, "aria-pressed": String(isSelected), title: row.text ?? row.id },
+  return h(["button.node", ...classes.filter(Boolean)].join("."), { onclick, "data-key": key, "aria-pressed": String(isSelected), title: row.text ?? row.id },
     sign(tone),
     h("span.body",
       kind === "criterion" ? h("span.text", h("b", row.id), " ", row.text) : h("span.mono.clipped", title),
@@ -75,7 +77,7 @@ function node(kind, row, lit, marks) {
 }
 
 function emptyColumn(kind, proof) {
-  const total = proof.totals[TITLES[kind] === "Code" ? "changes" : TITLES[kind].toLowerCase()];
+  const total = proof.totals[LISTS[kind]];
   if (total) return h("p.vacant", chosen("only") ? "None with a risk here." : "None on this page.");
   if (kind === "criterion") return h("p.vacant", h("strong", "There are no criteria. "), prose(NO_CRITERIA));
   return h("p.vacant", kind === "test" ? "No test changed, and none reaches this change." : "No code that needs a test has changed.");
@@ -84,17 +86,17 @@ function emptyColumn(kind, proof) {
 /** The spec's approvals stand by the criteria, and whatever concerns no single part by the code. */
 function signoffs(kind, proof) {
   const onParts = [...proof.criteria, ...proof.changes];
-  const isPlaced = (list, own) => own.subject && onParts.some((row) => row[list].some((other) => other.subject === own.subject));
+  const isPlaced = (list, signoff) => signoff.subject && onParts.some((row) => row[list].some((other) => other.subject === signoff.subject));
   const chip = (part, id, face) => link({ select: keyOf(part, id) }, { "data-key": keyOf(part, id) }, face);
-  const approvals = proof.approvals.filter((own) => !isPlaced("approvals", own) && kind === (own.kind === "path" ? "change" : "criterion"));
-  const gates = kind === "change" ? proof.gates.filter((own) => !isPlaced("gates", own)) : [];
+  const approvals = proof.approvals.filter((approval) => !isPlaced("approvals", approval) && kind === (approval.kind === "path" ? "change" : "criterion"));
+  const gates = kind === "change" ? proof.gates.filter((gate) => !isPlaced("gates", gate)) : [];
   return gates.length + approvals.length > 0 && h("div.signoffs",
     h("span.muted", kind === "change" ? "On the whole change" : "On the spec"),
-    h("div.chips", gates.map((own) => chip("gate", own.name, gateChip(own))), approvals.map((own) => chip("approval", own.subject, approvalChip(own)))));
+    h("div.chips", gates.map((gate) => chip("gate", gate.name, gateChip(gate))), approvals.map((approval) => chip("approval", approval.subject, approvalChip(approval)))));
 }
 
 function legend(proof) {
-  const methods = new Set([...proof.changes, ...proof.context.changes].flatMap((row) => row.links.map((own) => own.method)));
+  const methods = new Set([...proof.changes, ...proof.context.changes].flatMap((row) => row.links.map(({ method }) => method)));
   methods.delete("observed");
   const entry = (style, text) => h(`span.of-${style}`, h(`span.stroke.${style}`), text);
   return h(methods.size ? "p.legend.with-methods" : "p.legend",
@@ -105,11 +107,11 @@ function legend(proof) {
 
 function moveFocus(event) {
   const [across, down] = STEPS[event.key] ?? [];
-  const columns = [...event.currentTarget.querySelectorAll(".column")].map((own) => [...own.querySelectorAll(".node")]).filter((own) => own.length);
+  const columns = [...event.currentTarget.querySelectorAll(".column")].map((column) => [...column.querySelectorAll(".node")]).filter((column) => column.length);
   const index = columns.findIndex((nodes) => nodes.includes(event.target));
   const nodes = across !== undefined && index >= 0 && columns[index + across];
   if (!nodes) return;
   event.preventDefault();
   const row = Math.max(0, Math.min(nodes.length - 1, columns[index].indexOf(event.target) + down));
-  ((across && nodes.find((own) => own.classList.contains("lit"))) || nodes[row]).focus();
+  ((across && nodes.find((candidate) => candidate.classList.contains("lit"))) || nodes[row]).focus();
 }

@@ -1,9 +1,10 @@
 // Which of a page's rows the picture draws, and how they are linked.
+import { functionOf } from "./ids.js";
 import { keyOf } from "./state.js";
 
 const MOST = { criterion: 8, test: 16, change: 12 };
 const FEWEST_CRITERIA = 4;
-const TELLING_FIRST = ["fails_on_new", "witness", "inconclusive"];
+const RESULTS_DRAWN_FIRST = ["fails_on_new", "witness", "inconclusive"];
 
 const byId = (rows) => new Map(rows.map((row) => [row.id, row]));
 
@@ -23,25 +24,25 @@ export function rowsOf(proof) {
 export function chainOf(proof, { kind, id }) {
   const rows = rowsOf(proof);
   const tests = new Set(kind === "test" ? [id] : rows[kind]?.get(id)?.tests);
-  const holding = (own) =>
-    own === kind ? [id] : [...rows[own].values()].filter((row) => row.tests.some((test) => tests.has(test))).map((row) => row.id);
-  return { criterion: holding("criterion"), test: [...tests], change: holding("change") };
+  const linkedIds = (otherKind) =>
+    otherKind === kind ? [id] : [...rows[otherKind].values()].filter((row) => row.tests.some((test) => tests.has(test))).map((row) => row.id);
+  return { criterion: linkedIds("criterion"), test: [...tests], change: linkedIds("change") };
 }
 
-function interest(test) {
-  const rank = TELLING_FIRST.indexOf(test.result);
-  return rank >= 0 ? rank : TELLING_FIRST.length + (test.edit === "unchanged");
+function priority(test) {
+  const rank = RESULTS_DRAWN_FIRST.indexOf(test.result);
+  return rank >= 0 ? rank : RESULTS_DRAWN_FIRST.length + (test.edit === "unchanged");
 }
 
-/** One case of each function and result comes before the rest, which mostly repeat it. */
+/** The tests, with one case of each function and result before the other cases, which mostly repeat it. */
 function variedFirst(tests) {
-  const firsts = new Map(tests.toReversed().map((test) => [`${test.result} ${test.id.split("[")[0]}`, test]));
+  const firsts = new Map(tests.toReversed().map((test) => [`${test.result} ${functionOf(test.id)}`, test]));
   const isFirst = new Set(firsts.values());
-  const rank = (test) => interest(test) + (isFirst.has(test) ? 0 : TELLING_FIRST.length + 0.5);
+  const rank = (test) => priority(test) + (isFirst.has(test) ? 0 : RESULTS_DRAWN_FIRST.length + 0.5);
   return tests.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** A criterion that is drawn without its tests would look as if it had none. */
+/** How many criteria can be drawn with all their tests. One drawn without them would look as if it had none. */
 function criteriaThatFit(criteria) {
   const fits = (size) => new Set(criteria.slice(0, size).flatMap((row) => row.tests)).size <= MOST.test;
   let size = MOST.criterion;
@@ -49,7 +50,7 @@ function criteriaThatFit(criteria) {
   return size;
 }
 
-/** `held` counts what the page has of each kind, linked rows included. A selected part is always among the nodes. */
+/** The nodes and edges to draw. `held` counts what the page has of each kind, linked rows included. A selected part is always among the nodes. */
 export function graphOf(proof, selected, risksOnly) {
   const rows = rowsOf(proof);
   const chain = selected && chainOf(proof, selected);
@@ -74,8 +75,8 @@ export function graphOf(proof, selected, risksOnly) {
   const criteria = riskyFirst(ids(proof.criteria)).map((id) => rows.criterion.get(id));
   const criterion = pick("criterion", ids(criteria), criteriaThatFit(criteria)).sort((a, b) => proof.criteria.indexOf(a) - proof.criteria.indexOf(b));
   const touching = new Set(linked(proof.changes, "tests"));
-  const telling = ids(variedFirst(proof.tests.toSorted((a, b) => isRisky(b.id) - isRisky(a.id) || touching.has(b.id) - touching.has(a.id))));
-  const test = pick("test", [...linked(criterion, "tests"), ...telling, ...linked([...proof.criteria, ...proof.changes], "tests")]);
+  const rankedTests = ids(variedFirst(proof.tests.toSorted((a, b) => isRisky(b.id) - isRisky(a.id) || touching.has(b.id) - touching.has(a.id))));
+  const test = pick("test", [...linked(criterion, "tests"), ...rankedTests, ...linked([...proof.criteria, ...proof.changes], "tests")]);
   const position = new Map(test.map((row, index) => [row.id, index]));
   const height = (row) => Math.min(MOST.test, ...row.tests.map((id) => position.get(id) ?? MOST.test));
   const changes = [...linked(proof.criteria, "changes"), ...ids(proof.changes)];

@@ -27,8 +27,8 @@ function picker(targets) {
   const isListed = targets.some((target) => target.query === query);
   const option = (value, label) => h("option", { value, selected: value === query }, label);
   const groups = Object.entries(GROUPS).map(([kind, label]) => {
-    const own = targets.filter((target) => target.kind === kind);
-    return own.length > 0 && h("optgroup", { label }, own.map((target) => option(target.query, target.label)));
+    const ofKind = targets.filter((target) => target.kind === kind);
+    return ofKind.length > 0 && h("optgroup", { label }, ofKind.map((target) => option(target.query, target.label)));
   });
   const form = rangeForm();
   const onchange = ({ target }) => {
@@ -58,7 +58,7 @@ function rangeForm() {
 
 function switchTheme() {
   const root = document.documentElement;
-  const isDark = (root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
+  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = isDark ? "light" : "dark";
   if (!embedded) localStorage.setItem("theme", root.dataset.theme);
 }

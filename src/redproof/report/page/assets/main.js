@@ -21,7 +21,7 @@ const main = document.getElementById("main");
 let asked = null; // the arguments of the latest request for a page
 let isBehind = false; // the window was focused while that request was under way
 
-/** Opening the panel reflows the page. What was just used stays where it was on the screen. */
+/** Draws everything. Opening the panel reflows the page, so it scrolls to keep the focused control where it was. */
 function draw() {
   const used = document.activeElement;
   const before = main.contains(used) && used.dataset.key && used.getBoundingClientRect().top;
@@ -48,7 +48,7 @@ function drawViews() {
 
 const wanted = () => [targetQuery(), chosen("page") ?? 1, chosen("size") ?? 100, chosen("only") === "risks"];
 
-/** A `quiet` load draws only if the answer is another. */
+/** Fetches the page that the URL asks for, and draws it. A `quiet` load draws only if the answer has changed. */
 async function load(quiet = false) {
   const request = wanted();
   if (request[0] !== asked?.[0]) state.proof = null; // one target's verdict must never stand under another's name

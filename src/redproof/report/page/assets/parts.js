@@ -1,7 +1,8 @@
 // Small pieces that every view uses.
 import { h } from "./dom.js";
+import { piecesOf, splitId } from "./ids.js";
 import { addressWith, choose, keyOf } from "./state.js";
-import { GATES, split, when } from "./words.js";
+import { GATES, when } from "./words.js";
 
 const SIGNS = { good: "✓", bad: "✕", warn: "!", idle: "=", open: "?" };
 
@@ -13,7 +14,7 @@ export function evidence(kind) {
   return kind && h(`span.tag.${kind}`, { title }, kind);
 }
 
-/** Our own messages mark commands with backticks. */
+/** A message of redproof's, with what stands in backticks shown as code. */
 export const prose = (text) => text.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
 
 export function link(changes, attributes, ...children) {
@@ -26,14 +27,14 @@ export function link(changes, attributes, ...children) {
 }
 
 /** A long name breaks between its words, not within one. */
-export const breakable = (name) => name.split(/(?<=[^_]_)(?!_)|(?=\[)/).map((piece, index) => [index > 0 && h("wbr"), piece]);
+export const breakable = (name) => piecesOf(name).map((piece, index) => [index > 0 && h("wbr"), piece]);
 
 export function linkTo(kind, id, label = id) {
   return link({ select: keyOf(kind, id) }, { class: "mono", title: id, "data-key": `link:${kind}:${id}` }, breakable(label));
 }
 
 export function namedLink(kind, id) {
-  const { path, name } = split(id);
+  const { path, name } = splitId(id);
   return h("span.named", linkTo(kind, id, name), path && h("span.path", path));
 }
 

@@ -1,7 +1,8 @@
 // The risks, the blocking ones first, each with what to do and a link to its place.
 import { h } from "./dom.js";
+import { splitId } from "./ids.js";
 import { link, linkTo, prose, sign } from "./parts.js";
-import { ADVICE, RISKS, count, number, spaced, split } from "./words.js";
+import { ADVICE, RISKS, count, number, spaced } from "./words.js";
 
 const SHOWN_AT_FIRST = 6;
 let isUnfolded = false;
@@ -12,7 +13,7 @@ export function riskItem(risk, place, isInFull = false) {
   const subject = risk.subject ?? place?.id;
   return h(`li.risk.${tone}`,
     h("div.what", sign(tone), h("strong", RISKS[risk.kind] ?? spaced(risk.kind)), risk.blocking && h("span.tag.bad", "blocks")),
-    h("div.where", place ? linkTo(place.kind, place.id, split(subject).name) : subject && h("span.mono", subject)),
+    h("div.where", place ? linkTo(place.kind, place.id, splitId(subject).name) : subject && h("span.mono", subject)),
     h("div.why", risk.message, " ", h("span.muted", "→\u00a0", prose(risk.hint ?? ADVICE[risk.kind] ?? "Check that this is intended.")),
       risk.waiver && h("span.muted", ` Waived by ${risk.waiver.by}: ${risk.waiver.reason}`),
       versions.some(Boolean) && h("details.versions", { open: isInFull }, h("summary.more", "What changed in the test"), versions)));

@@ -10,10 +10,14 @@ export function pageTables(proof) {
     row.gates?.map(gateChip), row.approvals?.map(approvalChip),
   ];
   const state = (kind, row) => [status(statusOf(kind, row)), " ", evidence(row.evidence)];
-  const own = new Set([...proof.tests, ...proof.changes].map((row) => row.id));
+  const listedIds = new Set([...proof.tests, ...proof.changes].map((row) => row.id));
   const linked = (list, name) => {
     const wanted = new Set([...proof.criteria, ...proof.changes].flatMap((row) => row[name] ?? []));
-    return list.filter((row) => wanted.has(row.id) && !own.has(row.id) && own.add(row.id));
+    return list.filter((row) => {
+      if (!wanted.has(row.id) || listedIds.has(row.id)) return false;
+      listedIds.add(row.id);
+      return true;
+    });
   };
   const tests = [...proof.tests, ...linked(proof.context.tests, "tests")];
   const changes = [...proof.changes, ...linked(proof.context.changes, "changes")];

@@ -79,16 +79,11 @@ export function testStatus(test) {
 }
 
 export function statusOf(kind, row) {
-  return kind === "test" ? testStatus(row) : (kind === "criterion" ? CRITERIA : CHANGES)[row.status];
+  if (kind === "test") return testStatus(row);
+  return (kind === "criterion" ? CRITERIA : CHANGES)[row.status];
 }
 
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 export const spaced = (name) => name.replaceAll("_", " ");
 export const when = (at) => new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-
-/** "a/b.py::C::d" is { path: "a/b.py", name: "C::d" }; a plain file is its own name. */
-export function split(id) {
-  const cut = id.indexOf("::");
-  return cut < 0 ? { path: "", name: id } : { path: id.slice(0, cut), name: id.slice(cut + 2) };
-}

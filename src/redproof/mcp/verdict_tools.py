@@ -1,4 +1,4 @@
-"""The tools that judge: check, prove and issue."""
+"""The tools that give a verdict: check, prove and issue."""
 
 import contextlib
 import tempfile
@@ -8,55 +8,61 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from redproof.mcp.door import Call, Door
+from redproof.mcp.arguments import (
+    AttemptsArgument,
+    LinksArgument,
+    PluginsArgument,
+    PythonArgument,
+    SandboxArgument,
+    SecondsArgument,
+)
+from redproof.mcp.toolset import CallContext, Toolset
 from redproof.model.issue import Assessment
 from redproof.model.proof import Proof
 from redproof.model.trace import Trace
 from redproof.report.brief import Brief, issue_brief, proof_brief, trace_brief
 from redproof.report.documents import from_json
 
-Python = Annotated[str | None, Field(description="The project's interpreter, if the one found is wrong.")]
-Links = Annotated[list[str] | None, Field(description="Links of the form AC-1=tests/test_x.py::test_y.")]
-Seconds = Annotated[float | None, Field(description="Seconds for one test.")]
-Sandbox = Annotated[bool, Field(description="No network, credentials or home folder: for code that is not trusted.")]
-Plugins = Annotated[Literal["project", "none"] | None, Field(description="Load the project's pytest plugins, or none.")]
-Attempts = Annotated[int | None, Field(description="Attempts a side, 2 to 5.")]
-
 
 @contextlib.contextmanager
 def _evidence_folder(named: str | None) -> Iterator[str]:
-    """Unless one is named, a private temporary folder, which stays only if it got evidence."""
-    parent = None if named else Path(tempfile.mkdtemp(prefix="evidence-"))
+    """The folder for a proof's evidence: the one named, or else a temporary one that stays only if it was used."""
+    if named:
+        yield named
+        return
+    parent = Path(tempfile.mkdtemp(prefix="evidence-"))
     try:
-        yield named or f"{parent}/proof"
+        yield f"{parent}/proof"
     finally:
-        if parent and not any(parent.iterdir()):
+        if not any(parent.iterdir()):
             parent.rmdir()
 
 
-class Judging(Door):
+class VerdictTools(Toolset):
+    """Tools that give a verdict. Each method's docstring is the description that an agent reads."""
+
     async def check(
         self,
-        context: Call,
+        context: CallContext,
         range: Annotated[str | None, Field(description="A or A..B. Default: this branch and uncommitted work.")] = None,
         staged: Annotated[bool, Field(description="Judge the index.")] = False,
         quick: Annotated[bool, Field(description="Run only the changed tests.")] = False,
         static: Annotated[bool, Field(description="Run nothing. This proves nothing new.")] = False,
         refactor: Annotated[bool, Field(description="Claim that behaviour is unchanged.")] = False,
         spec: Annotated[str | None, Field(description="A file or GitHub issue with acceptance criteria.")] = None,
-        ac: Links = None,
+        ac: LinksArgument = None,
         run: Annotated[str | None, Field(description="Judge this run's criteria and records.")] = None,
         session: Annotated[str | None, Field(description="Judge only what changed in this session.")] = None,
         claims: Annotated[str | None, Field(description="A file with your summary, to verify what it names.")] = None,
         output: Annotated[str | None, Field(description="A new folder for the full reports and logs.")] = None,
         related: Annotated[int | Literal["all"] | None, Field(description="Unchanged test functions to run.")] = None,
-        sandbox: Sandbox = False,
-        repeat: Attempts = None,
-        timeout: Seconds = None,
-        python: Python = None,
+        sandbox: SandboxArgument = False,
+        repeat: AttemptsArgument = None,
+        timeout: SecondsArgument = None,
+        python: PythonArgument = None,
     ) -> Brief:
         """Run a change's tests on the old and the new code, and say whether one of them proves the change."""
-        finished = await self.run(
+        finished = await self.run_command(
             context,
             "check",
             [range],
@@ -80,33 +86,33 @@ class Judging(Door):
 
     async def prove(
         self,
-        context: Call,
+        context: CallContext,
         before: Annotated[str, Field(description="The commit with the bug.")],
         after: Annotated[str, Field(description="The commit with the fix and the test.")],
         test: Annotated[str, Field(description="The test's full pytest id.")],
         expect: Annotated[str, Field(description="Text in the message of the assertion that must fail.")],
         output: Annotated[str | None, Field(description="A new folder outside the repository.")] = None,
-        plugins: Plugins = None,
-        sandbox: Sandbox = False,
-        repeat: Attempts = None,
-        timeout: Seconds = None,
-        python: Python = None,
+        plugins: PluginsArgument = None,
+        sandbox: SandboxArgument = False,
+        repeat: AttemptsArgument = None,
+        timeout: SecondsArgument = None,
+        python: PythonArgument = None,
     ) -> Brief:
         """Show that one marked assertion fails at one commit and passes at another, and keep the evidence."""
         claim = {"before": before, "after": after, "test": test, "expect": expect}
-        how = {"plugins": plugins, "repeat": repeat, "timeout": timeout, "python": self.interpreter(python)}
+        run_options = {"plugins": plugins, "repeat": repeat, "timeout": timeout, "python": self.interpreter(python)}
         with _evidence_folder(output) as folder:
-            finished = await self.run(
-                context, "prove", (), output=folder, sandbox=sandbox or self.sandbox, **claim, **how
+            finished = await self.run_command(
+                context, "prove", (), output=folder, sandbox=sandbox or self.sandbox, **claim, **run_options
             )
         return proof_brief(from_json(finished.document, Proof), folder)
 
     async def issue(
         self,
-        context: Call,
+        context: CallContext,
         source: Annotated[str, Field(description="A file, a GitHub issue's URL, or OWNER/REPO#N.")],
         draft: Annotated[str | None, Field(description="A JSON file with your analysis, to be verified.")] = None,
     ) -> Brief:
         """Say whether an issue is ready to work on, with its criteria and the likely files. It runs no code."""
-        finished = await self.run(context, "issue", [source], draft=draft)
+        finished = await self.run_command(context, "issue", [source], draft=draft)
         return issue_brief(from_json(finished.document, Assessment))

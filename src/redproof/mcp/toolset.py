@@ -14,22 +14,23 @@ from redproof.mcp.calls import Finished, call
 from redproof.model.errors import RedproofError
 from redproof.report.brief import Brief
 
-Arguments = ParamSpec("Arguments")
-Call = Context[Any, Any]
+_Parameters = ParamSpec("_Parameters")
+CallContext = Context[Any, Any]
 
 
-class Door:
-    """Holds the options that the server was started with. No call can switch its sandbox off."""
+class Toolset:
+    """A group of tools, with the options that the server was started with. No call can switch the sandbox off."""
 
     def __init__(self, repo: Path, python: str | None, sandbox: bool) -> None:
         self.repo, self.python, self.sandbox = repo, python, sandbox
 
-    async def run(
-        self, context: Call, command: str, operands: Sequence[str | None] = (), /, **options: Any
+    async def run_command(
+        self, context: CallContext, command: str, operands: Sequence[str | None] = (), /, **options: Any
     ) -> Finished:
-        words = [word for name, value in options.items() for word in _option(name, value)]
-        given = [operand for operand in operands if operand is not None]
-        if any("\0" in word for word in (*words, *given)):
+        """Run `redproof COMMAND` in a process of its own, and pass its progress on. A None is left out."""
+        option_words = [word for name, value in options.items() for word in _option(name, value)]
+        given_operands = [operand for operand in operands if operand is not None]
+        if any("\0" in word for word in (*option_words, *given_operands)):
             raise RedproofError("usage", "an argument holds a NUL character", "Take it out.")
         steps = itertools.count(1)
 
@@ -37,9 +38,10 @@ class Door:
             await context.report_progress(next(steps), None, stage)
 
         # After `--`, an operand cannot be taken for an option.
-        return await call(self.repo, [*command.split(), *words, "--format=json", "--", *given], report)
+        return await call(self.repo, [*command.split(), *option_words, "--format=json", "--", *given_operands], report)
 
     def interpreter(self, asked: str | None) -> str | None:
+        """The interpreter that a call asks for, or else the server's."""
         return asked or self.python
 
     def refuse_if_sandboxed(self, tool: str) -> None:
@@ -49,26 +51,30 @@ class Door:
 
 
 def _option(name: str, value: object) -> list[str]:
+    """A keyword argument on the command line: `ac=["a", "b"]` becomes `--ac=a --ac=b`."""
     flag = "--" + name.replace("_", "-")
     if isinstance(value, bool):
-        return [flag] * value
-    return [f"{flag}={own}" for own in (value if isinstance(value, list) else [value]) if own is not None]
+        return [flag] if value else []
+    items = value if isinstance(value, list) else [value]
+    return [f"{flag}={item}" for item in items if item is not None]
 
 
-def as_tool(function: Callable[Arguments, Awaitable[Brief]]) -> Callable[Arguments, Awaitable[CallToolResult]]:
+def as_tool(function: Callable[_Parameters, Awaitable[Brief]]) -> Callable[_Parameters, Awaitable[CallToolResult]]:
+    """Wrap a method so that its answer, or its error, becomes a tool's result."""
+
     @functools.wraps(function)
-    async def tool(*args: Arguments.args, **options: Arguments.kwargs) -> CallToolResult:
+    async def tool(*args: _Parameters.args, **options: _Parameters.kwargs) -> CallToolResult:
         try:
             return _result(await function(*args, **options))
         except RedproofError as error:
-            return failure(error.code, error.message, error.hint)
+            return error_result(error.code, error.message, error.hint)
         except OSError as error:
-            return failure("system", str(error), "Remove the cause, and retry.")
+            return error_result("system", str(error), "Remove the cause, and retry.")
 
     return tool
 
 
-def failure(code: str, message: str, hint: str) -> CallToolResult:
+def error_result(code: str, message: str, hint: str) -> CallToolResult:
     return _result({"error": code, "message": message, "next": hint})
 
 

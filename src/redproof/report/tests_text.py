@@ -1,0 +1,97 @@
+"""The tests that a check ran, for a terminal."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from redproof.model.trace import Result, TestRow, Trace
+from redproof.report.cases import LabelledTest, merge_cases
+from redproof.report.columns import width_of
+from redproof.report.criteria_text import linked_tests
+from redproof.report.phrases import count
+from redproof.report.summary import is_notable, test_remark
+from redproof.report.terminal import DIM, TerminalPage
+
+
+class _ResultStyle(NamedTuple):
+    mark: str
+    colour: str
+    most_rows: int
+    omitted: str  # what follows "… and 3 more"
+
+
+_STYLES: dict[Result, _ResultStyle] = {  # in the order in which they are shown
+    "fails_on_new": _ResultStyle("✗", "red", 6, "that fail"),
+    "witness": _ResultStyle("✓", "green", 6, "witnesses"),
+    "inconclusive": _ResultStyle("?", "yellow", 6, "without an answer"),
+    "passes_on_both": _ResultStyle("·", DIM, 3, "that pass on both sides"),
+    "already_failing": _ResultStyle("·", DIM, 3, "that pass on both sides"),
+    "not_run": _ResultStyle("·", DIM, 3, "not run"),
+}
+_UNCHANGED_WORDS: dict[Result, str] = {
+    "passes_on_both": "green on both sides",
+    "already_failing": "already failing",
+    "inconclusive": "without an answer",
+    "not_run": "skipped",
+}
+_ROWS_TO_ALIGN, _ROOM_FOR_A_REMARK = 6, 34
+
+
+def show_tests(page: TerminalPage, trace: Trace, with_heading: bool) -> None:
+    """Add a row for each notable test, and one line that counts the others."""
+    tests = _not_shown_elsewhere(trace)
+    shown_as_risks = {risk.subject for risk in trace.risks if risk.blocking}
+    notable = [test for test in tests if is_notable(test) and (page.verbose or test.id not in shown_as_risks)]
+    other_results = Counter(test.result for test in tests if not is_notable(test))
+    if with_heading and (notable or other_results):
+        page.heading("Tests")
+    _show_by_result(page, notable)
+    _show_unchanged(page, other_results, trace.related_not_run)
+
+
+def _not_shown_elsewhere(trace: Trace) -> list[TestRow]:
+    """The tests that this check ran, and those that appear neither under a criterion nor as a record."""
+    linked = linked_tests(trace)
+    return [test for test in trace.tests if test.attempts or not (test.history or test.tdd or test.id in linked)]
+
+
+def _show_by_result(page: TerminalPage, tests: Sequence[TestRow]) -> None:
+    groups = {
+        result: merge_cases((test for test in tests if test.result == result), test_remark, page.verbose)
+        for result in _STYLES
+    }
+    widths = (width_of(label) for rows in groups.values() for label, _ in page.shortened(rows, _ROWS_TO_ALIGN))
+    column = max((width for width in widths if width < page.width - _ROOM_FOR_A_REMARK), default=0)
+    for result, rows in groups.items():
+        _show_group(page, rows, _STYLES[result], column)
+
+
+def _show_group(page: TerminalPage, rows: Sequence[LabelledTest], style: _ResultStyle, column: int) -> None:
+    shown = page.shortened(rows, style.most_rows)
+    last_detail = None
+    for label, test in shown:
+        page.item(style.mark, style.colour, label, test_remark(test), column)
+        _show_failure(page, test)
+        if test.result in ("inconclusive", "fails_on_new") and test.detail is not None and test.detail != last_detail:
+            page.paragraph(test.detail, 8)
+            last_detail = test.detail
+    page.note_omitted(rows, style.most_rows, style.omitted)
+    for hint in dict.fromkeys(test.hint for _, test in shown if test.hint):
+        page.hint(hint, 6)
+
+
+def _show_failure(page: TerminalPage, test: TestRow) -> None:
+    if not test.failure:
+        return
+    if test.result in ("witness", "fails_on_new"):
+        page.code(test.failure.source, 8, where=f"{test.failure.path}:{test.failure.line}")
+    if test.red == "crash":
+        page.code(test.failure.message, 8, DIM)
+
+
+def _show_unchanged(page: TerminalPage, results: Counter[Result], functions_not_run: int) -> None:
+    counts = [f"{results[result]} {words}" for result, words in _UNCHANGED_WORDS.items() if results[result]]
+    if functions_not_run:
+        counts.append(f"{count(functions_not_run, 'more function')} not run (--related)")
+    if counts:
+        page.paragraph(f"Unchanged tests that reach the change: {', '.join(counts)}.", 2, DIM, "· ")
