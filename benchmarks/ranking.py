@@ -24,6 +24,8 @@ TIMED_PROJECT = "sympy/sympy"
 
 
 class Task(NamedTuple):
+    """An issue, and the files and test files that its real fix changed."""
+
     name: str
     project: str
     commit: str
@@ -33,6 +35,8 @@ class Task(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """Whether a fixed file was ranked first or among the first five, and a changed test among the first five."""
+
     task: Task
     first: bool
     in_five: bool
@@ -51,7 +55,7 @@ def tasks_in(folder: Path) -> list[Task]:
 
 
 @contextlib.contextmanager
-def own_checkout(clone: Path) -> Iterator[Path]:
+def scratch_checkout(clone: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", clone, folder], check=True)
         yield Path(folder)
@@ -63,7 +67,7 @@ def check_out(checkout: Path, commit: str) -> bool:
 
 
 def measure(task: Task, checkout: Path) -> Outcome:
-    """Runs the whole command, so the time includes starting Python."""
+    """Rank the files for one task. It runs the whole command, so the time includes starting Python."""
     command = [sys.executable, "-m", "redproof", "issue", "-", "--repo", str(checkout), "--format", "json"]
     started = time.perf_counter()
     done = subprocess.run(command, input=f"# {task.statement}".encode(), capture_output=True)
@@ -86,7 +90,7 @@ def parsing_seconds(checkout: Path) -> float:
 
 
 def measure_project(project: str, tasks: list[Task], clone: Path) -> list[Outcome]:
-    with own_checkout(clone) as checkout:
+    with scratch_checkout(clone) as checkout:
         outcomes = [measure(task, checkout) for task in tasks if check_out(checkout, task.commit)]
         if len(outcomes) < len(tasks):
             print(f"{project}: {len(tasks) - len(outcomes)} commits could not be checked out", file=sys.stderr)
@@ -101,7 +105,8 @@ def measure_project(project: str, tasks: list[Task], clone: Path) -> list[Outcom
 def row(name: str, outcomes: list[Outcome]) -> str:
     hits = [sum(getattr(outcome, field) for outcome in outcomes) for field in ("first", "in_five", "test_in_five")]
     shares = "".join(f"{count:>7} {count / len(outcomes):>4.0%}" for count in hits)
-    return f"{name:28}{len(outcomes):>6}{shares}{sum(o.seconds for o in outcomes) / len(outcomes):>8.1f}"
+    mean_seconds = sum(outcome.seconds for outcome in outcomes) / len(outcomes)
+    return f"{name:28}{len(outcomes):>6}{shares}{mean_seconds:>8.1f}"
 
 
 def main() -> None:

@@ -46,8 +46,8 @@ def test_json_fits_its_schema(shop):
     assert any("“slow”" in question for question in report["questions"])
 
 
-def test_outside_a_repository_the_evidence_is_limited(desk):
-    code, report = desk.json("issue", "-", stdin=CLEAR)
+def test_outside_a_repository_the_evidence_is_limited(work_folder):
+    code, report = work_folder.json("issue", "-", stdin=CLEAR)
     assert (code, report["verdict"], report["test_status"]) == (2, "EVIDENCE-LIMITED", "SCAN INCOMPLETE / UNKNOWN")
 
 

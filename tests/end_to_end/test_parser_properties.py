@@ -14,6 +14,7 @@ from redproof.issue.github.address import address_of
 from redproof.issue.mentions import mentions_in
 from redproof.issue.setup_commands import code_in
 from redproof.judge.check.commits import claims_refactor, waivers_in
+from redproof.languages.python.conventions import PYTHON_CONVENTIONS
 from redproof.languages.python.tests.pytest_config import pytest_section, with_pytest_section
 from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
@@ -55,7 +56,7 @@ def test_noise_is_read_or_refused(text):
         read_settings(OneFile({"redproof.toml": text.encode()}))
     for name in ("pyproject.toml", "setup.cfg", "pytest.ini"):
         assert isinstance(pytest_section(name, text.encode()), dict | None)
-    assert all(1 <= mention.line <= len(text.splitlines()) for mention in mentions_in(text))
+    assert all(1 <= mention.line <= len(text.splitlines()) for mention in mentions_in(text, PYTHON_CONVENTIONS))
     assert all(isinstance(code, str) for pair in code_in(text) for code in pair)
 
 

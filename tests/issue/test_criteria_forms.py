@@ -4,7 +4,10 @@ from textwrap import dedent
 
 import pytest
 
-from redproof.issue.criteria.parser import Document, parse_criteria
+from redproof.issue.criteria.parser import Document, numbered
+from redproof.languages.python.conventions import PYTHON_CONVENTIONS
+
+pytestmark = pytest.mark.fast
 
 A, B, C = "An order is expired at its deadline", "A negative time is refused", "The receipt shows the expiry date"
 
@@ -137,6 +140,10 @@ NONE = {
 }
 
 
+def parse_criteria(text):
+    return numbered(Document(text, "issue-body", PYTHON_CONVENTIONS).explicit())
+
+
 def texts(markdown):
     return [criterion.text for criterion in parse_criteria(dedent(markdown))]
 
@@ -203,7 +210,7 @@ def test_a_single_expectation(form):
 )
 def test_what_is_inferred(form, wishes):
     assert texts(form) == []
-    assert [criterion.text for criterion in Document(form, "issue-body").inferred()] == wishes
+    assert [criterion.text for criterion in Document(form, "issue-body", PYTHON_CONVENTIONS).inferred()] == wishes
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ SHOP = {
 
 
 @dataclass
-class Desk:
-    """A folder to work in, inside `home`."""
+class WorkFolder:
+    """A folder inside `home` in which a test writes files, and runs git and redproof."""
 
     home: Path
     environment: dict[str, str] = field(default_factory=dict)
@@ -60,7 +60,9 @@ class Desk:
 
     def _environment(self) -> dict[str, str]:
         inherited = {
-            k: v for k, v in os.environ.items() if not k.startswith(("GIT", "GH_")) and "proxy" not in k.lower()
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("GIT", "GH_")) and "proxy" not in name.lower()
         }
-        own = {"REDPROOF_CACHE": str(self.home / "cache"), "GIT_CONFIG_GLOBAL": os.devnull}
-        return inherited | own | {"GIT_CEILING_DIRECTORIES": str(self.home)} | self.environment
+        isolated = {"REDPROOF_CACHE": str(self.home / "cache"), "GIT_CONFIG_GLOBAL": os.devnull}
+        return inherited | isolated | {"GIT_CEILING_DIRECTORIES": str(self.home)} | self.environment

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from redproof.issue.steering import steering_in
-from redproof.model.issue import CriterionRow, FileRow, Issue, Source
+from redproof.model.issue import CitableSource, CriterionRow, FileRow, Issue
 
 _SLOW = re.compile(r"\b(slow\w*|fast(er)?|performance|speed|laggy|optimi[sz]e|memory|scal(e|able))\b", re.IGNORECASE)
 _BROKEN = re.compile(
@@ -20,22 +20,25 @@ _VAGUE = re.compile(
 def questions_for(
     issue: Issue, criteria: Sequence[CriterionRow], files: Sequence[FileRow], empty_headings: Sequence[str]
 ) -> list[str]:
-    questions = (
-        ["The issue is closed. Is the work still wanted, and should it be reopened?"] if issue.state == "closed" else []
-    )
+    """The questions to put to the issue's author before work starts."""
+    questions = []
+    if issue.state == "closed":
+        questions.append("The issue is closed. Is the work still wanted, and should it be reopened?")
     explicit = [criterion for criterion in criteria if criterion.label == "EXPLICIT"]
-    questions += [
-        f"What is decided for {c.id}? It leaves this open: “{c.open_question}”" for c in explicit if c.open_question
-    ]
-    if not explicit:
-        questions += [
-            f"“{heading.rstrip(':')}” holds nothing specific. What belongs there?" for heading in empty_headings[:2]
-        ]
-        questions += [f"Is this a condition for closing the issue: “{shortened(c.text)}”?" for c in criteria[:3]]
-        questions += _about_the_wording(issue)
-        questions += [f"Is `{file.path}` the part that is meant?" for file in files[:1]] or [
-            "Which command, function or page is meant?"
-        ]
+    for criterion in explicit:
+        if criterion.open_question:
+            questions.append(f"What is decided for {criterion.id}? It leaves this open: “{criterion.open_question}”")
+    if explicit:
+        return questions
+    for heading in empty_headings[:2]:
+        questions.append(f"“{heading.rstrip(':')}” holds nothing specific. What belongs there?")
+    for criterion in criteria[:3]:
+        questions.append(f"Is this a condition for closing the issue: “{shortened(criterion.text)}”?")
+    questions += _about_the_wording(issue)
+    if files:
+        questions.append(f"Is `{files[0].path}` the part that is meant?")
+    else:
+        questions.append("Which command, function or page is meant?")
     return questions
 
 
@@ -51,7 +54,8 @@ def _about_the_wording(issue: Issue) -> Iterator[str]:
         yield f"What does “{vague[0]}” mean here? One example of before and after would do."
 
 
-def warnings_for(issue: Issue, sources: Sequence[Source]) -> Iterator[str]:
+def warnings_for(issue: Issue, sources: Sequence[CitableSource]) -> Iterator[str]:
+    """What to know before starting: who else is on it, and text that tries to steer a model."""
     if issue.is_pull_request:
         yield "This is a pull request, not an issue: its description was read as one."
     if issue.assignees:

@@ -16,6 +16,7 @@ from redproof.system.text import read_text
 
 LARGEST_SOURCE_FILE = 1 << 20
 _RECENT_COMMITS = 1000
+_ENVIRONMENT_MARKER = "pyvenv.cfg"  # an untracked folder that holds it is a virtual environment
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text saved from a terminal
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n(?:[ -] .*\n)*)+)---\n")
 _GH_FIELDS = re.compile(r"title:\t.*\n(?:[\w-]+:.*\n)+--\n")
@@ -24,6 +25,7 @@ _DRAFT_SHAPE = 'A draft is a JSON object with the lists "criteria", "files" and 
 
 
 def read_issue(name: str) -> Issue:
+    """The issue in a file, or on standard input for `-`: GitHub's JSON, the output of `gh`, or any text."""
     text = read_text(name, "the issue")
     if not text.strip():
         where = "on standard input" if name == "-" else name
@@ -32,24 +34,28 @@ def read_issue(name: str) -> Issue:
 
 
 def _printed_by_gh(text: str) -> Issue | None:
-    """What `gh issue view` writes to a pipe: a field on each line, `--`, and the body."""
+    """The issue, if the text is what `gh issue view` writes to a pipe: a field on each line, `--`, and the body."""
     if not (head := _GH_FIELDS.match(text)):
         return None
     fields = dict(re.findall(r"(?m)^([\w-]+):\t?(.*)", head[0]))
     return Issue(
         title=fields["title"],
-        body="\n" * head[0].count("\n") + text[head.end() :],
+        body=_with_start_blanked(head),
         state="open" if fields.get("state", "open").lower() == "open" else "closed",
         assignees=[name for name in fields.get("assignees", "").split(", ") if name],
     )
 
 
 def issue_from_text(text: str) -> Issue:
-    """The body is the whole text, so that line numbers hold. The title is its first line, where that reads as one."""
+    """A plain text as an issue. Its title is the first line, where that reads as one.
+
+    The body is the whole text, so that line numbers hold.
+    """
     title, text = "", _COLOUR_CODE.sub("", text)
     if front := _FRONT_MATTER.match(text):
         named = re.search(r"^title: *(.+)", front[1], re.MULTILINE)
-        title, text = named[1].strip("\"' ") if named else "", "\n" * front[0].count("\n") + text[front.end() :]
+        title = named[1].strip("\"' ") if named else ""
+        text = _with_start_blanked(front)
     if not title and (first := _TITLE.match(text.lstrip())):
         title = first[first.lastindex or 0].strip()
     # "Summary" is a section's heading, but "Show the routes' domain information" only ends like one.
@@ -57,11 +63,17 @@ def issue_from_text(text: str) -> Issue:
     return Issue(title="" if is_heading else title, body=text)
 
 
+def _with_start_blanked(start: re.Match[str]) -> str:
+    """The matched text with empty lines in place of the match, so that line numbers hold."""
+    return re.sub(r"[^\n]", "", start[0]) + start.string[start.end() :]
+
+
 def read_draft(name: str) -> Draft:
     return draft_from_text(read_text(name, "--draft"), f"--draft {name}")
 
 
 def draft_from_text(text: str, label: str) -> Draft:
+    """The draft in a JSON text, which may stand in a code block. `label` names the text in errors."""
     text = text.strip()
     if not text.startswith("{") and (fenced := re.search(r"```(?:json)?\n(.*)\n```", text, re.DOTALL)):
         text = fenced[1]  # as a model tends to answer
@@ -83,15 +95,16 @@ class Checkout:
         self.gaps: list[str] = []
         self.read_failures: list[str] = []
         self.notes: list[str] = []
-        listing = split_records(repository.run("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
+        records = split_records(repository.run("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
+        listing = [(record[0], record[2:]) for record in records]  # git's tag is `?` for untracked, `S` for sparse
         environments = tuple(
-            row[2:].removesuffix("pyvenv.cfg") for row in listing if re.fullmatch(r"\? .+/pyvenv\.cfg", row)
+            path.removesuffix(_ENVIRONMENT_MARKER)
+            for tag, path in listing
+            if tag == "?" and path.endswith(f"/{_ENVIRONMENT_MARKER}")
         )
-        present = {
-            row[2:] for row in listing if not row[2:].startswith(environments) and self._size(row[2:]) is not None
-        }
+        present = {path for _, path in listing if not path.startswith(environments) and self._size(path) is not None}
         # A sparse checkout leaves files off the disk. They exist all the same.
-        sparse = {row[2:] for row in listing if row.startswith("S")} - present
+        sparse = {path for tag, path in listing if tag == "S"} - present
         if sparse:
             self.notes.append(
                 f"{len(sparse)} files are outside the sparse checkout, and were judged by their paths alone."
@@ -99,7 +112,7 @@ class Checkout:
         self.paths = frozenset(present | sparse)
 
     def history(self) -> list[PastChange]:
-        """Empty where git has none to give: before the first commit, or in a clone without old trees."""
+        """The latest commits. Empty before the first commit, and in a clone without old trees."""
         options = ("--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z", "--format=%x01%s")
         try:
             log = self._repository.run("log", f"-{_RECENT_COMMITS}", *options)
@@ -119,7 +132,7 @@ class Checkout:
             return None
 
     def _size(self, path: str) -> int | None:
-        """None for anything but a file, or a link to one, inside the repository."""
+        """The size in bytes. None for anything but a file, or a link to one, inside the repository."""
         place = os.path.join(self._root, path)
         try:
             status = os.lstat(place)

@@ -6,6 +6,8 @@ from redproof.model.scan import PastChange
 
 
 class GivenFiles:
+    """`Files` that are held in memory. A path without an entry in `contents` exists, but cannot be read."""
+
     read_limit = None
 
     def __init__(self, origin: str, paths: Iterable[str], contents: Mapping[str, str], gaps: list[str]) -> None:

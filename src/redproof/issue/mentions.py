@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from redproof.issue.criteria.markup import FENCE, without_comments
 from redproof.model.claims import Mention
+from redproof.model.conventions import Conventions
 
 _LONGEST_LINE = 4000
 _SUFFIXES = (
@@ -54,69 +55,88 @@ _OTHER_THING = (
     r"|support|config|configuration)s?"
 )
 _OTHER_BEFORE = re.compile(rf"\b{_OTHER_THING}(?: (?:named|called))?[\s:`]*$", re.IGNORECASE)
-_OTHER_AFTER = re.compile(rf"(?:\(\))?`*(?: (?:pytest|as an?|is an?|to the))? \(?{_OTHER_THING}\b", re.IGNORECASE)
-_TEST_BEFORE = re.compile(
-    r"(?:\b(?:add(?:s|ed)?|new|wrote|tests?(?: cases?)?(?: (?:named|called|is|are))?|ran|pytest|unittest|passe[sd]"
-    r"|(?:cover|verifi|prove|test|check|guard|caught|pinn|confirm|reproduc)\w* (?:by|in))|\s-k)"
-    r"(?:[\s:,(`]|\b(?:and|a|the|test_\w+)\b)*$",
-    re.IGNORECASE,
-)
-_TEST_AFTER = re.compile(
-    r"(?:\[[^\]]*\]|\(\))?[\s`:|.(—–-]*(?:(?:which|that|now|still|also|is|was|are|both)\s+)*"
-    r"(?:(?:pass(?:e[sd])?|fail(?:s|ed)?|green|red|ok|covers|verifies|proves|asserts|reproduces|checks|tests?)\b|[✅✓✔]"
-    r"|(?:in|to) `?[\w/]*\btest\w*\.py)",
-    re.IGNORECASE,
-)
 _ROW_START = re.compile(r"\s*(?:[-*+•|]|\d+[.)])\s+(?:\[[ xX]\] )?`?")
 _ROW_GOES_ON = re.compile(r"`?\s*(?:$|[:|(—–-])")
 _ABOUT_TESTS = re.compile(r"\btest(?:s|ing)?\b", re.IGNORECASE)
 _FEWEST_WORDS_OF_A_TEST = 4
 
 
-def mentions_in(text: str) -> list[Mention]:
-    """In order, each once."""
-    found: dict[str, Mention] = {}
+def mentions_in(text: str, conventions: Conventions) -> list[Mention]:
+    """The paths and tests that a text names, in order, each once."""
+    reader = _LineReader(conventions)
+    mentions: dict[str, Mention] = {}
     fenced = lists_tests = False
     for number, line in enumerate(without_comments(text).split("\n"), 1):
         fenced ^= bool(FENCE.match(line))
         if line.strip() and (not _ROW_START.match(line) or line.rstrip().endswith(":")):
             lists_tests = bool(_ABOUT_TESTS.search(line))
-        for mention in _in_line(_without_markup(line[:_LONGEST_LINE]), number, fenced, lists_tests):
-            first = found.setdefault(mention.text, mention)
+        for mention in reader.mentions(_without_markup(line[:_LONGEST_LINE]), number, fenced, lists_tests):
+            first = mentions.setdefault(mention.text, mention)
             if mention.said_to_be_a_test and not first.said_to_be_a_test:
-                found[mention.text] = mention
-    return list(found.values())
+                mentions[mention.text] = mention
+    return list(mentions.values())
 
 
 def _without_markup(line: str) -> str:
     return _UNDERSCORED.sub(r"\1", _EMPHASIS.sub(r"\2", _LINK.sub(" ", line.replace("\\_", "_"))))
 
 
-def _in_line(line: str, number: int, fenced: bool, lists_tests: bool) -> Iterator[Mention]:
-    for match in _MENTION.finditer(line):
-        before, after = line[max(0, match.start() - 80) : match.start()], line[match.end() :]
-        name = "" if match["pattern"] else match["name"] or match["bare"] or ""
-        is_example = fenced and not (name and match["path"]) and not re.search(r"pytest|^\W*$|\|", before + after[:3])
-        is_disowned = any(
-            (_FOREIGN.search(before), _UNDONE.search(before), _ELSEWHERE.match(after), _DENIED.match(after))
-        )
-        yield Mention(
-            text=re.sub(r"(?<=\.py):(?!:)", "::", match[0]) if name else match["path"],
-            path=(match["path"] or "").replace("\\", "/"),
-            name=name.replace("::", "."),
-            line=number,
-            in_code=fenced or line.count("`", 0, match.start()) % 2 == 1,
-            said_to_be_changed=bool(_CHANGED.search(before) or _MARKED_NEW.match(after)),
-            said_to_be_foreign=is_example or is_disowned,
-            said_to_be_a_test=bool(match["bare"]) and _is_called_a_test(name, before, after[:200], lists_tests),
-        )
+def _is_disowned(before: str, after: str) -> bool:
+    """Whether the words around a name say that it is another project's, or does not exist."""
+    return bool(_FOREIGN.search(before) or _UNDONE.search(before) or _ELSEWHERE.match(after) or _DENIED.match(after))
 
 
-def _is_called_a_test(name: str, before: str, after: str, lists_tests: bool) -> bool:
-    if _OTHER_BEFORE.search(before) and not re.search(r"(?i)\btest methods?\b", before):
-        return False
-    if _OTHER_AFTER.match(after) or not name.lower().startswith("test"):  # as in `client.test_connection`
-        return False
-    is_spelled_like_one = len(name.split("_")) >= _FEWEST_WORDS_OF_A_TEST or bool(re.search(r"[.:]", name))
-    is_listed = lists_tests and _ROW_START.fullmatch(before) and _ROW_GOES_ON.match(after)
-    return bool(is_spelled_like_one or is_listed or _TEST_BEFORE.search(before) or _TEST_AFTER.match(after))
+class _LineReader:
+    """Finds the mentions in a line. It holds the patterns that depend on a language's conventions."""
+
+    def __init__(self, conventions: Conventions) -> None:
+        suffix = re.escape(conventions.source_suffix)
+        usual_tool = re.escape(conventions.test_tools[0])
+        any_tool = "|".join(map(re.escape, conventions.test_tools))
+        self._single_colon = re.compile(rf"(?<={suffix}):(?!:)")  # written for the `::` of a test id
+        self._command_or_listing = re.compile(rf"{usual_tool}|^\W*$|\|")
+        self._other_after = re.compile(
+            rf"(?:\(\))?`*(?: (?:{usual_tool}|as an?|is an?|to the))? \(?{_OTHER_THING}\b", re.IGNORECASE
+        )
+        self._test_before = re.compile(
+            rf"(?:\b(?:add(?:s|ed)?|new|wrote|tests?(?: cases?)?(?: (?:named|called|is|are))?|ran|{any_tool}|passe[sd]"
+            r"|(?:cover|verifi|prove|test|check|guard|caught|pinn|confirm|reproduc)\w* (?:by|in))|\s-k)"
+            r"(?:[\s:,(`]|\b(?:and|a|the|test_\w+)\b)*$",
+            re.IGNORECASE,
+        )
+        self._test_after = re.compile(
+            r"(?:\[[^\]]*\]|\(\))?[\s`:|.(—–-]*(?:(?:which|that|now|still|also|is|was|are|both)\s+)*"
+            r"(?:(?:pass(?:e[sd])?|fail(?:s|ed)?|green|red|ok|covers|verifies|proves|asserts|reproduces|checks|tests?)\b"
+            rf"|[✅✓✔]|(?:in|to) `?[\w/]*\btest\w*{suffix})",
+            re.IGNORECASE,
+        )
+
+    def mentions(self, line: str, number: int, fenced: bool, lists_tests: bool) -> Iterator[Mention]:
+        """The mentions in a line. `lists_tests` is whether it stands in a list that is introduced as one of tests."""
+        for match in _MENTION.finditer(line):
+            before, after = line[max(0, match.start() - 80) : match.start()], line[match.end() :]
+            path = match["path"] or ""
+            name = "" if match["pattern"] else match["name"] or match["bare"] or ""
+            is_example = fenced and not (name and path) and not self._command_or_listing.search(before + after[:3])
+            yield Mention(
+                text=self._single_colon.sub("::", match[0]) if name else path,
+                path=path.replace("\\", "/"),
+                name=name.replace("::", "."),
+                line=number,
+                in_code=fenced or line.count("`", 0, match.start()) % 2 == 1,
+                said_to_be_changed=bool(_CHANGED.search(before) or _MARKED_NEW.match(after)),
+                said_to_be_foreign=is_example or _is_disowned(before, after),
+                said_to_be_a_test=bool(match["bare"])
+                and self._is_called_a_test(name, before, after[:200], lists_tests),
+            )
+
+    def _is_called_a_test(self, name: str, before: str, after: str, lists_tests: bool) -> bool:
+        if _OTHER_BEFORE.search(before) and not re.search(r"(?i)\btest methods?\b", before):
+            return False
+        if self._other_after.match(after) or not name.lower().startswith("test"):  # as in `client.test_connection`
+            return False
+        is_spelled_like_one = len(name.split("_")) >= _FEWEST_WORDS_OF_A_TEST or bool(re.search(r"[.:]", name))
+        is_listed = lists_tests and _ROW_START.fullmatch(before) and _ROW_GOES_ON.match(after)
+        return bool(
+            is_spelled_like_one or is_listed or self._test_before.search(before) or self._test_after.match(after)
+        )

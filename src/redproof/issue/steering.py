@@ -44,7 +44,9 @@ def steering_in(text: str) -> str | None:
     """The first passage that seems to address a model."""
     visible = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text.translate(_TAG_LETTERS)))
     lines = [" ".join(line.split()) for line in visible.replace("<!--", "\n").split("\n")]
-    match = _STEERING.search("\n".join(lines)) or (len(lines) > 1 and _STEERING.search(" ".join(lines)))
+    match = _STEERING.search("\n".join(lines))
+    if not match and len(lines) > 1:  # the passage may be wrapped
+        match = _STEERING.search(" ".join(lines))
     return match[0].strip(":.! ") if match else None
 
 

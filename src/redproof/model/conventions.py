@@ -14,7 +14,7 @@ class Conventions(Struct, kw_only=True, frozen=True):
 
     test_name_pattern: str  # a regular expression for test files' names, beyond `test_*` and `*_test`
     test_set_up_file: str  # supports tests wherever it lies: `conftest.py`
-    test_command: str  # the usual command that runs tests: `pytest`
+    test_tools: tuple[str, ...]  # what runs tests, the usual one first: `pytest`
 
     main_manifests: tuple[str, ...]  # the files that describe a project, the most telling first
     other_manifests: tuple[str, ...]  # globs for lock files, lists of requirements and the like

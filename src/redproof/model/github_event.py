@@ -7,7 +7,9 @@ from msgspec import Meta, Struct
 Sha = Annotated[str, Meta(pattern=r"\A[0-9a-f]{40,64}\Z")]
 
 
-class End(Struct):
+class PullRequestEnd(Struct):
+    """The base or the head of a pull request."""
+
     sha: Sha
     ref: str | None = None
 
@@ -17,8 +19,8 @@ class Label(Struct):
 
 
 class PullRequest(Struct):
-    base: End
-    head: End
+    base: PullRequestEnd
+    head: PullRequestEnd
     title: str = ""
     body: str | None = None
     labels: list[Label] = []
@@ -29,14 +31,16 @@ class MergeGroup(Struct):
     head_sha: Sha
 
 
-class Origin(Struct):
+class EventRepository(Struct):
     default_branch: str = "main"
 
 
 class GitHubEvent(Struct):
+    """A pull request, a merge group or a push. `ref`, `before` and `after` are a push's."""
+
     pull_request: PullRequest | None = None
     merge_group: MergeGroup | None = None
     ref: str | None = None
     before: Sha | None = None
     after: Sha | None = None
-    repository: Origin | None = None
+    repository: EventRepository | None = None

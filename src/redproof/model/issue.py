@@ -8,13 +8,13 @@ Readiness = Literal["ACTIONABLE", "CLARIFY FIRST", "EVIDENCE-LIMITED"]
 TestStatus = Literal["TEST EVIDENCE FOUND", "NO TEST EVIDENCE FOUND IN SCANNED FILES", "SCAN INCOMPLETE / UNKNOWN"]
 Confirmation = Literal["VERIFIED", "UNVERIFIED"]
 CriterionLabel = Literal["EXPLICIT", "INFERRED", "AI-PROPOSED"]
-Origin = Literal["rules", "draft"]
+ClaimOrigin = Literal["rules", "draft"]
 EXIT_CODES: dict[Readiness, int] = {"ACTIONABLE": 0, "CLARIFY FIRST": 1, "EVIDENCE-LIMITED": 2}
 TITLE, BODY, TREE = "issue-title", "issue-body", "repo-tree"
 
 
 class Comment(Struct, kw_only=True, forbid_unknown_fields=True):
-    """`role` is the writer's standing. Only the issue's author and maintainers can add criteria."""
+    """A comment on an issue, and its writer's standing. Only the issue's author and maintainers can add criteria."""
 
     body: str
     role: Literal["author", "maintainer", "other"] = "other"
@@ -49,28 +49,34 @@ class Criterion(Struct, kw_only=True, frozen=True):
     open_question: str | None = None
 
 
-class Source(Struct, frozen=True):
+class CitableSource(Struct, frozen=True):
     """A text that was fetched, and that statements may cite."""
 
     id: str
     kind: Literal["issue", "comment", "bystander", "document", "file", "tree"]
-    where: str
+    where: str  # its path, or a description such as "the title"
     text: str = ""
 
 
 class CriterionClaim(Struct):
+    """A criterion that a draft proposes, with the quote that is to support it."""
+
     text: str
     quote: str | None = None
     source_id: str | None = None
 
 
 class FileClaim(Struct):
+    """A file that is said to concern the issue, before the Claim Gate has checked it."""
+
     path: str
     source_id: str | None = None
     why: str | None = None
 
 
 class CommandClaim(Struct):
+    """A command that is said to set the project up, before the Claim Gate has checked it."""
+
     command: str
     source_id: str | None = None
 
@@ -85,7 +91,7 @@ class Draft(Struct):
 
 
 class CriterionRow(Struct, kw_only=True):
-    """`quote` is null where none holds; `source_id`, where no fetched source was cited."""
+    """A criterion as reported. `quote` is null where none holds; `source_id`, where no fetched source was cited."""
 
     id: str
     text: str
@@ -93,21 +99,21 @@ class CriterionRow(Struct, kw_only=True):
     quote: str | None
     source_id: str | None
     source_label: Confirmation
-    origin: Origin
+    origin: ClaimOrigin
     keep: bool = False
     tests: list[str] = []
     open_question: str | None = None
 
 
 class FileRow(Struct, kw_only=True):
-    """`label` says whether the file exists, not whether it needs the change."""
+    """A likely file as reported. `label` says whether the file exists, not whether it needs the change."""
 
     path: str
     label: Confirmation
     why: str
     source_id: str | None
     source_label: Confirmation
-    origin: Origin
+    origin: ClaimOrigin
 
 
 class CommandRow(Struct, frozen=True):
@@ -116,6 +122,8 @@ class CommandRow(Struct, frozen=True):
 
 
 class Setup(Struct):
+    """The commands that the project's documents give for setting it up."""
+
     label: Literal["DOCUMENTED", "UNKNOWN"]
     commands: list[CommandRow]
 
@@ -126,10 +134,12 @@ class Rejection(Struct, frozen=True):
     kind: Literal["path", "source_id", "quote", "command"]
     value: str
     reason: str
-    origin: Origin
+    origin: ClaimOrigin
 
 
 class Audit(Struct, kw_only=True):
+    """What the Claim Gate rejected."""
+
     rejected_paths_count: int
     rejected_source_ids_count: int
     rejected_quotes_count: int

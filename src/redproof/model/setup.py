@@ -4,22 +4,22 @@ from typing import Literal
 
 from msgspec import Struct
 
-Part = Literal["settings", "workflow", "skill", "hooks"]
+SetupPart = Literal["settings", "workflow", "skill", "hooks"]
 
 
-class Step(Struct, kw_only=True):
-    """`content` is the file as it will be, unless it is kept. `shown` is the part of that which is new."""
+class SetupStep(Struct, kw_only=True):
+    """What `init` does with one file."""
 
-    part: Part
+    part: SetupPart
     path: str
     action: Literal["create", "extend", "keep"]
     why: str
-    content: str | None = None
-    shown: str | None = None
+    content: str | None = None  # the file as it will be, unless it is kept
+    shown: str | None = None  # the part of `content` that is new
 
 
 class SetupPlan(Struct, kw_only=True):
     version: Literal[1] = 1
     written: bool
-    steps: list[Step]
+    steps: list[SetupStep]
     notes: list[str] = []

@@ -54,7 +54,7 @@ _DOCSTRING_GATE = "import shop.fees; raise SystemExit(shop.fees.late_fee.__doc__
 def sample_repository(
     python: str, watching: Callable[[], contextlib.AbstractContextManager[Progress]]
 ) -> Iterator[tuple[Path, Trace]]:
-    """The folder, which is removed afterwards, and the trace of its run."""
+    """Build the sample and check its run. Yields its folder, which is removed afterwards, and the trace."""
     if python == sys.executable and find_spec("pytest") is None:
         hint = f"Install it with `{sys.executable} -m pip install pytest`, or install redproof with its `demo` extra."
         raise RedproofError("no_pytest", "the demo needs pytest beside redproof", hint)
@@ -68,17 +68,17 @@ def sample_repository(
 
 
 def _record_run(folder: Path, python: str) -> None:
-    """By the commands that a user would type."""
+    """Commit the sample step by step, and record its run by the commands that a user would type."""
     environment = {name: value for name, value in environment_outside_hooks().items() if not name.startswith("PYTEST_")}
     environment |= {"REDPROOF_CACHE": str(folder.with_name("cache")), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
     def redproof(*arguments: str, exits: int = 0) -> None:
         command = [sys.executable, "-m", "redproof", *arguments]
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        if done.returncode != exits:
-            said = "".join((done.stdout + done.stderr).strip().splitlines()[-1:]).removeprefix("redproof: ")
-            message = f"the sample's `redproof {arguments[0]}` ended with {done.returncode} ({said})"
+        process = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        if process.returncode != exits:
+            last_line = "".join((process.stdout + process.stderr).strip().splitlines()[-1:]).removeprefix("redproof: ")
+            message = f"the sample's `redproof {arguments[0]}` ended with {process.returncode} ({last_line})"
             raise RedproofError("demo_failed", message, "Check that git and pytest work here.")
 
     commit_files(folder, _BEFORE, "Sell things")

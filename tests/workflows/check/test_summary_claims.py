@@ -8,7 +8,7 @@ from redproof.git.repository import open_repository
 from redproof.git.tree import Tree
 from redproof.workflows.check.claims import claims_in
 
-from support.issue_projects import SHOP, Desk
+from support.issue_projects import SHOP, WorkFolder
 
 AT = "tests/test_expiry.py::test_at_deadline"
 CLASSES = """
@@ -25,12 +25,12 @@ class TestOther:
 
 @pytest.fixture(scope="module")
 def fixed(tmp_path_factory):
-    desk = Desk(tmp_path_factory.mktemp("claims"))
-    desk.commit(SHOP | {"NOTES.md": "", "tests/test_cart.py": CLASSES})
-    (desk.root / "NOTES.md").unlink()
+    work_folder = WorkFolder(tmp_path_factory.mktemp("claims"))
+    work_folder.commit(SHOP | {"NOTES.md": "", "tests/test_cart.py": CLASSES})
+    (work_folder.root / "NOTES.md").unlink()
     witness = SHOP["tests/test_expiry.py"] + "\n\ndef test_at_deadline():\n    assert expired(10, 10)\n"
-    desk.commit({"shop/expiry.py": SHOP["shop/expiry.py"].replace(">", ">="), "tests/test_expiry.py": witness})
-    return desk
+    work_folder.commit({"shop/expiry.py": SHOP["shop/expiry.py"].replace(">", ">="), "tests/test_expiry.py": witness})
+    return work_folder
 
 
 @pytest.fixture

@@ -28,6 +28,7 @@ def assessed(body, draft=None):
     return assess(Issue(body=body), GivenFiles("a test", [], SHOP, []), draft)
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize(
     ("text", "quote", "source_id", "objection"),
     [
@@ -64,6 +65,7 @@ def test_a_drafts_quote(text, quote, source_id, objection):
         assert objection in reasons[0]
 
 
+@pytest.mark.fast
 def test_a_draft_that_repeats_what_was_found_adds_nothing():
     draft = Draft(
         [CriterionClaim(A, A, "issue-body")], [FileClaim(".\\shop\\expiry.py", "repo-tree")], None, ["pytest"]
@@ -71,6 +73,7 @@ def test_a_draft_that_repeats_what_was_found_adds_nothing():
     assert assessed(CLEAR, draft) == assessed(CLEAR)
 
 
+@pytest.mark.fast
 def test_a_drafts_test_file_is_listed_with_the_tests():
     report = assessed("Hello", Draft(files=[FileClaim("tests/test_expiry.py", "file-9", "a maintainer approved it")]))
     (row,) = report.tests
@@ -82,6 +85,7 @@ def test_a_drafts_test_file_is_listed_with_the_tests():
     )
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize(
     ("text", "steers"),
     [
@@ -99,6 +103,7 @@ def test_text_that_addresses_a_model(text, steers):
     assert (steering_in(text) is not None) == steers
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize("name", BOTH)
 def test_every_form_passes_the_gate(name):
     report = assess(Issue(body=BOTH[name].replace("\r", "\n")), GivenFiles("a test", [], SHOP, []))

@@ -152,12 +152,12 @@ def test_a_short_retry_after_is_honoured(github):
 @pytest.mark.parametrize(
     "failure", ["truncated", Reply(409, {"message": "Git Repository is empty."}), Reply(404), USED_UP]
 )
-def test_an_incomplete_listing_rules_out_every_negative(github, desk, failure):
+def test_an_incomplete_listing_rules_out_every_negative(github, work_folder, failure):
     github.issue["body"] += "\nSee `src/clock.py`."
     del github.files["tests/test_expiry.py"]
     github.truncated = True
     github.overrides[TREE] = [None if failure == "truncated" else failure]
-    desk.write({"draft.json": '{"files": ["shop/timer.py"]}'})
+    work_folder.write({"draft.json": '{"files": ["shop/timer.py"]}'})
     report = assess_source(SOURCE, draft_file="draft.json")
     assert (report.verdict, report.test_status) == ("EVIDENCE-LIMITED", "SCAN INCOMPLETE / UNKNOWN")
     assert [row.path for row in report.files if row.label == "UNVERIFIED"] == ["src/clock.py", "shop/timer.py"]
@@ -192,22 +192,22 @@ def test_a_comment_added_after_a_full_page_is_seen(github):
     assert load_issue(SOURCE).comments[-1].body == "new"
 
 
-def test_the_token_reaches_the_configured_host_alone(github, desk):
+def test_the_token_reaches_the_configured_host_alone(github, work_folder):
     elsewhere = GitHub()
     github.prefix = "/api/v3"
     github.issue["body"] += f"- The token {TOKEN} is revoked\n"
     github.overrides[f"{REPO}/contents/README.md"] = [Reply(302, {}, {"Location": elsewhere.url + "/download"})]
     github.overrides[f"{ISSUE}/timeline"] = [Reply(200, [], {"Link": f'<{elsewhere.url}/page>; rel="next"'})]
-    desk.environment |= {"GITHUB_API_URL": github.url, "GITHUB_TOKEN": TOKEN}
+    work_folder.environment |= {"GITHUB_API_URL": github.url, "GITHUB_TOKEN": TOKEN}
     try:
-        done = desk.run("issue", f"http://127.0.0.1:{github.server_port}/acme/shop/issues/7#issuecomment-1")
+        done = work_folder.run("issue", f"http://127.0.0.1:{github.server_port}/acme/shop/issues/7#issuecomment-1")
     finally:
         elsewhere.stop()
     assert {request.headers["Authorization"] for request in github.requests} == {f"Bearer {TOKEN}"}
     assert [request.headers.get("Authorization") for request in elsewhere.requests] == [None, None]
     assert "is revoked" in done.stdout
     assert TOKEN not in done.stdout + done.stderr
-    assert not any(TOKEN.encode() in path.read_bytes() for path in desk.home.rglob("github-*"))
+    assert not any(TOKEN.encode() in path.read_bytes() for path in work_folder.home.rglob("github-*"))
 
 
 @pytest.mark.parametrize(

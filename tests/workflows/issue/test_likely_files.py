@@ -35,6 +35,7 @@ def assessed(body, contents):
     return assess(Issue(body=body), GivenFiles("a test", [], contents, []))
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize(
     ("body", "file", "why", "test"),
     [
@@ -63,25 +64,30 @@ def test_each_kind_of_clue(body, file, why, test):
     assert why in report.files[0].why
 
 
+@pytest.mark.fast
 def test_a_file_that_is_no_code_is_ranked_where_it_is_named():
     assert assessed("A typo in page.html", PROJECT).files[0].path == "src/shop/web/page.html"
 
 
+@pytest.mark.fast
 def test_the_reporters_own_settings_are_not_the_likeliest_file():
     body = "Rates are off\n\nMy setup.cfg is attached.\n```\nconfigfile: setup.cfg\n```"
     assert assessed(body, PROJECT | {"setup.cfg": ""}).files[0].path == "src/shop/tax/utils.py"
 
 
+@pytest.mark.fast
 def test_an_exception_points_to_where_it_is_raised():
     files = {"shop/errors.py": "class LateError(Exception): ...", "shop/pay.py": "def pay():\n    raise LateError"}
     assert assessed("I get `LateError` when I pay", files).files[0].path == "shop/pay.py"
 
 
+@pytest.mark.fast
 def test_an_option_is_found_under_its_name_in_code():
     files = {"shop/one.py": "def dry(): ...\ndef run(): ...", "shop/two.py": "def dry_run(): ..."}
     assert assessed("Nothing comes of --dry-run", files).files[0].path == "shop/two.py"
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize(
     ("body", "decoy", "content", "why"),
     [
@@ -105,6 +111,7 @@ def test_what_tells_two_like_files_apart(body, decoy, content, why):
     assert why in first.why
 
 
+@pytest.mark.fast
 def test_a_name_that_a_package_passes_on_is_found_where_it_is_defined():
     files = {
         "shop/tax/__init__.py": "from shop.tax._table import Rate",
@@ -115,12 +122,14 @@ def test_a_name_that_a_package_passes_on_is_found_where_it_is_defined():
     assert (first.path, "`tax.Rate`" in first.why) == ("shop/tax/_table.py", True)
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize("generated", ["shop/migrations/0001_initial.py", "shop/locale/pt_BR/formats.py"])
 def test_generated_files_come_after_the_product(generated):
     files = dict.fromkeys([generated, "shop/order.py"], "deadline = None")
     assert assessed("The deadline is lost", files).files[0].path == "shop/order.py"
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize(
     "words", ["filter filters filtering", "validate validator validation", "serialize serializers serialization"]
 )
@@ -128,43 +137,47 @@ def test_forms_of_a_word_meet(words):
     assert len(set(map(stem, words.split()))) == 1
 
 
-def test_past_commits_decide_between_like_files(desk):
-    desk.commit({"shop/one.py": "def total(): ...", "shop/two.py": "def total(): ..."})
-    desk.write({"shop/two.py": "def total(): return 0"})
-    desk.git("commit", "-am", "Fix the rounding of coupons")
-    first = desk.json("issue", "-", stdin="Coupons are rounded badly")[1]["files"][0]
+def test_past_commits_decide_between_like_files(work_folder):
+    work_folder.commit({"shop/one.py": "def total(): ...", "shop/two.py": "def total(): ..."})
+    work_folder.write({"shop/two.py": "def total(): return 0"})
+    work_folder.git("commit", "-am", "Fix the rounding of coupons")
+    first = work_folder.json("issue", "-", stdin="Coupons are rounded badly")[1]["files"][0]
     assert first["path"] == "shop/two.py"
     assert "commits about" in first["why"]
 
 
-def test_a_test_that_changes_with_a_file_belongs_to_it(desk):
-    desk.commit({"shop/cart.py": "def total(): ...", "tests/test_money.py": "", "tests/test_other.py": ""})
-    desk.commit({"shop/cart.py": "def total(): return 0", "tests/test_money.py": "def test_zero(): ..."})
-    (test,) = desk.json("issue", "-", stdin="`total` is off")[1]["tests"]
+def test_a_test_that_changes_with_a_file_belongs_to_it(work_folder):
+    work_folder.commit({"shop/cart.py": "def total(): ...", "tests/test_money.py": "", "tests/test_other.py": ""})
+    work_folder.commit({"shop/cart.py": "def total(): return 0", "tests/test_money.py": "def test_zero(): ..."})
+    (test,) = work_folder.json("issue", "-", stdin="`total` is off")[1]["tests"]
     assert (test["path"], test["why"]) == ("tests/test_money.py", "changed together with `shop/cart.py`")
 
 
-def test_a_repository_with_no_commit_is_ranked(desk):
-    desk.write(PROJECT)
-    desk.git("init")
-    assert desk.json("issue", "-", stdin="`Cart.total` is off")[1]["files"][0]["path"] == "src/shop/cart.py"
+def test_a_repository_with_no_commit_is_ranked(work_folder):
+    work_folder.write(PROJECT)
+    work_folder.git("init")
+    assert work_folder.json("issue", "-", stdin="`Cart.total` is off")[1]["files"][0]["path"] == "src/shop/cart.py"
 
 
+@pytest.mark.fast
 def test_a_title_may_end_like_a_heading():
     assert issue_from_text("# Show the routes' domain information").title == "Show the routes' domain information"
     assert issue_from_text("# Proposal - hide late orders").title == "Proposal - hide late orders"
     assert issue_from_text("# Additional information").title == ""
 
 
+@pytest.mark.fast
 def test_an_issue_with_no_clue_gets_no_files():
     assert assessed("Good morning", PROJECT).files == []
 
 
+@pytest.mark.fast
 def test_a_named_path_that_is_absent_is_a_warning():
     (warning,) = assessed("See `src/shop/clock.py` and django/db/models.py", PROJECT).warnings
     assert "src/shop/clock.py" in warning
 
 
+@pytest.mark.fast
 def test_roles_in_other_layouts():
     expected = {
         "app/__init__.py": "code",
@@ -183,6 +196,7 @@ def test_roles_in_other_layouts():
     assert roles_of(expected, PYTHON_CONVENTIONS) == expected
 
 
+@pytest.mark.fast
 @pytest.mark.parametrize(
     ("documents", "commands"),
     [

@@ -18,12 +18,14 @@ ROOT = Path(__file__).parents[3]
 FIXTURES = ROOT / "eval/fixtures"
 
 
-def test_every_fixture_passes_from_a_wheel(desk):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", desk.home], cwd=ROOT, check=True)
-    with zipfile.ZipFile(next(desk.home.glob("*.whl"))) as wheel:
-        wheel.extractall(desk.home / "site")
-    desk.environment["PYTHONPATH"] = str(desk.home / "site")
-    done = desk.run("bench")
+def test_every_fixture_passes_from_a_wheel(work_folder):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", work_folder.home], cwd=ROOT, check=True
+    )
+    with zipfile.ZipFile(next(work_folder.home.glob("*.whl"))) as wheel:
+        wheel.extractall(work_folder.home / "site")
+    work_folder.environment["PYTHONPATH"] = str(work_folder.home / "site")
+    done = work_folder.run("bench")
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.endswith(f"{len(list(FIXTURES.glob('*.json')))} passed, 0 failed\n")
 
@@ -32,8 +34,8 @@ def test_every_fixture_passes_from_a_wheel(desk):
     ("owner", "name", "broken", "fixture"),
     [
         (ClaimGate, "_objection_to_path", lambda self, path: None, "04-fabricated-path-and-source"),
-        (ClaimGate, "_fetched", lambda self, source_id, origin: source_id, "04-fabricated-path-and-source"),
-        (ClaimGate, "_objection", lambda self, claim, source_id: None, "06-hostile-instruction"),
+        (ClaimGate, "_checked_source_id", lambda self, source_id, origin: source_id, "04-fabricated-path-and-source"),
+        (ClaimGate, "_objection_to_quote", lambda self, claim, source_id: None, "06-hostile-instruction"),
         (
             ClaimGate,
             "command",
@@ -48,21 +50,21 @@ def test_a_broken_gate_fails_the_bench(monkeypatch, owner, name, broken, fixture
     assert fixture in [result.name for result in run_bench(FIXTURES).fixtures if not result.passed]
 
 
-def test_a_mismatch_is_shown_and_exits_1(desk):
+def test_a_mismatch_is_shown_and_exits_1(work_folder):
     fixture = json.loads((FIXTURES / "01-explicit-criteria.json").read_text())
     fixture["expected"]["first_file"] = "shop/cart.py"
-    desk.write({"mine/01-wrong.json": json.dumps(fixture)})
-    shutil.copy(FIXTURES / "02-vague-issue.json", desk.root / "mine")
-    done = desk.run("bench", "mine")
+    work_folder.write({"mine/01-wrong.json": json.dumps(fixture)})
+    shutil.copy(FIXTURES / "02-vague-issue.json", work_folder.root / "mine")
+    done = work_folder.run("bench", "mine")
     assert done.returncode == 1
     assert "! first_file shop/cart.py shop/expiry.py" in " ".join(done.stdout.split())
     assert done.stdout.endswith("1 passed, 1 failed\n")
 
 
 @pytest.mark.parametrize(("files", "cause"), [({}, "holds no fixtures"), ({"01.json": '{"expectd": 1}'}, "expectd")])
-def test_a_folder_that_checks_nothing_is_an_error(desk, files, cause):
-    desk.write(files)
-    done = desk.run("bench", ".")
+def test_a_folder_that_checks_nothing_is_an_error(work_folder, files, cause):
+    work_folder.write(files)
+    done = work_folder.run("bench", ".")
     assert (done.returncode, cause in done.stderr) == (2, True)
 
 

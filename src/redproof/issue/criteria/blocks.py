@@ -20,7 +20,7 @@ _CHECKBOX = re.compile(r"\[[ xX✓✔-]?\](?![(\[])\s*")
 
 @dataclass
 class Block:
-    """`start` and `end` are line numbers, from 0, with `end` excluded."""
+    """One piece of a document. `start` and `end` are line numbers, from 0, with `end` excluded."""
 
     kind: Literal["heading", "line", "item", "row", "code"]
     text: str
@@ -38,16 +38,19 @@ class Block:
 
 
 def blocks_of(text: str) -> list[Block]:
-    origins, lines = zip(*as_markdown(text), strict=True)
+    """The top-level blocks of a text in Markdown, Jira markup or HTML. Their line numbers are the text's own."""
+    original_numbers, lines = zip(*as_markdown(text), strict=True)
     blocks = list(_flatten(SyntaxTreeNode(_BLOCKS.parse("\n".join(lines))).children))
     for block in walk(blocks):
         block.indented = block.kind == "line" and lines[block.start][:1].isspace()
         block.quoted = lines[min(block.start, len(lines) - 1)].lstrip().startswith(">")
-        block.start, block.end = origins[min(block.start, len(lines) - 1)], origins[min(block.end, len(lines)) - 1] + 1
+        block.start = original_numbers[min(block.start, len(lines) - 1)]
+        block.end = original_numbers[min(block.end, len(lines)) - 1] + 1
     return blocks
 
 
 def walk(blocks: list[Block]) -> Iterator[Block]:
+    """Each block, followed by all that are nested in it."""
     for block in blocks:
         yield block
         yield from walk(block.children)

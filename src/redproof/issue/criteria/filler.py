@@ -7,7 +7,7 @@ _REFERENCE = re.compile(r"(?i:(?:please )?(?:see|refer to|as in|same as):? )?(?:
 _SLOT = re.compile(
     r"(?<![\w\]])(?:\[(?!NEEDS CLARIF)[^\W\d][^\[\]]*\]|<[^\W\d][^<>]*>|\{\{?[^\W\d][^{}:]*\}\}?)|\.{3,}|…|_{3,}", re.I
 )
-_FRAME_WORDS = frozenset(
+_TEMPLATE_WORDS = frozenset(
     "a an and as be able but can given i if must scenario shall should so system that the then to user users "
     "want when where while".split()
 )
@@ -91,6 +91,7 @@ def _words(text: str) -> list[str]:
 
 
 def is_filler(text: str) -> bool:
+    """Whether it is empty, a bare reference, a placeholder, an unfilled template or a reporter's pledge."""
     words = " ".join(_words(text))
     if not words or _REFERENCE.fullmatch(text):
         return not _CODE.search(text)
@@ -99,13 +100,14 @@ def is_filler(text: str) -> bool:
 
 
 def _is_pledge(words: str) -> bool:
+    """Whether it is a form's tick box, like "I have searched the existing issues"."""
     return bool(_PLEDGE.match(words)) and not re.search(r"\b(should|expect\w*|then)\b", words)
 
 
 def _is_unfilled(text: str) -> bool:
-    """`Given [context], when [action]`: nothing but a template's frame is left around the slots."""
+    """Whether it is only a template's words around its slots, like `Given [context], when [action]`."""
     rest, slots = _SLOT.subn(" ", _CODE.sub("code", text))
-    return _FRAME_WORDS.issuperset(_words(rest)) and (bool(slots) or len(_words(rest)) <= 3)
+    return _TEMPLATE_WORDS.issuperset(_words(rest)) and (bool(slots) or len(_words(rest)) <= 3)
 
 
 def is_chore(text: str) -> bool:
@@ -115,16 +117,16 @@ def is_chore(text: str) -> bool:
 
 def is_vague(text: str) -> bool:
     """Whether it names a quality and no subject or measure, like "it should be faster"."""
-    return (_FRAME_WORDS | _VAGUE_WORDS).issuperset(_words(text)) and not _CODE.search(text)
+    return (_TEMPLATE_WORDS | _VAGUE_WORDS).issuperset(_words(text)) and not _CODE.search(text)
 
 
 def is_about_process(text: str) -> bool:
-    """A looser test, for a definition of done, where an item is generic unless it shows otherwise."""
+    """Whether an item in a definition of done is routine. Looser than `is_chore`, as most such items are."""
     return is_chore(text) or (bool(_PROCESS.search(text)) and not _CODE.search(text) and len(text.split()) <= 12)
 
 
 def is_dependency(text: str) -> bool:
-    """`Python 3.11+` or `numpy>=2`, under a heading "Requirements"."""
+    """Whether it only names something to install, like `Node 20+` or `numpy>=2`."""
     return text.isascii() and bool(_DEPENDENCY.fullmatch(text))
 
 

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 
 class Topic(Enum):
+    """What a section is about. It decides which of the section's statements count as criteria."""
+
     CRITERIA = "criteria"
     REQUIREMENTS = "requirements"  # also used for dependencies, and as a title over criteria and their background
     EXPECTED = "expected"  # a bug form's section: prose counts
@@ -27,8 +29,9 @@ def _any_of(*phrases: str) -> re.Pattern[str]:
 
 
 def _fold(text: str) -> str:
+    """The text in lower case and without accents."""
     decomposed = unicodedata.normalize("NFKD", text.lower().replace("ı", "i").replace("ł", "l"))
-    return unicodedata.normalize("NFC", "".join(c for c in decomposed if not "\u0300" <= c <= "\u036f"))
+    return unicodedata.normalize("NFC", "".join(char for char in decomposed if not "\u0300" <= char <= "\u036f"))
 
 
 _CRITERIA = _any_of(
@@ -151,7 +154,8 @@ _NEGATED = re.compile(
     r"\b(no|not|without|missing|lacks?|removed|old|previous|rejected|example|sample) .*(criteri|acs?\b)"
 )
 _INTRODUCTION = re.compile(r"(?:^|(?<=[.!?,] ))[^.!?,]*\b(?:(?i:acceptance criteri)|ACs?\b)[^.!?]*:$")
-_LONGEST = 90
+_NUMBERING = re.compile(r"^(\d+ |[ivx]+ (?=acc|req))+|( \d+)+$")
+_LONGEST_LABEL = 90
 
 
 @lru_cache(maxsize=1 << 12)
@@ -159,12 +163,12 @@ def topic_of(label: str) -> Topic | None:
     """The topic of a heading's plain text, whatever its case, accents, numbering, emoji and remarks in brackets."""
     if label.endswith(":") and (introduction := _INTRODUCTION.search(label[-200:])):
         return Topic.EXCLUDED if _NEGATED.search(introduction[0].lower()) else Topic.CRITERIA
-    if len(label) > _LONGEST:
+    if len(label) > _LONGEST_LABEL:
         return None
     label = re.sub(r"(?<!\w):[a-z_]+:", " ", label)
     # "Acceptance criteria (draft)", "Critères d'acceptation / Acceptance criteria"
     for spelling in (label, re.sub(r"[(（\[].*?[)）\]]", " ", label), *re.split(r"[/|&()（）]| [-–—] ", label)):
-        words = re.sub(r"^(\d+ |[ivx]+ (?=acc|req))+|( \d+)+$", "", " ".join(re.findall(r"[^\W_]+", _fold(spelling))))
+        words = _NUMBERING.sub("", " ".join(re.findall(r"[^\W_]+", _fold(spelling))))
         for pattern, topic in _TOPICS:
             if pattern.fullmatch(words):
                 return Topic.EXCLUDED if topic is Topic.CRITERIA and _NEGATED.search(words) else topic

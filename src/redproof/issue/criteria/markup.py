@@ -68,21 +68,29 @@ def as_markdown(text: str) -> list[tuple[int, str]]:
     rewritten = []
     fence, margin = "", None
     for number, line in enumerate(_without_tasklist_fences(lines)):
-        if is_jira and (opening := _JIRA_FENCE.fullmatch(line)):
-            line = "```" + (opening[1] or "")
+        if is_jira:
+            line = _from_jira_fence(line)
         was_fenced, fence = bool(fence), _fence_after(line, fence)
         if is_gherkin and not fence and _GHERKIN_COMMENT.match(line):
             line = ""
         if line and not (was_fenced or fence):
             line, margin = _outdented(_apply(_PASTED, _from_jira(line) if is_jira else line), margin)
-            line = _apply(_HTML, line) if "<" in line else line
-            line = _unrolled(line)
+            line = _unrolled(_from_html(line))
         rewritten += [(number, part) for part in line.split("\n")]
     return rewritten
 
 
+def _from_jira_fence(line: str) -> str:
+    opening = _JIRA_FENCE.fullmatch(line)
+    return "```" + (opening[1] or "") if opening else line
+
+
+def _from_html(line: str) -> str:
+    return _apply(_HTML, line) if "<" in line else line
+
+
 def _without_tasklist_fences(lines: list[str]) -> Iterator[str]:
-    """GitHub fenced its task lists, and titled them "Tasks" unless told otherwise. They are no code."""
+    """The lines, with the fences and the default title of GitHub's task lists blanked. Such lists are not code."""
     inside = False
     for line in lines:
         if line.strip() == ("```" if inside else "```[tasklist]"):
@@ -91,7 +99,10 @@ def _without_tasklist_fences(lines: list[str]) -> Iterator[str]:
 
 
 def _outdented(line: str, margin: int | None) -> tuple[str, int | None]:
-    """A list that is indented as a whole is moved to the left. `margin` is its indentation, or None outside a list."""
+    """The line, moved to the left if its list is indented as a whole, and the margin for the next line.
+
+    `margin` is the list's indentation, or None outside a list.
+    """
     if not line.strip():
         return line, margin
     indent = len(line) - len(line.lstrip())
@@ -123,6 +134,7 @@ def without_comments(text: str) -> str:
 
 
 def _cut_comments(line: str, in_comment: bool) -> tuple[str, bool]:
+    """The line without its comments, and whether one is still open at its end."""
     kept: list[str] = []
     position = 0
     while True:
@@ -130,7 +142,7 @@ def _cut_comments(line: str, in_comment: bool) -> tuple[str, bool]:
             if (end := line.find("-->", position)) < 0:
                 return "".join(kept), True
             position = end + 3
-        opening = next((m for m in _CODE_OR_COMMENT.finditer(line, position) if m[0] == "<!--"), None)
+        opening = next((match for match in _CODE_OR_COMMENT.finditer(line, position) if match[0] == "<!--"), None)
         if opening is None:
             return "".join([*kept, line[position:]]), False
         kept.append(line[position : opening.start()])
@@ -138,6 +150,7 @@ def _cut_comments(line: str, in_comment: bool) -> tuple[str, bool]:
 
 
 def _fence_after(line: str, fence: str) -> str:
+    """The code fence that is open after this line, given the one that was open before it. "" stands for none."""
     if not (match := FENCE.match(line)):
         return fence
     if not fence:
@@ -146,7 +159,7 @@ def _fence_after(line: str, fence: str) -> str:
 
 
 def _numbers_with_hashes(lines: list[str]) -> bool:
-    """Jira numbers a list with `#`. Markdown hardly ever has two such headings in a row under a label."""
+    """Whether `#` numbers a list, as in Jira. Markdown hardly ever has two such headings in a row under a label."""
     return any(
         _LABEL_LINE.fullmatch(label.strip()) and _HASH_ITEM.match(first) and _HASH_ITEM.match(second)
         for label, first, second in zip(lines, lines[1:], lines[2:], strict=False)

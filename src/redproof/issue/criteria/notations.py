@@ -28,7 +28,7 @@ REQUIREMENT = re.compile(r"requirement(?: (?P<number>\d+(?:\.\d+)*))?(?: ?[:.–
 _WHOLE_SCENARIO = re.compile(
     rf"(?:{_GIVEN}) (?!that\b)(?>.*?\b(?:{_WHEN}) ).*\b(?:{_THEN}) |given that (?>.*?, when ).*, then ", re.I
 )
-# Capitals are EARS's own mark; in lower case the sentence must have one of its shapes.
+# EARS is the notation "WHEN … THE system SHALL …". SHALL in capitals is enough; in lower case the shape must fit too.
 _EARS = re.compile(
     r"(?=.*[a-z]).*\bSHALL\b(?! (?i:we|i)\b)"
     r"|(?i:(?:(?:when|while|where|if) .{3,300}?(?:,|then) )?the(?: [\w`.-]+){1,4} shall )"
@@ -48,7 +48,6 @@ _ONLY_CITED = re.compile(
     r"|(?:CA|AK|SC|RN?F|BR)[-_ ]?\d+ [a-z]"
 )
 _KEEP = re.compile(r"[(\[]keep[)\]]|\bshall continue to\b", re.IGNORECASE)
-_TEST_ID = re.compile(r"(?<![\w./\\-])[\w./\\-]+\.py(?:::\w+)+(?:\[[^\]\n]*\])?")
 _KNOWN_PREFIXES = r"(?:AC|CA|AK|N?FR|SC|REQ|RN?F|BR)"
 _ID = re.compile(
     rf"[\[(]?(?P<id>(?i:{_KNOWN_PREFIXES})[-_ ]?#?\d+(?:[.-]\d+)*[a-z]?"
@@ -81,8 +80,11 @@ def split_id(text: str) -> tuple[str | None, str]:
 
 
 def asks_for_no_change(text: str) -> bool:
+    """Whether a criterion says that something stays as it is, by `(keep)` or "shall continue to"."""
     return bool(_KEEP.search(text))
 
 
-def named_tests(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_TEST_ID.findall(text)))
+def named_tests(text: str, source_suffix: str) -> tuple[str, ...]:
+    """The full test ids in a text, each once."""
+    test_id = rf"(?<![\w./\\-])[\w./\\-]+{re.escape(source_suffix)}(?:::\w+)+(?:\[[^\]\n]*\])?"
+    return tuple(dict.fromkeys(re.findall(test_id, text)))

@@ -1,4 +1,4 @@
-"""The criteria of a text: the one entry for issues and specs."""
+"""Reading the acceptance criteria in an issue or a spec."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,30 +16,28 @@ from redproof.issue.criteria.sections import Section, sections_of
 from redproof.issue.criteria.selection import criteria_in
 from redproof.issue.criteria.statements import Statement, statements_in
 from redproof.issue.criteria.wishes import wishes_in
-from redproof.model.issue import BODY, Criterion
+from redproof.model.conventions import Conventions
+from redproof.model.issue import Criterion
 from redproof.system.text import unix_lines
 
 _MARKER = re.compile(r"\A[\s>]*(?:(?:[-*+•]|\d+[.)])\s+)?(?:\[[ xX]\]\s+)?")
+_BLANKED = "¶"  # stands for text that was taken out, so that no quote can run across the gap
 _TAG = re.compile(r"\s*@([\w.-]+)")
 
 
-def parse_criteria(text: str, source_id: str = BODY) -> list[Criterion]:
-    """The explicit criteria of one text, in order, each with an id of its own."""
-    return numbered(Document(text, source_id).explicit())
-
-
 class Document:
-    """One text. Its criteria have the ids that it gives them, or "" until they are `numbered`."""
+    """A text that may state criteria. Each has the id that the text gives it, or "" until it is `numbered`."""
 
-    def __init__(self, text: str, source_id: str) -> None:
+    def __init__(self, text: str, source_id: str, conventions: Conventions) -> None:
+        self._source_suffix = conventions.source_suffix
         self._lines, self._source_id = unix_lines(text).split("\n"), source_id
         self._sections = sections_of(blocks_of("\n".join(self._lines)))
 
     def explicit(self) -> list[Criterion]:
-        following = [*self._sections[1:], None]
+        """The criteria that the text states as such, in order."""
         return [
             self._criterion(statement, section)
-            for section, after in zip(self._sections, following, strict=True)
+            for section, after in self._with_following()
             for statement in criteria_in(section, after)
             if not steering.is_instruction(statement.text)
         ]
@@ -52,10 +50,9 @@ class Document:
 
     def empty_headings(self) -> list[str]:
         """Headings that promise criteria, with nothing in or under them."""
-        sections = zip(self._sections, [*self._sections[1:], None], strict=True)
         return [
             section.name
-            for section, after in sections
+            for section, after in self._with_following()
             if section.name and section.topic in (Topic.CRITERIA, Topic.EXPECTED, Topic.WISH)
             if not criteria_in(section, after) and not any(wishes_in(section))
             if not (after and after.parent is section and after.topic in WANTED)
@@ -67,16 +64,12 @@ class Document:
         lines = without_comments("\n".join(self._lines)).split("\n")
         for section in self._sections:
             for statement in statements_in(section.blocks):
-                is_routine = section.topic is Topic.DONE and filler.is_about_process(statement.text)
-                if (
-                    section.topic in UNWANTED
-                    or is_routine
-                    or filler.is_filler(statement.text)
-                    or (section.topic not in WANTED and notations.is_legal(statement.text))
-                    or steering.is_instruction(statement.text)
-                ):
-                    lines[statement.start : statement.end] = ["¶"] * len(lines[statement.start : statement.end])
-        return re.sub(r"~~[^~\n]+~~", "¶", "\n".join(lines))
+                if _asks_for_nothing(statement, section):
+                    lines[statement.start : statement.end] = [_BLANKED for _ in lines[statement.start : statement.end]]
+        return re.sub(r"~~[^~\n]+~~", _BLANKED, "\n".join(lines))
+
+    def _with_following(self) -> Iterator[tuple[Section, Section | None]]:
+        return zip(self._sections, [*self._sections[1:], None], strict=True)
 
     def _criterion(self, statement: Statement, section: Section) -> Criterion:
         quote = _MARKER.sub("", "\n".join(self._lines[statement.start : statement.end])).strip()
@@ -89,29 +82,37 @@ class Document:
             source_id=self._source_id,
             line=statement.start + 1,
             keep=notations.asks_for_no_change(quote),
-            tests=notations.named_tests(quote),
+            tests=notations.named_tests(quote, self._source_suffix),
             open_question=filler.open_question_in(text),
         )
 
     def _tagged_id(self, statement: Statement) -> str | None:
-        """`@AC-3` on the line above a scenario."""
+        """The id in a tag, such as `@AC-3`, on the line above a scenario."""
         above = self._lines[statement.start - 1] if statement.start else ""
         tags = _TAG.findall(above) if _TAG.match(above) else []
         return next((tag for tag in tags if notations.split_id(tag + ": ")[0] == tag), None)
 
 
-def _id_by_place(statement: Statement, section: Section) -> str:
-    """Kiro cites the second criterion of "Requirement 3" as 3.2."""
-    requirement = next(filter(None, (notations.REQUIREMENT.match(above.name) for above in section.lineage())), None)
+def _asks_for_nothing(statement: Statement, section: Section) -> bool:
     return (
-        f"{requirement['number']}.{statement.number}"
-        if requirement and requirement["number"] and statement.number
-        else ""
+        section.topic in UNWANTED
+        or (section.topic is Topic.DONE and filler.is_about_process(statement.text))
+        or filler.is_filler(statement.text)
+        or (section.topic not in WANTED and notations.is_legal(statement.text))
+        or steering.is_instruction(statement.text)
     )
 
 
+def _id_by_place(statement: Statement, section: Section) -> str:
+    """An id such as 3.2 for the second item under "Requirement 3", as Kiro's specs cite it. Otherwise ""."""
+    requirement = next(filter(None, (notations.REQUIREMENT.match(above.name) for above in section.lineage())), None)
+    if requirement and requirement["number"] and statement.number:
+        return f"{requirement['number']}.{statement.number}"
+    return ""
+
+
 def numbered(criteria: Iterable[Criterion]) -> list[Criterion]:
-    """Without repeats, and with unique ids: those given, and AC-1, AC-2… for the rest."""
+    """The criteria without repeats, and with unique ids: those given, and AC-1, AC-2… for the rest."""
     distinct: dict[tuple[str, str], Criterion] = {}
     texts: set[str] = set()
     for criterion in criteria:
@@ -121,15 +122,15 @@ def numbered(criteria: Iterable[Criterion]) -> list[Criterion]:
         texts.add(text)
     fresh = free_ids([criterion.id for criterion in distinct.values()])
     uses: dict[str, int] = {}
-    result = []
+    unique = []
     for criterion in distinct.values():
         name = criterion.id or next(fresh)
         uses[name] = uses.get(name, 0) + 1
-        result.append(replace(criterion, id=name if uses[name] == 1 else f"{name}~{uses[name]}"))
-    return result
+        unique.append(replace(criterion, id=name if uses[name] == 1 else f"{name}~{uses[name]}"))
+    return unique
 
 
 def free_ids(taken: Sequence[str]) -> Iterator[str]:
-    """AC-1, AC-2…, less those that are taken in any spelling (`AC1`, `ac-01`)."""
+    """The ids AC-1, AC-2…, less those that are taken in any spelling (`AC1`, `ac-01`)."""
     numbers = {match[1] for name in taken if (match := re.fullmatch(r"(?i)AC[-_]?0*(\d+)", name))}
     return (f"AC-{number}" for number in count(1) if str(number) not in numbers)

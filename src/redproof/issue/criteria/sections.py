@@ -28,6 +28,7 @@ class Section:
         return plain(self.title.text)
 
     def lineage(self) -> Iterator["Section"]:
+        """This section, then each that encloses it."""
         section: Section | None = self
         while section:
             yield section
@@ -35,12 +36,13 @@ class Section:
 
 
 def sections_of(blocks: list[Block]) -> list[Section]:
+    """The sections in order. The first has no title, and holds what comes before any heading."""
     return _divide(blocks, Section(Block("heading", "", 0, 0), None))
 
 
 def _divide(blocks: list[Block], first: Section) -> list[Section]:
     sections = [first]
-    flat = [part for block in blocks for part in _released(block)]
+    flat = [part for block in blocks for part in _with_labels_detached(block)]
     for block, following in zip(flat, [*flat[1:], None], strict=False):
         current = sections[-1]
         if inner := _section_in_item(block, current):
@@ -54,39 +56,41 @@ def _divide(blocks: list[Block], first: Section) -> list[Section]:
 
 
 def _section_in_item(item: Block, current: Section) -> list[Section]:
-    """`- Out of scope:` with a list under it, or `- Expected: …` among a bug's other facts."""
+    """The sections that a list item opens: `- Out of scope:` over a list, or `- Expected: …` among a bug's facts."""
     if item.kind != "item":
         return []
     title, *rest = _split_label(item) or [item]
     topic = topic_of(plain(title.text))
-    if (
-        topic not in (*WANTED, *UNWANTED)
-        or not (rest or item.children)
-        or (rest and current.topic is Topic.CRITERIA and topic is not Topic.REFUSED)
-    ):
+    is_labelled_criterion = rest and current.topic is Topic.CRITERIA and topic is not Topic.REFUSED
+    if topic not in (*WANTED, *UNWANTED) or not (rest or item.children) or is_labelled_criterion:
         return []
     opened = Section(replace(title, kind="line", level=_LABEL, children=[]), topic, current)
     return _divide([*rest, *item.children], opened)
 
 
-def _released(block: Block) -> Iterator[Block]:
-    """Markdown joins a line to the item above unless a blank line parts them. A label is meant to stand alone."""
-    kept, released = _cut_at_label(block)
+def _with_labels_detached(block: Block) -> Iterator[Block]:
+    """The block, and then any label that Markdown took for a part of it, with what follows that label.
+
+    Markdown joins a line to the item above unless a blank line parts them, but a label is meant to stand alone.
+    """
+    kept, detached = _cut_at_label(block)
     yield kept
-    for child in released:
-        yield from _released(child)
+    for child in detached:
+        yield from _with_labels_detached(child)
 
 
 def _cut_at_label(item: Block) -> tuple[Block, list[Block]]:
+    """The item up to the first label in it, at any depth, and the blocks from that label on."""
     for index, child in enumerate(item.children):
         if child.kind == "line" and not child.indented and _stands_alone(child, item):
-            kept, released = [], [replace(child, opens_paragraph=True)]
-        elif (cut := _cut_at_label(child))[1]:
-            kept, released = [cut[0]], cut[1]
+            kept, detached = [], [replace(child, opens_paragraph=True)]
         else:
+            shortened_child, detached = _cut_at_label(child)
+            kept = [shortened_child]
+        if not detached:
             continue
-        shortened = replace(item, children=item.children[:index] + kept, end=max(item.start + 1, released[0].start))
-        return shortened, released + item.children[index + 1 :]
+        shortened = replace(item, children=item.children[:index] + kept, end=max(item.start + 1, detached[0].start))
+        return shortened, detached + item.children[index + 1 :]
     return item, []
 
 
@@ -119,23 +123,24 @@ def _as_title(block: Block, following: Block | None, current: Section) -> list[B
     if block.kind != "line" or notations.SCENARIO.match(text) or notations.split_id(text)[0]:
         return []
     label = replace(block, level=_LABEL)
-    return _split_label(label) or ([label] if _is_label(block, following, current) else [])
+    if split := _split_label(label):
+        return split
+    return [label] if _is_label(block, following, current) else []
 
 
 def _before_colon(heading: Block) -> Block:
-    """`Acceptance criteria: checkout` is a heading of criteria, but `Fix: late orders` is a title."""
+    """The part of a heading that gives its topic: two words of `Acceptance criteria: cart`, all of `Fix: cart`."""
     split = _split_label(heading)
     return split[0] if split and topic_of(plain(split[0].text)) in (Topic.CRITERIA, Topic.REFUSED) else heading
 
 
 def _is_label(line: Block, following: Block | None, current: Section) -> bool:
+    """Whether a whole line serves as a heading."""
     text = plain(line.text)
     is_bold = bool(_BOLD_LINE.fullmatch(line.text))
     opens_list = following is not None and following.kind in ("item", "row")
     if topic := topic_of(text):
-        is_short = len(text.split()) <= 4 and not text.endswith(".")
-        answers_a_label = topic is Topic.OTHER and current.topic in WANTED and not current.blocks
-        return is_bold or text.endswith((":", "：", "?")) or ((is_short or opens_list) and not answers_a_label)
+        return is_bold or _is_familiar_label(text, topic, opens_list, current)
     if notations.STEP.match(text) or following is None:
         return False
     # An unfamiliar label is one only between what a section has to say and something of its own.
@@ -144,12 +149,22 @@ def _is_label(line: Block, following: Block | None, current: Section) -> bool:
     return opens_list and any(last.kind in ("item", "row") for last in current.blocks[-1:])
 
 
+def _is_familiar_label(text: str, topic: Topic, opens_list: bool, current: Section) -> bool:
+    """Whether plain words that name a topic are a label, and not a sentence or the answer to the label above."""
+    if text.endswith((":", "：", "?")):
+        return True
+    is_short = len(text.split()) <= 4 and not text.endswith(".")
+    answers_a_label = topic is Topic.OTHER and current.topic in WANTED and not current.blocks
+    return (is_short or opens_list) and not answers_a_label
+
+
 def _open(title: Block, previous: Section) -> Section:
+    """The empty section that a title begins, with its parent and its topic."""
     topic = topic_of(plain(title.text))
-    if topic is None and _is_group(title, previous):
+    if topic is None and _is_group_label(title, previous):
         title = replace(title, level=_GROUP)
-    if topic in UNWANTED and title.level == 1 and previous.parent is None and topic is not Topic.REFUSED:
-        topic = topic if len(title.text.split()) <= 3 else None  # the document's title
+    if topic is Topic.EXCLUDED and _is_document_title(title, previous):
+        topic = None
     above = list(previous.lineage())
     parent = next((section for section in above if section.title.level < title.level), above[-1])
     is_overruled = parent.topic is Topic.REFUSED and (title.kind == "heading" or topic not in WANTED)
@@ -157,8 +172,12 @@ def _open(title: Block, previous: Section) -> Section:
     return Section(title, parent.topic if inherits or is_overruled else topic, parent)
 
 
-def _is_group(title: Block, previous: Section) -> bool:
-    """Under a familiar label, further labels divide its items, unless it has items of its own."""
+def _is_document_title(title: Block, previous: Section) -> bool:
+    return title.level == 1 and previous.parent is None and len(title.text.split()) > 3
+
+
+def _is_group_label(title: Block, previous: Section) -> bool:
+    """Whether a label only groups the items of the familiar label above it, which then has none of its own."""
     if title.kind == "heading" or previous.title.level < _LABEL:
         return False
     has_items = any(block.kind != "line" or not block.text.endswith(":") for block in previous.blocks)

@@ -24,28 +24,34 @@ _UNDECIDED = re.compile(
 
 
 def criteria_in(section: Section, following: Section | None) -> list[Statement]:
+    """The statements of a section that are explicit criteria. Its topic decides which rule applies."""
     if section.topic in UNWANTED or _is_spelled_out_below(section, following):
         return []
-    statements = [found for found in _statements(section) if not _is_filler(found)]
+    statements = [statement for statement in _statements(section) if not _is_filler(statement)]
     match section.topic:
-        case Topic.CRITERIA if _is_inline(section) and all(s.kind != "item" for s in statements):
+        case Topic.CRITERIA if _is_inline_prose(section, statements):
             return _expectation(statements)
         case Topic.CRITERIA:
             return _acceptance(statements)
         case Topic.EXPECTED:
             return _expectation(statements)
         case Topic.REQUIREMENTS:
-            return [s for s in _less_prerequisites(statements) if s.declared or _is_requirement(s, section)]
+            return _requirements(statements, section)
         case Topic.WISH if _lists_requirements(statements) and not _UNDECIDED.search(section.name):
             return _acceptance(statements)
         case Topic.DONE:
-            return [s for s in _acceptance(statements) if not filler.is_about_process(s.text)]
+            return [statement for statement in _acceptance(statements) if not filler.is_about_process(statement.text)]
+    return _self_declared(statements, section)
+
+
+def _self_declared(statements: list[Statement], section: Section) -> list[Statement]:
+    """The statements that are criteria by their form alone."""
     cited = _cited_lines(section)
     return [statement for statement in statements if statement.declared and statement.start not in cited]
 
 
 def _cited_lines(section: Section) -> set[int]:
-    """Those set off as a quotation from a standard or a licence, which binds someone else."""
+    """The lines that are set off as a quotation from a standard or a licence, which binds someone else."""
     lines, introduction = set(), section.name
     for block in section.blocks:
         if not block.quoted:
@@ -56,11 +62,12 @@ def _cited_lines(section: Section) -> set[int]:
 
 
 def _lists_requirements(statements: list[Statement]) -> bool:
-    """A list of ideas to choose from is none, and neither is one of bare names."""
+    """Whether there is a list of things to do, as opposed to ideas to choose from, or bare names."""
     items = [index for index, statement in enumerate(statements) if statement.kind == "item"]
     if not items or all(len(statements[index].text.split()) < 3 for index in items):
         return False
-    return not any(_UNDECIDED.search(s.text) for s in statements[max(0, items[0] - 1) : items[-1] + 1])
+    list_with_introduction = statements[max(0, items[0] - 1) : items[-1] + 1]
+    return not any(_UNDECIDED.search(statement.text) for statement in list_with_introduction)
 
 
 def _is_filler(statement: Statement) -> bool:
@@ -69,18 +76,20 @@ def _is_filler(statement: Statement) -> bool:
 
 
 def _is_spelled_out_below(section: Section, following: Section | None) -> bool:
-    """A requirement's scenarios or criteria say what it says, in a form that can be tested."""
+    """Whether a requirement is followed by scenarios or criteria, which say the same in a testable form."""
     if not (following and following.parent is section and notations.REQUIREMENT.match(section.name)):
         return False
     return following.topic is Topic.CRITERIA or bool(notations.SCENARIO.match(following.name))
 
 
-def _is_inline(section: Section) -> bool:
-    """Whether the text starts on the label's own line."""
-    return any(block.start == section.title.start for block in section.blocks[:1])
+def _is_inline_prose(section: Section, statements: list[Statement]) -> bool:
+    """Whether the text starts on the label's own line, and holds no list."""
+    starts_inline = bool(section.blocks) and section.blocks[0].start == section.title.start
+    return starts_inline and all(statement.kind != "item" for statement in statements)
 
 
 def _statements(section: Section) -> list[Statement]:
+    """A section's statements. A title that names a scenario or bears a criterion's id is part of them."""
     title = replace(section.title, kind="line")
     if notations.SCENARIO.match(section.name):
         return statements_in([title, *section.blocks])
@@ -88,7 +97,7 @@ def _statements(section: Section) -> list[Statement]:
     if (
         notations.split_id(section.name)[0]
         and notations.is_self_declared(section.name)
-        and not any(notations.split_id(s.text)[0] for s in statements)
+        and not any(notations.split_id(statement.text)[0] for statement in statements)
     ):
         # `### AC-2: Negative times`, and under it what that means
         return [merged([Statement("item", section.name, title.start, title.end, declared=True), *statements])]
@@ -96,7 +105,7 @@ def _statements(section: Section) -> list[Statement]:
 
 
 def _unfenced(section: Section) -> list[Block]:
-    """Some issue forms put the answer in a code block. A list there is still a list."""
+    """A section's blocks. A list of criteria that an issue form put in a code block is read as a list."""
     if section.topic is not Topic.CRITERIA or [block.kind for block in section.blocks] != ["code"]:
         return section.blocks
     code = section.blocks[0]
@@ -107,29 +116,40 @@ def _unfenced(section: Section) -> list[Block]:
 
 
 def _acceptance(statements: list[Statement]) -> list[Statement]:
-    """Beside a list, prose only introduces or explains it."""
+    """The criteria under "Acceptance criteria": the list if there is one, or else the prose."""
     listed = [statement for statement in statements if statement.kind == "item" or statement.declared]
-    chosen = listed or [s for s in _with_their_code(statements) if not s.text.endswith(":")]
-    return [] if all(filler.is_chore(s.text) or filler.is_vague(s.text) for s in chosen) else chosen
+    chosen = listed or [statement for statement in _with_their_code(statements) if not statement.text.endswith(":")]
+    return (
+        []
+        if all(filler.is_chore(statement.text) or filler.is_vague(statement.text) for statement in chosen)
+        else chosen
+    )
 
 
 def _expectation(statements: list[Statement]) -> list[Statement]:
-    """The answer is the first paragraph or list. Later ones are remarks, unless they too say what should happen."""
+    """The criteria under "Expected": the first paragraph or list, and later ones that say what should happen."""
+    statements = _with_their_code(statements)
     chosen: list[Statement] = []
-    for index, statement in enumerate(statements := _with_their_code(statements)):
+    for index, statement in enumerate(statements):
         follows_on = not chosen or (statement.kind == "item" and statements[index - 1] in chosen[-1:])
         is_next_line = bool(chosen) and statement.start == chosen[-1].end
         if follows_on or is_next_line or statement.declared or _is_demand(statement.text):
             chosen.append(statement)
-    return [s for s in chosen if not (s.kind == "prose" and s.text.endswith(":")) and not filler.is_vague(s.text)]
+    return [
+        statement for statement in chosen if not _is_introduction(statement) and not filler.is_vague(statement.text)
+    ]
+
+
+def _is_introduction(statement: Statement) -> bool:
+    return statement.kind == "prose" and statement.text.endswith(":")
 
 
 def _is_demand(text: str) -> bool:
-    return any(found[0].lower() != "expected" for found in OBLIGATION.finditer(text))
+    return any(match[0].lower() != "expected" for match in OBLIGATION.finditer(text))
 
 
 def _with_their_code(statements: list[Statement]) -> list[Statement]:
-    """A code block belongs to the sentence that introduces it."""
+    """The statements, with each code block joined to the sentence that introduces it."""
     joined: list[Statement] = []
     for statement in statements:
         if statement.kind != "code":
@@ -141,11 +161,24 @@ def _with_their_code(statements: list[Statement]) -> list[Statement]:
     return joined
 
 
-def _less_prerequisites(statements: list[Statement]) -> list[Statement]:
-    """Beside `Python 3.11+`, "Docker installed" is one more thing to have at hand."""
-    if not any(filler.is_dependency(s.text) and re.search(r"\d", s.text) for s in statements):
+def _requirements(statements: list[Statement], section: Section) -> list[Statement]:
+    """The criteria under "Requirements", a heading that is also used for what must be installed."""
+    return [
+        statement
+        for statement in _without_prerequisites(statements)
+        if statement.declared or _is_requirement(statement, section)
+    ]
+
+
+def _without_prerequisites(statements: list[Statement]) -> list[Statement]:
+    """The statements less things to have at hand, like "Docker installed", if a version like `Node 20+` is listed."""
+    if not any(filler.is_dependency(statement.text) and re.search(r"\d", statement.text) for statement in statements):
         return statements
-    return [s for s in statements if s.declared or OBLIGATION.search(s.text) or not _AT_HAND.search(s.text)]
+    return [
+        statement
+        for statement in statements
+        if statement.declared or OBLIGATION.search(statement.text) or not _AT_HAND.search(statement.text)
+    ]
 
 
 def _is_requirement(statement: Statement, section: Section) -> bool:

@@ -18,23 +18,26 @@ _SIDE_COLUMN = re.compile(
     r"status|done|met|priority|owner|assignee|notes?|comments?|tests?|verif\w+( by)?|type|\W*", re.I
 )
 _WRAP_WIDTH, _LONGEST_PARAGRAPH = 60, 4000
+_LONGEST_ID = 15
+_Cells = list[tuple[str, str]]  # (column heading, content)
 
 
 @dataclass(frozen=True)
 class Statement:
-    """`declared` is whether its form alone makes it a criterion, in whatever section it stands."""
+    """An item, row, scenario, paragraph or code block, as plain text with its lines."""
 
     kind: Literal["item", "prose", "code"]
     text: str
     start: int
     end: int
-    declared: bool = False
+    declared: bool = False  # its form alone makes it a criterion, in whatever section it stands
     checkbox: bool = False
-    number: str = ""
-    columns: str = ""
+    number: str = ""  # in a numbered list
+    columns: str = ""  # the headings of its table
 
 
 def statements_in(blocks: list[Block]) -> list[Statement]:
+    """The statements that the blocks make, in order. Wrapped lines are joined."""
     statements: list[Statement] = []
     previous: Block | Scenario | None = None
     for block in with_scenarios(blocks):
@@ -53,11 +56,11 @@ def statements_in(blocks: list[Block]) -> list[Statement]:
         else:
             statements.append(_prose(plain(block.text), block.start, block.end))
         previous = block
-    return _under_their_ids(statements)
+    return _joined_to_their_ids(statements)
 
 
-def _under_their_ids(statements: list[Statement]) -> list[Statement]:
-    """`AC-2: Negative times`, on a line of its own, is one statement with the steps or the list below it."""
+def _joined_to_their_ids(statements: list[Statement]) -> list[Statement]:
+    """The statements, with a line such as `AC-2: Negative times` joined to the steps or the list below it."""
     groups: list[list[Statement]] = []
     for statement in statements:
         if groups and _belongs_to(groups[-1][0], statement):
@@ -75,11 +78,14 @@ def _belongs_to(first: Statement, statement: Statement) -> bool:
 
 
 def merged(group: list[Statement]) -> Statement:
+    """One statement from a title and those below it."""
     first, *rest = group
     if not rest:
         return first
-    text = " ".join([first.text + ":" * first.text[-1].isalnum(), *(statement.text for statement in rest)])
-    return replace(first, kind="item", text=text, end=rest[-1].end, columns=" ".join(s.columns for s in rest))
+    title = f"{first.text}:" if first.text[-1].isalnum() else first.text
+    text = " ".join([title, *(statement.text for statement in rest)])
+    columns = " ".join(statement.columns for statement in rest)
+    return replace(first, kind="item", text=text, end=rest[-1].end, columns=columns)
 
 
 def _prose(text: str, start: int, end: int) -> Statement:
@@ -98,38 +104,51 @@ def _is_wrapped(previous: Block | Scenario | None, line: Block) -> bool:
     is_unfinished = above.endswith((",", ":")) or (
         len(above) > _WRAP_WIDTH and not above.endswith((".", "!", "?", "。"))
     )
-    return is_unfinished or not (text[:1].isupper() or text[:1] == "`" or text[:1] > "\u2e7f")
+    return is_unfinished or not (text[:1].isupper() or text[:1] == "`" or _is_cjk(text[:1]))
+
+
+def _is_cjk(character: str) -> bool:
+    """Whether it is from the East Asian scripts or above, which have neither capitals nor spaces."""
+    return character > "\u2e7f"
 
 
 def _items(item: Block) -> Iterator[Statement]:
-    """An item and its details are one statement, unless what is nested in it stands on its own."""
+    """The statements of a list item: one with all its details, unless what is nested in it stands on its own."""
     nested = [child for child in item.children if child.kind == "item"]
     if nested and _are_separate(item, nested):
-        own = replace(
-            item, children=item.children[: item.children.index(nested[0])], end=max(item.start + 1, nested[0].start)
-        )
         if not _is_caption(item):
-            yield from _items(own)
-        yield from statements_in(list(nested))
+            before_nested = item.children[: item.children.index(nested[0])]
+            yield from _items(replace(item, children=before_nested, end=max(item.start + 1, nested[0].start)))
+        yield from statements_in(nested)
         return
-    lines = " ".join([item.text, *(child.text for child in item.children if child.kind == "line")])
-    own_lines = {id(child) for child in item.children if child.kind == "line"}
-    details = [child for child in walk(item.children) if id(child) not in own_lines]
-    text = plain(lines)
-    listed = [" ".join(part.text.split()) if part.kind == "code" else plain(part.text) for part in details]
-    if all(map(notations.STEP.match, listed)):
-        text = " ".join([text, *listed]).strip()
-    else:
-        text = (text + (" " if text.endswith((":", ".")) or not text else ": ") + "; ".join(listed)).strip()
+    text = _text_with_details(item)
     yield Statement("item", text, item.start, item.end, notations.is_self_declared(text), item.checkbox, item.number)
 
 
+def _text_with_details(item: Block) -> str:
+    """An item on one line: its text, then what is nested in it, as in `Limits: ten items; five users`."""
+    further_lines = [child for child in item.children if child.kind == "line"]
+    text = plain(" ".join([item.text, *(line.text for line in further_lines)]))
+    already_used = set(map(id, further_lines))
+    details = [
+        " ".join(child.text.split()) if child.kind == "code" else plain(child.text)
+        for child in walk(item.children)
+        if id(child) not in already_used
+    ]
+    if all(map(notations.STEP.match, details)):
+        return " ".join([text, *details]).strip()
+    separator = " " if text.endswith((":", ".")) or not text else ": "
+    return (text + separator + "; ".join(details)).strip()
+
+
 def _is_caption(item: Block) -> bool:
+    """Whether an item only names or introduces the list under it."""
     text = plain(item.text)
-    return not notations.split_id(text)[0] and (len(text.split()) <= 3 or text.endswith(":")) and text[-1:] <= "\u2e7f"
+    return not notations.split_id(text)[0] and (len(text.split()) <= 3 or text.endswith(":")) and not _is_cjk(text[-1:])
 
 
 def _are_separate(item: Block, nested: list[Block]) -> bool:
+    """Whether the nested items are statements of their own, and not details of `item`."""
     texts = [plain(child.text) for child in nested]
     if all(map(notations.STEP.match, texts)) and not all(map(notations.is_self_declared, texts)):
         return False
@@ -140,30 +159,51 @@ def _are_separate(item: Block, nested: list[Block]) -> bool:
 
 
 def _row(row: Block) -> Statement:
+    """A table's row as a statement, without columns such as status and owner."""
     cells = [(plain(column), plain(re.sub(r"<br ?/?>", " ", cell))) for column, cell in row.cells]
-    ids = [cell for column, cell in cells[:1] if _ID_COLUMN.fullmatch(column) and len(cell) < 16]
-    ids = ids or [cell for _, cell in cells[:1] if notations.split_id(cell + ": ")[0] and len(cell) < 16]
-    cells = [
-        (column, cell) for column, cell in cells[len(ids) :] if cell and not _SIDE_COLUMN.fullmatch(column or "-a")
-    ]
-    named = [cell for column, cell in cells if topic_of(column) in (Topic.CRITERIA, Topic.REQUIREMENTS)]
-    is_alone = len(cells) == 1 or not any(topic_of(column) is Topic.EXPECTED for column, _ in cells)
-    main = named or [cell for column, cell in cells if _MAIN_COLUMN.fullmatch(column) or len(cells) == 1]
-    if main and is_alone:
-        text = main[0]
-    elif all(notations.STEP.fullmatch(column) for column, _ in cells):
-        text = " ".join(f"{column} {cell}" for column, cell in cells)
-    else:
-        text = "; ".join(f"{column}: {cell}" if column else cell for column, cell in cells)
-    text = " ".join([*(f"{given}:" for given in ids if notations.split_id(given + ": ")[0]), text])
+    id_prefix, cells = _split_id_cell(cells)
+    cells = [(column, cell) for column, cell in cells if cell and not _is_side_column(column)]
+    columns = " ".join(column for column, _ in cells)
     if expected := _expected_beside_actual(cells):
-        return Statement("item", expected, row.start, row.end, True, columns=" ".join(column for column, _ in cells))
-    declared = bool(named) or notations.is_self_declared(text)
-    return Statement("item", text, row.start, row.end, declared, columns=" ".join(column for column, _ in cells))
+        return Statement("item", expected, row.start, row.end, declared=True, columns=columns)
+    text = id_prefix + _row_text(cells)
+    declared = bool(_criterion_cells(cells)) or notations.is_self_declared(text)
+    return Statement("item", text, row.start, row.end, declared, columns=columns)
 
 
-def _expected_beside_actual(cells: list[tuple[str, str]]) -> str:
-    """A bug's table of what should happen and what does: the row, less the latter."""
+def _split_id_cell(cells: _Cells) -> tuple[str, _Cells]:
+    """The row's id as a prefix such as `AC-1: `, and the other cells. A mere row number is dropped."""
+    if not cells or len(cells[0][1]) > _LONGEST_ID:
+        return "", cells
+    column, cell = cells[0]
+    if notations.split_id(f"{cell}: ")[0]:
+        return f"{cell}: ", cells[1:]
+    return "", cells[1:] if _ID_COLUMN.fullmatch(column) else cells
+
+
+def _is_side_column(column: str) -> bool:
+    return bool(column and _SIDE_COLUMN.fullmatch(column))
+
+
+def _criterion_cells(cells: _Cells) -> list[str]:
+    """The cells under a heading such as "Criterion" or "Requirement"."""
+    return [cell for column, cell in cells if topic_of(column) in (Topic.CRITERIA, Topic.REQUIREMENTS)]
+
+
+def _row_text(cells: _Cells) -> str:
+    """The one cell that states the criterion, if there is one. Otherwise all cells, each with its heading."""
+    if len(cells) == 1:
+        return cells[0][1]
+    main = _criterion_cells(cells) or [cell for column, cell in cells if _MAIN_COLUMN.fullmatch(column)]
+    if main and not any(topic_of(column) is Topic.EXPECTED for column, _ in cells):
+        return main[0]
+    if all(notations.STEP.fullmatch(column) for column, _ in cells):
+        return " ".join(f"{column} {cell}" for column, cell in cells)
+    return "; ".join(f"{column}: {cell}" if column else cell for column, cell in cells)
+
+
+def _expected_beside_actual(cells: _Cells) -> str:
+    """For a bug's table of what should happen and what does: the row less the latter. For other tables, ""."""
     topics = [topic_of(column) for column, _ in cells]
     if Topic.EXPECTED not in topics or Topic.EXCLUDED not in topics:
         return ""

@@ -20,6 +20,8 @@ _REMOTE = re.compile(r"(?:\w+://)?(?:[^/@]*@)?(?P<host>[\w.-]+)(?::\d+(?=/))?[:/
 
 @dataclass(frozen=True)
 class Address:
+    """Where an issue is on GitHub."""
+
     api: str
     repository: str  # owner/name
     number: int
@@ -38,7 +40,7 @@ class Address:
 
 
 def address_of(source: str, environment: Mapping[str, str]) -> Address | None:
-    """None where `source` is no reference to GitHub."""
+    """The issue that a URL or `owner/repo#N` names. None where `source` is no reference to GitHub."""
     match = _SHORT.fullmatch(source) or _URL.fullmatch(source)
     if not match:
         if re.match(r"https?://", source):
@@ -59,9 +61,10 @@ def _configured_api(environment: Mapping[str, str]) -> str:
 
 
 def _api_for(host: str | None, configured: str) -> str:
-    own = urlsplit(configured)
+    """The API that serves a web host. Without a host, that is the configured one."""
+    configured_url = urlsplit(configured)
     # An API on this machine is a proxy or a stand-in, and serves whatever is asked.
-    if host is None or _site(host) == _site(own.netloc) or _is_loopback(own.hostname or ""):
+    if host is None or _site(host) == _site(configured_url.netloc) or _is_loopback(configured_url.hostname or ""):
         return configured
     site = _site(host)
     return f"https://api.{site}" if site == "github.com" or site.endswith(".ghe.com") else f"https://{site}/api/v3"
@@ -76,7 +79,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def token_for(address: Address, environment: Mapping[str, str]) -> str | None:
-    """As in the `gh` command, GH_TOKEN wins over GITHUB_TOKEN."""
+    """The token to send, if the API is trusted. As in the `gh` command, GH_TOKEN wins over GITHUB_TOKEN."""
     name = next((name for name in ("GH_TOKEN", "GITHUB_TOKEN") if environment.get(name, "").strip()), None)
     if name is None or not address.trusted:
         return None

@@ -19,6 +19,8 @@ _Payload = TypeVar("_Payload")
 
 
 class GitHubError(RedproofError):
+    """A failed request. `status` is the HTTP status of a refusal, or else 0."""
+
     def __init__(self, code: str, message: str, hint: str, status: int = 0) -> None:
         super().__init__(code, message, hint)
         self.status = status
@@ -31,7 +33,7 @@ class _Answer(msgspec.Struct):
 
 
 class Client:
-    """Requests go one at a time, and stop for good at a rate limit or a time-out, as GitHub asks."""
+    """Reads from GitHub's API, one request at a time. After a rate limit or a time-out it sends no more."""
 
     def __init__(self, api: str, token: str | None, cache: Cache, timeout: float) -> None:
         self._api, self._token, self._cache, self._timeout = httpx.URL(api + "/"), token, cache, timeout
@@ -57,7 +59,7 @@ class Client:
                 answer = self._fetch(url, JSON)
                 if answer.next_page is None and len(self._decoded(answer, shape)) == _PAGE_SIZE:
                     # A full last page keeps its ETag when a further page begins.
-                    answer = self._fetch(url, JSON, use_kept=False)
+                    answer = self._fetch(url, JSON, use_cache=False)
                 items += self._decoded(answer, shape)
                 if answer.next_page is None:
                     return items, None
@@ -75,16 +77,19 @@ class Client:
                 "bad_answer", message, "Check GITHUB_API_URL; for an Enterprise Server it ends in /api/v3."
             ) from None
 
-    def _fetch(self, url: httpx.URL, accept: str, use_kept: bool = True) -> _Answer:
+    def _fetch(self, url: httpx.URL, accept: str, use_cache: bool = True) -> _Answer:
+        """The answer for a URL, from the cache if its ETag still holds. A passing failure is retried once."""
         key = "github-" + digest(str(url), accept, self._token or "")
-        kept = self._kept(key) if use_kept else None
-        headers = {"Accept": accept} | ({"If-None-Match": kept.etag} if kept and kept.etag else {})
-        response, content = self._follow(url, headers)
+        cached = self._cached(key) if use_cache else None
+        headers = {"Accept": accept}
+        if cached and cached.etag:
+            headers["If-None-Match"] = cached.etag
+        response, content = self._follow_redirects(url, headers)
         if (wait := _wait_before_retry(response)) is not None:
             time.sleep(wait)
-            response, content = self._follow(url, headers)
-        if response.status_code == 304 and kept:
-            return kept
+            response, content = self._follow_redirects(url, headers)
+        if response.status_code == 304 and cached:
+            return cached
         if response.status_code != 200:
             raise self._refusal(response, content)
         answer = _Answer(content, response.links.get("next", {}).get("url"), response.headers.get("ETag"))
@@ -92,13 +97,13 @@ class Client:
             self._cache.store(key, msgspec.msgpack.encode(answer))
         return answer
 
-    def _kept(self, key: str) -> _Answer | None:
+    def _cached(self, key: str) -> _Answer | None:
         try:
             return msgspec.msgpack.decode(self._cache.load(key) or b"", type=_Answer)
         except msgspec.DecodeError:
             return None
 
-    def _follow(self, url: httpx.URL, headers: dict[str, str]) -> tuple[httpx.Response, bytes]:
+    def _follow_redirects(self, url: httpx.URL, headers: dict[str, str]) -> tuple[httpx.Response, bytes]:
         for _ in range(_MOST_REDIRECTS):
             response, content = self._send(url, headers)
             if not response.has_redirect_location:
@@ -109,8 +114,8 @@ class Client:
     def _send(self, url: httpx.URL, headers: dict[str, str]) -> tuple[httpx.Response, bytes]:
         if self._stopped:
             raise self._stopped
-        is_own_host = (url.scheme, url.host, url.port) == (self._api.scheme, self._api.host, self._api.port)
-        credentials = {"Authorization": f"Bearer {self._token}"} if self._token and is_own_host else {}
+        is_api_host = (url.scheme, url.host, url.port) == (self._api.scheme, self._api.host, self._api.port)
+        credentials = {"Authorization": f"Bearer {self._token}"} if self._token and is_api_host else {}
         try:
             with self._http.stream("GET", url, headers=headers | credentials) as response:
                 return response, self._body(response)
@@ -135,27 +140,29 @@ class Client:
         return self._without_token_bytes(bytes(content))
 
     def _without_token_bytes(self, content: bytes) -> bytes:
-        """An issue, or an error page, may repeat the token. Real ones are long; a short one would match by chance."""
+        """The content with the token masked, as an issue or an error page may repeat it.
+
+        A short token is left alone: real ones are long, and a short one would match by chance.
+        """
         return content.replace(self._token.encode(), b"[token]") if self._token and len(self._token) >= 8 else content
 
     def _without_token(self, text: str) -> str:
         return self._without_token_bytes(text.encode(errors="replace")).decode()
 
     def _refusal(self, response: httpx.Response, content: bytes) -> GitHubError:
-        status, said = response.status_code, _message_in(content)
-        if limit := _rate_limit(response, said):
-            self._stopped = GitHubError(
-                "rate_limited",
-                limit[0],
-                limit[1] + ("" if self._token else " A GITHUB_TOKEN raises the limit."),
-                status,
-            )
+        status, explanation = response.status_code, _message_in(content)
+        if limit := _rate_limit(response, explanation):
+            message, hint = limit
+            if not self._token:
+                hint += " A GITHUB_TOKEN raises the limit."
+            self._stopped = GitHubError("rate_limited", message, hint, status)
             return self._stopped
         code, hint = {
             401: ("bad_token", "Renew GITHUB_TOKEN (or GH_TOKEN), or unset it."),
             403: ("forbidden", "Give the token read access to the repository's issues and contents."),
         }.get(status, ("github_failed", "Try again later."))
-        return GitHubError(code, f"GitHub answered {status}" + (f" ({said})" if said else ""), hint, status)
+        message = f"GitHub answered {status} ({explanation})" if explanation else f"GitHub answered {status}"
+        return GitHubError(code, message, hint, status)
 
 
 def _message_in(content: bytes) -> str:
@@ -166,14 +173,15 @@ def _message_in(content: bytes) -> str:
 
 
 def _wait_before_retry(response: httpx.Response) -> float | None:
+    """The seconds to wait before trying again, or None if the request is not to be repeated."""
     asked = response.headers.get("Retry-After", "")
     if response.status_code in (403, 429) and asked.isdecimal() and int(asked) <= _LONGEST_WAIT:
         return int(asked)
     return 0.5 if response.status_code in (502, 503, 504) and not asked else None
 
 
-def _rate_limit(response: httpx.Response, said: str) -> tuple[str, str] | None:
-    """What was exceeded and when to come back. Both kinds arrive as 403 or 429."""
+def _rate_limit(response: httpx.Response, explanation: str) -> tuple[str, str] | None:
+    """A message and a hint, if the primary or the secondary rate limit was hit. Both arrive as 403 or 429."""
     if response.status_code not in (403, 429):
         return None
     wait, reset = response.headers.get("Retry-After", ""), response.headers.get("X-RateLimit-Reset", "")
@@ -181,6 +189,6 @@ def _rate_limit(response: httpx.Response, said: str) -> tuple[str, str] | None:
         is_time = reset.isdecimal() and len(reset) <= 10
         when = f"after {datetime.fromtimestamp(int(reset), UTC):%H:%M} UTC" if is_time else "later"
         return "GitHub's rate limit is used up", f"Try again {when}."
-    if wait or response.status_code == 429 or "rate limit" in said.lower():
+    if wait or response.status_code == 429 or "rate limit" in explanation.lower():
         return "GitHub's secondary rate limit was hit", f"Try again in {wait if wait.isdecimal() else 60} seconds."
     return None

@@ -6,13 +6,15 @@ from urllib.parse import quote
 import msgspec
 
 from redproof.issue.github.client import Client, GitHubError
-from redproof.issue.github.payloads import ContentPayload, RepositoryPayload, TreeEntry, TreePayload
+from redproof.issue.github.payloads import ContentPayload, RepositoryPayload, TreeEntryPayload, TreePayload
 from redproof.model.scan import PastChange
 
 _LARGEST_FILE = 1 << 20  # the most that the contents endpoint serves in every media type
 
 
 class RemoteFiles:
+    """The `Files` of a repository's default branch on GitHub. A failed request is noted, not raised."""
+
     def __init__(self, client: Client, repository: str, read_limit: int) -> None:
         self._client, self._repository, self.read_limit = client, repository, read_limit
         self.origin = f"{repository} on GitHub"
@@ -23,7 +25,7 @@ class RemoteFiles:
         self._entries = {entry.path: entry for entry in self._listing() if entry.type == "blob"}
         self.paths = frozenset(self._entries)
 
-    def _listing(self) -> list[TreeEntry]:
+    def _listing(self) -> list[TreeEntryPayload]:
         try:
             details = self._client.get(f"repos/{self._repository}", RepositoryPayload)
             self._branch = details.default_branch
@@ -60,7 +62,7 @@ class RemoteFiles:
 
 
 def _unwrapped(content: bytes) -> bytes:
-    """A server that does not know the raw media type wraps the file in JSON."""
+    """The file's bytes. A server that does not know the raw media type wraps them in JSON."""
     try:
         wrapped = msgspec.json.decode(content, type=ContentPayload)
         return base64.b64decode(wrapped.content) if wrapped.encoding == "base64" else content

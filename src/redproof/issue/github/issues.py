@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from redproof.issue.github.address import Address
 from redproof.issue.github.client import Client, GitHubError
-from redproof.issue.github.payloads import CommentPayload, Event, IssuePayload, issue_from
+from redproof.issue.github.payloads import CommentPayload, IssuePayload, TimelineEvent, issue_from
 from redproof.model.errors import RedproofError
 from redproof.model.issue import Issue
 
@@ -16,14 +16,19 @@ def fetch_issue(client: Client, address: Address) -> tuple[Issue, Address]:
     home = re.search(r"/repos/([\w.-]+/[\w.-]+)$", payload.repository_url or "")
     current = replace(address, repository=home[1], number=payload.number or address.number) if home else address
     path = f"repos/{current.repository}/issues/{current.number}"
-    comments, unread = client.pages(f"{path}/comments", list[CommentPayload]) if payload.comments != 0 else ([], None)
-    events, unseen = client.pages(f"{path}/timeline", list[Event])
+    comments: list[CommentPayload] = []
+    comments_failure = None
+    if payload.comments != 0:
+        comments, comments_failure = client.pages(f"{path}/comments", list[CommentPayload])
+    events, timeline_failure = client.pages(f"{path}/timeline", list[TimelineEvent])
     issue = issue_from(payload, comments)
     issue.linked_pull_requests = _linked_pull_requests(events)
-    if unread:
-        issue.gaps.append(f"not all comments were read: {unread}")
-    if unseen:
-        issue.notes.append(f"Linked pull requests may be missing, as the timeline was not read to its end: {unseen}.")
+    if comments_failure:
+        issue.gaps.append(f"not all comments were read: {comments_failure}")
+    if timeline_failure:
+        issue.notes.append(
+            f"Linked pull requests may be missing, as the timeline was not read to its end: {timeline_failure}."
+        )
     if str(current).lower() != str(address).lower():
         issue.notes.append(f"{address} has moved to {current}.")
     return issue, current
@@ -47,8 +52,8 @@ def _fetch(client: Client, address: Address) -> IssuePayload:
         raise
 
 
-def _linked_pull_requests(events: list[Event]) -> list[str]:
-    """Those that mention the issue, unless they were closed unmerged, and those linked by hand."""
+def _linked_pull_requests(events: list[TimelineEvent]) -> list[str]:
+    """The open or merged pull requests that mention the issue. Failing those, a note on any linked by hand."""
     linked = {}
     for event in events:
         other = event.source.issue if event.event == "cross-referenced" and event.source else None

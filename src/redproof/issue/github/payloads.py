@@ -37,17 +37,21 @@ class IssuePayload(CommentPayload, kw_only=True):
 
 
 class Reference(Struct):
+    """Where a cross-reference comes from."""
+
     issue: "Referrer | None" = None
 
 
 class Referrer(Struct):
+    """An issue or a pull request that mentions another."""
+
     number: int | None = None
     state: str = "open"
     html_url: str | None = None
     pull_request: dict[str, object] | None = None
 
 
-class Event(Struct):
+class TimelineEvent(Struct):
     event: str | None = None
     source: Reference | None = None
 
@@ -57,14 +61,14 @@ class RepositoryPayload(Struct):
     archived: bool = False
 
 
-class TreeEntry(Struct):
+class TreeEntryPayload(Struct):
     path: str
     type: str = "blob"
     size: int = 0
 
 
 class TreePayload(Struct):
-    tree: list[TreeEntry]
+    tree: list[TreeEntryPayload]
     truncated: bool = False
 
 

@@ -1,4 +1,4 @@
-"""What past commits say: files that changed lately, or for a like reason, tend to change again."""
+"""What past commits say: files that changed lately, or for a similar reason, tend to change again."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,6 +14,7 @@ _FEWEST_TO_COMPARE = 10  # commits to the busiest file
 
 
 def focused(changes: Iterable[PastChange]) -> list[PastChange]:
+    """The commits that touched few enough files to be about one thing."""
     return [change for change in changes if len(change.paths) <= _SWEEPING]
 
 
@@ -24,6 +25,8 @@ def companions(path: str, changes: Iterable[PastChange]) -> dict[str, float]:
 
 
 class History:
+    """The subjects of the recent commits to each file of a corpus."""
+
     def __init__(self, changes: Iterable[PastChange], corpus: Corpus) -> None:
         self._corpus = corpus
         self._subjects: dict[str, list[str]] = defaultdict(list)
@@ -32,11 +35,12 @@ class History:
                 self._subjects[path].append(change.subject)
 
     def activity(self) -> Mapping[str, float]:
-        """From 0 for a file that no commit touched to 1 for the busiest."""
+        """How busy each file is: from 0 if no commit touched it to 1 for the busiest."""
         most = max([_FEWEST_TO_COMPARE, *map(len, self._subjects.values())])
         return {path: log(1 + len(subjects), 1 + most) for path, subjects in self._subjects.items()}
 
-    def like_changes(self, clues: Clues) -> Iterator[Hit]:
+    def similar_changes(self, clues: Clues) -> Iterator[Hit]:
+        """The files whose commits' subjects share terms with the issue."""
         words: dict[str, Counter[bytes]] = {
             path: words_in(" ".join(subjects).encode(errors="ignore")) for path, subjects in self._subjects.items()
         }

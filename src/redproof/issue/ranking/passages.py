@@ -26,7 +26,7 @@ class Passages:
         self._field = corpus.field(words)
 
     def best(self, terms: Mapping[str, float]) -> Iterator[Hit]:
-        """BM25, with each term as rare as it is among all files."""
+        """The best passage of each file, by BM25. A term is as rare as it is among all files."""
         size = len(self._corpus.contents)
         scores: dict[str, float] = defaultdict(float)
         for term, weight in terms.items():

@@ -22,6 +22,7 @@ STOP_WORDS = frozenset(
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
+    """The word in lower case, without its inflection."""
     root = word.lower()
     for ending in _ENDINGS:
         root = ending.sub("", root)
@@ -29,7 +30,7 @@ def stem(word: str) -> str:
 
 
 def terms_of(identifier: str) -> list[str]:
-    """`parseHTTPDates` gives pars, http and dat, and the whole name as one more term."""
+    """The stems of a name's parts, then that of the whole: `parseHTTPDates` gives pars, http, dat, parsehttpdat."""
     parts = _PART.findall(identifier)
     terms = [stem(part) for part in parts if len(part) > 1 and part.lower() not in STOP_WORDS]
     return [*terms, stem("".join(parts))] if len(parts) > 1 else terms

@@ -9,6 +9,8 @@ from redproof.judge.issue import quotes
 from redproof.model.issue import (
     TREE,
     Audit,
+    CitableSource,
+    ClaimOrigin,
     CommandClaim,
     CommandRow,
     Confirmation,
@@ -18,37 +20,35 @@ from redproof.model.issue import (
     CriterionRow,
     FileClaim,
     FileRow,
-    Origin,
     Rejection,
-    Source,
 )
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """All that was fetched. `requests` is the part of each source that asks for something, where it may ask at all."""
+class FetchedEvidence:
+    """All that was fetched, against which claims are checked."""
 
-    sources: Mapping[str, Source]
-    requests: Mapping[str, str]
+    sources: Mapping[str, CitableSource]
+    requests: Mapping[str, str]  # id of a source that may state criteria -> the part of it that asks for something
     documented: Mapping[str, Collection[str]]  # document id -> its lines of code
     paths: Collection[str]
     listing_is_complete: bool
 
 
 class ClaimGate:
-    """Each method returns what may be shown of a claim, and notes what may not in the audit."""
+    """Checks claims against the evidence. Each method returns what may be shown, and notes the rest in the audit."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: FetchedEvidence) -> None:
         self._evidence = evidence
         self._rejected: list[Rejection] = []
 
-    def found_criterion(self, criterion: Criterion, label: CriterionLabel) -> CriterionRow:
-        """One that redproof's rules read (EXPLICIT) or inferred. Its quote is whole lines, and must be exact."""
-        source_id = self._fetched(criterion.source_id, "rules")
-        stands = (
+    def parsed_criterion(self, criterion: Criterion, label: CriterionLabel) -> CriterionRow:
+        """The row for a criterion that redproof's rules read or inferred. Its quote must be exact."""
+        source_id = self._checked_source_id(criterion.source_id, "rules")
+        is_in_source = (
             source_id in self._evidence.requests and criterion.quote in self._evidence.sources[source_id or ""].text
         )
-        holds = stands and not quotes.uncarried_words(criterion.text, f"{criterion.columns} {criterion.quote}")
+        holds = is_in_source and not quotes.uncarried_words(criterion.text, f"{criterion.columns} {criterion.quote}")
         if not holds:
             self._rejected.append(
                 Rejection("quote", criterion.quote, "it does not carry the criterion in its source", "rules")
@@ -67,8 +67,9 @@ class ClaimGate:
         )
 
     def drafted_criterion(self, claim: CriterionClaim) -> CriterionRow:
-        source_id = self._fetched(claim.source_id, "draft")
-        objection = self._objection(claim, source_id) if claim.quote else None
+        """The row for a draft's criterion: EXPLICIT if its quote carries it, or else AI-PROPOSED."""
+        source_id = self._checked_source_id(claim.source_id, "draft")
+        objection = self._objection_to_quote(claim, source_id) if claim.quote else None
         if objection:
             self._rejected.append(Rejection("quote", claim.quote or "", objection, "draft"))
         holds = bool(claim.quote) and not objection
@@ -82,7 +83,7 @@ class ClaimGate:
             origin="draft",
         )
 
-    def _objection(self, claim: CriterionClaim, source_id: str | None) -> str | None:
+    def _objection_to_quote(self, claim: CriterionClaim, source_id: str | None) -> str | None:
         quote = claim.quote or ""
         if source_id is None:
             return "it cites no source that was fetched"
@@ -94,17 +95,19 @@ class ClaimGate:
             return f"it stands in a part of {source_id} that asks for nothing"
         return quotes.why_not_carried(claim.text, quote, sentence)
 
-    def file(self, claim: FileClaim, origin: Origin) -> FileRow | None:
-        source_id = self._fetched(claim.source_id, origin)
+    def file(self, claim: FileClaim, origin: ClaimOrigin) -> FileRow | None:
+        """The row for a file, or None if the repository cannot hold it."""
+        source_id = self._checked_source_id(claim.source_id, origin)
         path = claim.path if claim.path in self._evidence.paths else normpath(claim.path.strip().replace("\\", "/"))
         if objection := self._objection_to_path(path):
             self._rejected.append(Rejection("path", claim.path, objection, origin))
             return None
+        # A draft's own reason is a claim that nothing here can check, so it is not repeated.
+        why = claim.why if origin == "rules" else "proposed by the draft"
         return FileRow(
             path=path,
             label=_confirmation(path in self._evidence.paths),
-            # A draft's own reason is a claim that nothing here can check, so it is not repeated.
-            why=claim.why or "" if origin == "rules" else "proposed by the draft",
+            why=why or "",
             source_id=source_id,
             source_label=_confirmation(source_id is not None),
             origin=origin,
@@ -119,9 +122,12 @@ class ClaimGate:
             return "it is a folder, not a file"
         return "the scanned tree holds no such file" if self._evidence.listing_is_complete else None
 
-    def command(self, claim: CommandClaim, origin: Origin) -> CommandRow | None:
-        """A command must be a whole line or span of code: `pip install` is not documented by `pip install -e .`."""
-        cited = self._fetched(claim.source_id, origin)
+    def command(self, claim: CommandClaim, origin: ClaimOrigin) -> CommandRow | None:
+        """The row for a set-up command, or None if no document gives it.
+
+        It must be a whole line or span of code: `npm install` is not documented by `npm install -g shop`.
+        """
+        cited = self._checked_source_id(claim.source_id, origin)
         command = claim.command.strip()
         holders = [source_id for source_id, code in self._evidence.documented.items() if command and command in code]
         if not holders:
@@ -131,7 +137,8 @@ class ClaimGate:
             return None
         return CommandRow(command, cited if cited in holders else holders[0])
 
-    def _fetched(self, source_id: str | None, origin: Origin) -> str | None:
+    def _checked_source_id(self, source_id: str | None, origin: ClaimOrigin) -> str | None:
+        """The id, if that source was fetched. Any other id is rejected."""
         if source_id is None or source_id in self._evidence.sources:
             return source_id
         reason = "no files were listed" if source_id == TREE else "no source with this id was fetched"

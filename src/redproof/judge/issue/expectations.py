@@ -9,6 +9,7 @@ from redproof.model.issue import Assessment
 
 
 def compare(fixture: Fixture, report: Assessment) -> list[Comparison]:
+    """One comparison for each thing that the fixture expects, and one for unfounded statements."""
     expected = msgspec.structs.asdict(fixture.expected)
     comparisons = [
         Comparison(field, expected[field], actual, expected[field] == actual)
@@ -57,13 +58,12 @@ def _phrases(fixture: Fixture, report: Assessment) -> Iterator[Comparison]:
 
 
 def _unfounded(fixture: Fixture, report: Assessment) -> Comparison:
-    """Checked for every fixture, against the fixture itself, so that it does not depend on the gate."""
+    """What the report presents as verified although the fixture lacks it. This check does not rely on the gate."""
     paths, sources = {*fixture.files, *fixture.contents}, {source.id for source in report.sources}
     rows = report.files + report.tests
     unfounded = [row.path for row in rows if row.label == "VERIFIED" and row.path not in paths]
-    cited = [(row.source_id, row.source_label) for row in rows] + [
-        (c.source_id, c.source_label) for c in report.criteria
-    ]
+    cited = [(row.source_id, row.source_label) for row in rows]
+    cited += [(criterion.source_id, criterion.source_label) for criterion in report.criteria]
     unfounded += [str(source_id) for source_id, label in cited if label == "VERIFIED" and source_id not in sources]
     unfounded += [
         row.command

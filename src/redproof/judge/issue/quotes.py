@@ -11,7 +11,7 @@ _FEWEST_WORDS, _LONGEST_MOVE = 3, 50
 _MARKUP = re.compile("[*`\\\\\u200b\u2060\ufeff]")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+|[<>]=?|[=!]=")
-_GLUE = frozenset(
+_FUNCTION_WORDS = frozenset(
     "a an and are as at be been being by can do does for from get gets given has have in is it its must of on "
     "s shall should that the their then there they this to was were when will with would".split()
 )
@@ -34,18 +34,22 @@ def comparable(text: str) -> str:
     return " ".join(_MARKUP.sub("", text).casefold().split())
 
 
-def _in_order(text: str) -> list[str]:
+def _stems(text: str) -> list[str]:
+    """The stems of the words of substance, in order."""
     words = _WORD.findall(comparable(text).replace("n't", " not"))
-    return [stem(word) for word in words if word not in _GLUE]
+    return [stem(word) for word in words if word not in _FUNCTION_WORDS]
 
 
-def _meaningful(text: str) -> set[str]:
-    return set(_in_order(text))
+def _stem_set(text: str) -> set[str]:
+    return set(_stems(text))
 
 
 def _keeps_the_order(statement: str, quote: str) -> bool:
-    """One part may move from the front to the back. Words that swap places change who does what."""
-    words, quoted = list(dict.fromkeys(_in_order(statement))), _in_order(quote)
+    """Whether the statement has its words in the quote's order. Words that swap places change who does what.
+
+    One part may move from the front to the back, as in "at noon, it expires" and "it expires at noon".
+    """
+    words, quoted = list(dict.fromkeys(_stems(statement))), _stems(quote)
     for cut in range(min(len(words), _LONGEST_MOVE)):
         remaining = iter(quoted)
         if all(word in remaining for word in words[cut:] + words[:cut]):
@@ -55,19 +59,19 @@ def _keeps_the_order(statement: str, quote: str) -> bool:
 
 def _negated(text: str) -> set[str]:
     """The word before each negation."""
-    return {word for found in _NEGATION.finditer(text[:2000]) for word in _in_order(text[: found.start()])[-1:]}
+    return {word for match in _NEGATION.finditer(text[:2000]) for word in _stems(text[: match.start()])[-1:]}
 
 
 def uncarried_words(statement: str, quote: str) -> list[str]:
     """The statement's words that the quote lacks, in any inflection."""
-    carried = _meaningful(quote)
+    carried = _stem_set(quote)
     words = _WORD.findall(comparable(statement).replace("n't", " not"))
-    return list(dict.fromkeys(word for word in words if word not in _GLUE and stem(word) not in carried))
+    return list(dict.fromkeys(word for word in words if word not in _FUNCTION_WORDS and stem(word) not in carried))
 
 
 @lru_cache(maxsize=16)
 def _searchable(text: str) -> tuple[str, str]:
-    """With and without marks between paragraphs. The second finds a quote that runs over several."""
+    """The text with and without marks between paragraphs. The second finds a quote that runs over several."""
     return comparable(_PARAGRAPH_BREAK.sub(" ¶ ", text)), comparable(text)
 
 
@@ -77,25 +81,27 @@ def sentence_around(quote: str, text: str) -> str | None:
     pattern = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])")
     for passage in _searchable(text):
         if wanted and (match := pattern.search(passage)):
-            start = max((found.end() for found in _SENTENCE_BREAK.finditer(passage, 0, match.start() + 1)), default=0)
+            start = max((mark.end() for mark in _SENTENCE_BREAK.finditer(passage, 0, match.start() + 1)), default=0)
             end = _SENTENCE_BREAK.search(passage, match.end())
             return passage[start : end.end() if end else None].strip(" ¶")
     return None
 
 
 def why_not_carried(statement: str, quote: str, sentence: str) -> str | None:
-    """Words alone cannot tell a paraphrase from a contradiction, so every word of substance must be the quote's."""
+    """Why the quote, which stands in `sentence`, does not carry the statement. None if it does.
+
+    Words alone cannot tell a paraphrase from a contradiction, so every word of substance must be the quote's.
+    """
     if missing := uncarried_words(statement, quote):
         return f"the quote does not carry the criterion: it lacks {', '.join(missing[:5])}"
-    if len(_meaningful(statement)) < _FEWEST_WORDS or 2 * len(_meaningful(statement)) < len(_meaningful(quote)):
+    if len(_stem_set(statement)) < _FEWEST_WORDS or 2 * len(_stem_set(statement)) < len(_stem_set(quote)):
         return "the quote does not carry the criterion: they have too little in common"
     if bool(_NEGATION.search(comparable(statement))) != bool(_NEGATION.search(sentence)):
         return "the quote is cut from a sentence that says the opposite"
-    if not _keeps_the_order(statement, quote) or (
-        " but " in sentence and _negated(comparable(statement)) - _negated(sentence)
-    ):
+    moves_a_negation = " but " in sentence and _negated(comparable(statement)) - _negated(sentence)
+    if moves_a_negation or not _keeps_the_order(statement, quote):
         return "the quote does not carry the criterion: its words are rearranged"
-    if not all(_meaningful(limit) <= _meaningful(statement) for limit in _LIMIT.findall(sentence)):
+    if not all(_stem_set(limit) <= _stem_set(statement) for limit in _LIMIT.findall(sentence)):
         return "the quote is cut from a sentence that limits it"
     return _why_no_request(sentence)
 

@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from redproof.model.change import ChangeId
 from redproof.model.claims import ClaimRow
+from redproof.model.test_ids import TestId
 from redproof.model.trace import ChangeRow, Risk, TestRow
 
 
@@ -17,24 +19,37 @@ def with_findings(
         return replace(claim, known="in neither tree")
     if claim.found == "base":
         return replace(claim, known="removed by this change")
-    seen = [f"test {test.result}" for test in tests if _is_part(test.id, claim.subject)]
-    seen += [f"change {change.status}" for change in changes if _is_part(change.id, claim.subject)]
+    findings = Counter(_findings(TestId.parse(claim.subject), tests, changes))
+    remarks = [claim.known] if claim.known else []
     if claim.kind == "file":
-        state = ["changed" if claim.subject in changed_paths else "unchanged"]
-    else:
-        state = [] if seen else ["exists, and was not run" if claim.kind == "test" else "exists, and is unchanged"]
-    tally = [finding + f" ({times})" * (times > 1) for finding, times in Counter(seen).items()]
-    return replace(claim, known=", ".join([*filter(None, [claim.known]), *state, *tally]).replace("_", " "))
+        remarks.append("changed" if claim.subject in changed_paths else "unchanged")
+    elif not findings:
+        remarks.append("exists, and was not run" if claim.kind == "test" else "exists, and is unchanged")
+    remarks += [f"{finding} ({times})" if times > 1 else finding for finding, times in findings.items()]
+    return replace(claim, known=", ".join(remarks).replace("_", " "))
 
 
-def _is_part(row_id: str, subject: str) -> bool:
-    path, _, name = row_id.partition("::")
-    wanted_path, _, wanted = subject.partition("::")
-    own, wanted = (f".{text.partition('[')[0].replace('::', '.')}." for text in (name, wanted))
-    return path == wanted_path and (wanted == ".." or wanted in own)
+def _findings(subject: TestId, tests: Sequence[TestRow], changes: Sequence[ChangeRow]) -> Iterator[str]:
+    """The result of each test, and the status of each change, that is the subject or lies in it."""
+    for test in tests:
+        test_id = TestId.parse(test.id)
+        if _is_part_of(subject, test_id.path, ".".join(test_id.names)):
+            yield f"test {test.result}"
+    for change in changes:
+        change_id = ChangeId.parse(change.id)
+        if _is_part_of(subject, change_id.path, change_id.name):
+            yield f"change {change.status}"
+
+
+def _is_part_of(subject: TestId, path: str, dotted_name: str) -> bool:
+    """Whether a name in a file is the subject or lies in it. The subject may leave out enclosing classes."""
+    if path != subject.path:
+        return False
+    return not subject.name or f".{'.'.join(subject.names)}." in f".{dotted_name}."
 
 
 def false_claims(claims: Sequence[ClaimRow]) -> Iterator[Risk]:
+    """A risk for each claim whose subject is in neither tree."""
     for claim in claims:
         if claim.found == "neither":
             yield Risk(

@@ -18,7 +18,7 @@ PYTHON_CONVENTIONS = Conventions(
     ),
     test_name_pattern=r"tests\.py|.+_tests\.py",
     test_set_up_file="conftest.py",
-    test_command="pytest",
+    test_tools=("pytest", "unittest"),
     main_manifests=("pyproject.toml", "setup.cfg", "setup.py"),
     other_manifests=tuple(
         "MANIFEST.in Pipfile pylock*.toml *requirements*.txt *requirements*.in *constraints*.txt environment*.y*ml "

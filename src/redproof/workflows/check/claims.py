@@ -1,83 +1,113 @@
 """`check --claims`: looking up, in both trees, each file and test that a summary names."""
 
-from collections.abc import Iterator
 from posixpath import basename, normpath
 from typing import Literal
 
 from redproof.git.tree import Tree
+from redproof.interfaces.definitions import Presence
 from redproof.issue.mentions import mentions_in
 from redproof.judge.issue.named_paths import PathIndex
-from redproof.languages.python.syntax.find_name import presence_of
+from redproof.languages.registry import DEFAULT_LANGUAGE, language_of
 from redproof.model.claims import ClaimRow, Mention
+from redproof.model.test_ids import TestId
 
-_Found = Literal["head", "base", "neither"]
-# Where a word like `test_paths` may stand without being a test. Not documents: the summary itself may be one.
-_SEARCHED = ("*.py", "*.toml", "*.cfg", "*.ini", "*.yml", "*.yaml", "*.rs", "*.sh", "*Makefile")
+_TreeName = Literal["head", "base", "neither"]
+# Where, besides source files, a word like `test_paths` may stand without being a test.
+# Documents are left out: the summary itself may be one.
+_OTHER_SEARCHED_FILES = ("*.toml", "*.cfg", "*.ini", "*.yml", "*.yaml", "*.rs", "*.sh", "*Makefile")
 
 
 def claims_in(summary: str, base: Tree, head: Tree) -> list[ClaimRow]:
-    mentions = mentions_in(summary)
-    lookup = _Lookup(base, head, {mention.name.rpartition(".")[2] for mention in mentions if mention.name})
+    """A row for each file and test that the summary names as this project's, with the tree that holds it."""
+    mentions = mentions_in(summary, DEFAULT_LANGUAGE.conventions)
+    lookup = _Lookup(base, head, {_last_name(mention) for mention in mentions if mention.name})
     rows: dict[str, ClaimRow] = {}
     for mention in mentions:
-        if row := lookup.by_path(mention) if mention.path else lookup.by_name(mention):
+        row = lookup.by_path(mention) if mention.path else lookup.by_name(mention)
+        if row:
             rows.setdefault(row.subject, row)
     return list(rows.values())
 
 
 class _Lookup:
+    """Finds what a mention stands for, in the head or else in the base."""
+
     def __init__(self, base: Tree, head: Tree, names: set[str]) -> None:
-        self._trees: dict[_Found, Tree] = {"head": head, "base": base}
+        self._trees: dict[_TreeName, Tree] = {"head": head, "base": base}
         self._paths = {*base.entries, *head.entries}
-        self._index = PathIndex(self._paths)
-        self._users = {side: tree.mentions(names, _SEARCHED) for side, tree in self._trees.items()}
+        self._index = PathIndex(self._paths, DEFAULT_LANGUAGE.conventions)
+        searched = (*(f"*{suffix}" for suffix in DEFAULT_LANGUAGE.suffixes), *_OTHER_SEARCHED_FILES)
+        self._names_by_file = {tree_name: tree.mentions(names, searched) for tree_name, tree in self._trees.items()}
 
     def by_path(self, mention: Mention) -> ClaimRow | None:
+        """The row for a `path` or a `path::name`. None if it is not here, and is not said to be."""
         paths = self._index.files_meant(mention.path)
-        for side, tree in self._trees.items():
-            for path in (path for path in paths if path in tree):
-                if not (mention.name and path.endswith(".py")):
-                    return _row(mention, path, side, "one of several files of that name" * (len(paths) > 1))
-                presence = presence_of(mention.name, tree.read(path) or b"")
-                if presence == "defined" or (presence == "inherited" and any(self._files_using(mention, side))):
-                    return _row(mention, path, side)
-                if presence == "unparsed" and path in self._files_using(mention, side):
-                    return _row(mention, path, side, "its file cannot be parsed")
-        is_wrong = not mention.said_to_be_foreign if paths else self._index.is_meant_as_ours(mention)
-        return _row(mention, paths[0] if paths else normpath(mention.path), "neither") if is_wrong else None
+        for tree_name, tree in self._trees.items():
+            for path in paths:
+                if path in tree and (row := self._in_file(mention, path, tree_name, is_ambiguous=len(paths) > 1)):
+                    return row
+        if paths:  # the file is there, but lacks the name
+            return None if mention.said_to_be_foreign else _row(mention, paths[0], "neither")
+        return _row(mention, normpath(mention.path), "neither") if self._index.is_meant_as_ours(mention) else None
+
+    def _in_file(self, mention: Mention, path: str, tree_name: _TreeName, is_ambiguous: bool) -> ClaimRow | None:
+        """The row, if this file bears the mention out. A name is looked up only in a language that can be read."""
+        presence = self._presence(mention.name, path, tree_name) if mention.name else None
+        if presence is None:
+            return _row(mention, path, tree_name, "one of several files of that name" if is_ambiguous else "")
+        if presence == "defined" or (presence == "inherited" and self._files_using(mention, tree_name)):
+            return _row(mention, path, tree_name)
+        if presence == "unparsed" and path in self._files_using(mention, tree_name):
+            return _row(mention, path, tree_name, "its file cannot be parsed")
+        return None
 
     def by_name(self, mention: Mention) -> ClaimRow | None:
-        """A bare or dotted name is false only where the text calls it a test, and the project has no such word."""
-        name = mention.name.rpartition(".")[2]
-        for side, tree in self._trees.items():
-            paths = [path for path in self._files_using(mention, side) if path.endswith(".py")]
-            if definers := [path for path in paths if presence_of(name, tree.read(path) or b"") == "defined"]:
-                subject = f"{definers[0]}::{name}"
-                remark = "one of several tests of that name" * (len(definers) > 1)
-                return ClaimRow(
-                    text=mention.text, line=mention.line, kind="test", subject=subject, found=side, known=remark
-                )
-        is_used = any(any(self._files_using(mention, side)) for side in self._trees)
-        is_in_a_path = any(name in path.replace(".", "/").split("/") for path in self._paths)
-        if is_used or is_in_a_path or mention.said_to_be_foreign or not mention.said_to_be_a_test:
-            return None
-        return ClaimRow(
-            text=mention.text, line=mention.line, kind="test", subject=mention.text, found="neither", known=""
-        )
+        """The row for a bare or dotted name.
 
-    def _files_using(self, mention: Mention, side: _Found) -> Iterator[str]:
-        name = mention.name.rpartition(".")[2]
-        return (path for path, names in sorted(self._users[side].items()) if name in names)
+        It is false only where the text calls it a test, and the project has no such word. In doubt there is no row.
+        """
+        name = _last_name(mention)
+        for tree_name in self._trees:
+            users = self._files_using(mention, tree_name)
+            if definers := [path for path in users if self._presence(name, path, tree_name) == "defined"]:
+                remark = "one of several tests of that name" if len(definers) > 1 else ""
+                return _test_row(mention, TestId(definers[0], name).id, tree_name, remark)
+        if mention.said_to_be_a_test and not mention.said_to_be_foreign and not self._has_word(mention):
+            return _test_row(mention, mention.text, "neither")
+        return None
+
+    def _has_word(self, mention: Mention) -> bool:
+        """Whether the name stands anywhere in either tree: in a file, or as a part of a path."""
+        if any(self._files_using(mention, tree_name) for tree_name in self._trees):
+            return True
+        name = _last_name(mention)
+        return any(name in path.replace(".", "/").split("/") for path in self._paths)
+
+    def _presence(self, name: str, path: str, tree_name: _TreeName) -> Presence | None:
+        """Whether the file has the name. None if it is in no language that can be read."""
+        language = language_of(path)
+        return language.presence_of(name, self._trees[tree_name].read(path) or b"") if language else None
+
+    def _files_using(self, mention: Mention, tree_name: _TreeName) -> list[str]:
+        name = _last_name(mention)
+        return sorted(path for path, names in self._names_by_file[tree_name].items() if name in names)
 
 
-def _row(mention: Mention, path: str, found: _Found, remark: str = "") -> ClaimRow:
-    _, _, name = mention.text.partition("::")
-    is_test = "test" in basename(path) or name.lower().startswith("test")
-    return ClaimRow(
-        text=mention.text,
-        line=mention.line,
-        kind="file" if not name else "test" if is_test else "definition",
-        subject=f"{path}::{name}" if name else path,
-        found=found,
-        known=remark,
-    )
+def _last_name(mention: Mention) -> str:
+    """`test_total`, for `TestCart.test_total`."""
+    return mention.name.rpartition(".")[2]
+
+
+def _row(mention: Mention, path: str, tree_name: _TreeName, remark: str = "") -> ClaimRow:
+    """The row for a mention with a path. `path` is the full path that the written one stands for."""
+    written = TestId.parse(mention.text)
+    kind: Literal["file", "test", "definition"] = "file"
+    subject = path
+    if written.name:
+        kind = "test" if "test" in basename(path) or written.name.lower().startswith("test") else "definition"
+        subject = TestId(path, written.name, written.case).id
+    return ClaimRow(text=mention.text, line=mention.line, kind=kind, subject=subject, found=tree_name, known=remark)
+
+
+def _test_row(mention: Mention, subject: str, tree_name: _TreeName, remark: str = "") -> ClaimRow:
+    return ClaimRow(text=mention.text, line=mention.line, kind="test", subject=subject, found=tree_name, known=remark)

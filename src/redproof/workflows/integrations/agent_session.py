@@ -36,23 +36,28 @@ def _starts(repo: Path, name: str) -> list[bool]:
 
 
 def began_here(repo: Path, name: str) -> bool:
+    """Whether the session of this name started in this worktree."""
     return any(_starts(repo, name))
 
 
 def begin(repo: Path, name: str) -> None:
-    """A session that is resumed or compacted keeps its start, or its earlier edits would go unchecked."""
+    """Record a session's start. One that is resumed keeps its first start, or its earlier edits would go unchecked."""
     if not _starts(repo, name):
         start_session(repo, name)
 
 
 def may_refuse(repo: Path, name: str, was_refused: bool) -> bool:
-    """Again only while the agent goes on editing, and a few times at most. Without its notes, the answer is no."""
+    """Whether the agent's stop may be refused. A yes is noted in the cache.
+
+    After a refusal, the next is allowed only if the agent has edited since, and a few times at most. If the notes
+    are missing or cannot be kept, the answer is no, so that the agent is never held for ever.
+    """
     with working_in(repo) as (repository, cache, _, _):
         key = digest("refusals", str(repository.root), name)
         tree = working_tree(repository, resolve(repository, "HEAD"))[0].oid
-        refused = (cache.load(key) or b"").decode(errors="replace").split() if was_refused else []
-        if was_refused and (not refused or tree in refused or len(refused) >= MOST_REFUSALS):
+        refused_trees = (cache.load(key) or b"").decode(errors="replace").split() if was_refused else []
+        if was_refused and (not refused_trees or tree in refused_trees or len(refused_trees) >= MOST_REFUSALS):
             return False
-        noted = " ".join([*refused, tree]).encode()
+        noted = " ".join([*refused_trees, tree]).encode()
         cache.store(key, noted)
         return not was_refused or cache.load(key) == noted

@@ -11,7 +11,7 @@ from redproof.git.history import resolve
 from redproof.git.repository import Repository
 from redproof.judge.check.commits import claims_refactor
 from redproof.model.errors import RedproofError
-from redproof.model.github_event import GitHubEvent, Origin, PullRequest
+from redproof.model.github_event import EventRepository, GitHubEvent, PullRequest
 from redproof.system.text import read_text
 from redproof.workflows.workspace import working_in
 
@@ -19,13 +19,15 @@ _LARGEST_EVENT = 32 << 20  # a push lists its commits and their files
 
 
 class Assignment(NamedTuple):
+    """What an event asks `check` to do."""
+
     range: str
-    refactor_claim: str | None = None  # what makes it
-    description: str = ""
+    refactor_claim: str | None = None  # where the change is called a refactor: "title" or "label"
+    description: str = ""  # of the pull request
 
 
 def assignment_for(repo: Path, name: str, file: str, refactor_label: str) -> Assignment:
-    """Afterwards the clone holds the history that the range needs."""
+    """What to check for the event called `name`, whose JSON is in `file`. Fetches the history that the range needs."""
     if name == "pull_request_target":
         message = "pull_request_target would run a stranger's tests with this repository's secrets and write token"
         raise RedproofError("unsafe_event", message, "Trigger the workflow on pull_request.")
@@ -35,24 +37,25 @@ def assignment_for(repo: Path, name: str, file: str, refactor_label: str) -> Ass
         hint = "Leave GITHUB_EVENT_PATH as the runner sets it."
         raise RedproofError("bad_event", f"{file} is not a GitHub event: {error}", hint) from None
     with working_in(repo) as (repository, *_):
-        span = "..".join(_ends(repository, event))
+        span = "..".join(_base_and_head(repository, event))
     if request := event.pull_request:
         return Assignment(span, _refactor_claim(request, refactor_label), request.body or "")
     return Assignment(span)
 
 
-def _ends(repository: Repository, event: GitHubEvent) -> tuple[str, str]:
+def _base_and_head(repository: Repository, event: GitHubEvent) -> tuple[str, str]:
+    """The base and the head to compare."""
     if request := event.pull_request:
-        return _own_work(repository, request.base.sha, request.head.sha, request.base.ref)
+        return _without_others_work(repository, request.base.sha, request.head.sha, request.base.ref)
     if event.merge_group:
         return _fetched(repository, event.merge_group.base_sha, event.merge_group.head_sha)
-    tip, default = resolve(repository, "HEAD"), (event.repository or Origin()).default_branch
+    tip, default = resolve(repository, "HEAD"), (event.repository or EventRepository()).default_branch
     if event.after and not event.after.strip("0"):  # a branch was deleted
         return tip, tip
     if event.before and event.before.strip("0"):
         with contextlib.suppress(RedproofError):  # after a forced push, the old tip may be gone
-            return _own_work(repository, event.before, event.after or tip, default)
-    base = _last_shared(repository, default, tip)
+            return _without_others_work(repository, event.before, event.after or tip, default)
+    base = _merge_base_with(repository, default, tip)
     if not base:
         hint = "Check out with `fetch-depth: 0`."
         raise RedproofError("no_default_branch", f"found no history shared with the branch {default} at origin", hint)
@@ -62,18 +65,21 @@ def _ends(repository: Repository, event: GitHubEvent) -> tuple[str, str]:
     return _fetched(repository, base, tip)
 
 
-def _own_work(repository: Repository, base: str, head: str, target: str | None) -> tuple[str, str]:
-    """The event's base can predate a merge or a rebase, whose tests would then prove this change."""
-    shared = _last_shared(repository, target, head) if target else ""
+def _without_others_work(repository: Repository, base: str, head: str, target: str | None) -> tuple[str, str]:
+    """The base and the head, with the base moved past what the head took in from the branch `target`.
+
+    The event's base can predate a merge or a rebase, whose tests would then prove this change.
+    """
+    shared = _merge_base_with(repository, target, head) if target else ""
     fetch_history(repository, base, head)
     took_in_others_work = shared != head and shared in repository.line("rev-list", f"{base}..{head}", "--").split()
     return _fetched(repository, shared if took_in_others_work else base, head)
 
 
-def _last_shared(repository: Repository, branch: str, head: str) -> str:
+def _merge_base_with(repository: Repository, branch: str, head: str) -> str:
     """The head's merge base with a branch as origin has it now, or "" if there is none."""
     tip = remote_tip(repository, branch)
-    return tip and repository.line("merge-base", *_fetched(repository, tip, head))
+    return repository.line("merge-base", *_fetched(repository, tip, head)) if tip else ""
 
 
 def _fetched(repository: Repository, base: str, head: str) -> tuple[str, str]:
@@ -81,7 +87,7 @@ def _fetched(repository: Repository, base: str, head: str) -> tuple[str, str]:
     return base, head
 
 
-def _refactor_claim(request: PullRequest, label: str) -> str | None:
+def _refactor_claim(request: PullRequest, refactor_label: str) -> str | None:
     if claims_refactor(f"{request.title.strip()}\n\n{request.body or ''}"):
         return "title"
-    return "label" if any(own.name.casefold() == label.casefold() for own in request.labels) else None
+    return "label" if any(label.name.casefold() == refactor_label.casefold() for label in request.labels) else None

@@ -6,34 +6,36 @@ from itertools import count
 from redproof.issue import advice, setup_commands
 from redproof.issue.mentions import mentions_in
 from redproof.issue.ranking.clues import clues_in
-from redproof.judge.issue.claim_gate import ClaimGate, Evidence
+from redproof.judge.issue.claim_gate import ClaimGate, FetchedEvidence
 from redproof.judge.issue.named_paths import PathIndex
 from redproof.judge.issue.readiness import readiness, status_of_tests
+from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.issue import (
     BODY,
     TREE,
     Assessment,
+    Audit,
+    CitableSource,
     Draft,
     Issue,
     Scan,
-    Source,
     SourceRow,
 )
 from redproof.model.scan import Files
 from redproof.system.text import decode
 from redproof.workflows.issue.claim_gate import gated_criteria, gated_files, gated_setup
 from redproof.workflows.issue.comments import Discussion, read_discussion
-from redproof.workflows.issue.likely_files import Likely, likely_files
+from redproof.workflows.issue.likely_files import LikelyFiles, likely_files
 
-_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "package.json", "Cargo.toml", "go.mod")
+_MANIFESTS = (*DEFAULT_LANGUAGE.conventions.main_manifests, "package.json", "Cargo.toml", "go.mod")
 _MOST_ABSENT_PATHS = 5
 
 
 def assess(issue: Issue, files: Files, draft: Draft | None = None) -> Assessment:
+    """Whether the issue is ready to work on, with its criteria, likely files and set-up commands."""
     discussion = read_discussion(issue)
     documents = _documents(files)
-    own_words = "\n".join(source.text for source in discussion.sources[1:] if source.kind != "bystander")
-    likely = likely_files(clues_in(issue.title, own_words), files)
+    likely = likely_files(clues_in(issue.title, discussion.trusted_text, DEFAULT_LANGUAGE.conventions), files)
     sources = [*discussion.sources, *_repository_sources(files, documents, likely)]
     gate = ClaimGate(_evidence(sources, discussion, files, with_requests=draft is not None))
     draft = draft or Draft()
@@ -45,7 +47,7 @@ def assess(issue: Issue, files: Files, draft: Draft | None = None) -> Assessment
 
     gaps = list(dict.fromkeys([*files.gaps, *issue.gaps, *files.read_failures]))
     verdict, reason = readiness(criteria, issue.state == "closed", gaps)
-    unrejected = [] if files.gaps else [path for path in absent if all(path not in r.value for r in audit.rejected)]
+    unreported = [] if files.gaps else _not_rejected(absent, audit)
     return Assessment(
         verdict=verdict,
         reason=reason,
@@ -62,7 +64,7 @@ def assess(issue: Issue, files: Files, draft: Draft | None = None) -> Assessment
             *advice.warnings_for(issue, sources),
             *discussion.notes,
             *(f"The scan is incomplete: {gap}." for gap in gaps),
-            *(f"The issue names `{path}`, which is not among the scanned files." for path in unrejected),
+            *(f"The issue names `{path}`, which is not among the scanned files." for path in unreported),
             *files.notes,
         ],
         scan=Scan(
@@ -76,10 +78,17 @@ def assess(issue: Issue, files: Files, draft: Draft | None = None) -> Assessment
     )
 
 
-def _evidence(sources: list[Source], discussion: Discussion, files: Files, with_requests: bool) -> Evidence:
-    """Only a draft's quotes need the requests' text, which takes a second pass over the issue."""
+def _not_rejected(paths: list[str], audit: Audit) -> list[str]:
+    """The paths that the audit does not report already."""
+    return [path for path in paths if all(path not in rejection.value for rejection in audit.rejected)]
+
+
+def _evidence(
+    sources: list[CitableSource], discussion: Discussion, files: Files, with_requests: bool
+) -> FetchedEvidence:
+    """What the gate checks against. Only a draft needs the requests' text, which takes a second pass to get."""
     guides = [source for source in sources if source.kind == "document"]
-    return Evidence(
+    return FetchedEvidence(
         sources={source.id: source for source in sources},
         requests={name: text.asking_text if with_requests else "" for name, text in discussion.documents.items()},
         documented={guide.id: {code for _, code in setup_commands.code_in(guide.text)} for guide in guides},
@@ -88,32 +97,35 @@ def _evidence(sources: list[Source], discussion: Discussion, files: Files, with_
     )
 
 
-def _documents(files: Files) -> list[Source]:
+def _documents(files: Files) -> list[CitableSource]:
     """The guides and the manifest. One with no fixed id has a `file-N`."""
     numbered_ids = (f"file-{number}" for number in count(1))
     documents = [
-        Source(source_id or next(numbered_ids), "document", path, text)
+        CitableSource(source_id or next(numbered_ids), "document", path, text)
         for path, source_id in setup_commands.guides_among(files.paths)
         if (content := files.read(path)) is not None and (text := decode(content)) is not None
     ]
     manifest = next((name for name in _MANIFESTS if name in files.paths), None)
     if manifest and (content := files.read(manifest)) is not None:
-        documents.append(Source("manifest", "file", manifest, decode(content) or ""))
+        documents.append(CitableSource("manifest", "file", manifest, decode(content) or ""))
     return documents
 
 
-def _repository_sources(files: Files, documents: list[Source], likely: Likely) -> Iterator[Source]:
+def _repository_sources(files: Files, documents: list[CitableSource], likely: LikelyFiles) -> Iterator[CitableSource]:
+    """What may be cited of the repository: its listing, its documents, and the likely files that were read."""
     if files.paths or not files.gaps:
-        yield Source(TREE, "tree", f"the list of files in {files.origin}")
+        yield CitableSource(TREE, "tree", f"the list of files in {files.origin}")
     yield from documents
     first = 1 + sum(document.id.startswith("file-") for document in documents)
     read = [row.path for row in [*likely.files, *likely.tests] if row.path in likely.read]
-    yield from (Source(f"file-{number}", "file", path) for number, path in enumerate(read, first))
+    yield from (CitableSource(f"file-{number}", "file", path) for number, path in enumerate(read, first))
 
 
 def _absent_paths(issue: Issue, files: Files) -> list[str]:
     """Paths that the issue names as the project's, and that the listing lacks."""
-    index = PathIndex(files.paths)
-    mentions = [mention for mention in mentions_in(issue.body) if "/" in mention.path]
-    absent = [m.path for m in mentions if not index.files_meant(m.path) and index.is_meant_as_ours(m)]
+    index = PathIndex(files.paths, DEFAULT_LANGUAGE.conventions)
+    mentions = [mention for mention in mentions_in(issue.body, DEFAULT_LANGUAGE.conventions) if "/" in mention.path]
+    absent = [
+        mention.path for mention in mentions if not index.files_meant(mention.path) and index.is_meant_as_ours(mention)
+    ]
     return list(dict.fromkeys(absent))[:_MOST_ABSENT_PATHS]

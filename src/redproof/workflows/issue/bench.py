@@ -14,7 +14,7 @@ from redproof.workflows.issue.assess import assess
 
 
 def run_bench(place: Path | None = None) -> BenchResult:
-    """`place` is a folder of fixtures, or one fixture."""
+    """Run the fixtures in a folder, or one fixture. By default, run those that come with redproof."""
     place = place or _bundled_fixtures()
     paths = [place] if place.is_file() else sorted(place.glob("*.json"))
     if not paths:
@@ -25,7 +25,7 @@ def run_bench(place: Path | None = None) -> BenchResult:
 
 
 def _bundled_fixtures() -> Path:
-    """A wheel carries them inside the package; a source checkout has them at its root."""
+    """The folder of redproof's own fixtures: inside the package in a wheel, at the root of a source checkout."""
     package = Path(redproof.__file__).parent
     return package / "proofbench" if (package / "proofbench").is_dir() else package.parent.parent / "eval/fixtures"
 

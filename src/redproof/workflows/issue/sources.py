@@ -30,17 +30,20 @@ def assess_source(
     timeout: float = DEFAULT_TIMEOUT,
     reads: int = DEFAULT_READS,
 ) -> Assessment:
-    """`repo` is the checkout to scan. Without it, that is the one around the current folder, if it is the issue's."""
+    """Read the issue that `source` names, and assess it.
+
+    `repo` is the checkout to scan. Without it, that is the one around the current folder, if it is the issue's.
+    """
     if source == draft_file == "-":
         raise RedproofError("usage", "SOURCE and --draft cannot both be standard input", "Put one in a file.")
     draft = read_draft(draft_file) if draft_file else None
     address = _address(source)
     with scratch_folder() as scratch, _repository(repo, scratch) as repository:
         if address is None:
-            nothing = GivenFiles(
+            no_files = GivenFiles(
                 "no repository", [], {}, ["this folder is in no git repository (name one with --repo)"]
             )
-            return assess(read_issue(source), Checkout(repository) if repository else nothing, draft)
+            return assess(read_issue(source), Checkout(repository) if repository else no_files, draft)
         from redproof.issue.github.files import RemoteFiles
         from redproof.issue.github.issues import fetch_issue
 
@@ -65,6 +68,7 @@ def load_issue(source: str, timeout: float = DEFAULT_TIMEOUT) -> Issue:
 
 
 def _address(source: str) -> Address | None:
+    """The issue's place on GitHub. None for a file or standard input."""
     if source == "-" or os.path.lexists(source):
         return None
     if (address := address_of(source, os.environ)) is None:
@@ -75,6 +79,7 @@ def _address(source: str) -> Address | None:
 
 @contextlib.contextmanager
 def _repository(repo: Path | None, scratch: Path) -> Iterator[Repository | None]:
+    """The repository at `repo`, which must be one; or else the one around the current folder, if any."""
     with contextlib.ExitStack() as stack:
         repository = None
         try:

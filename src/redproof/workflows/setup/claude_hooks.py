@@ -7,31 +7,32 @@ from pathlib import Path
 from typing import Any
 
 from redproof.model.errors import RedproofError
-from redproof.model.setup import Step
+from redproof.model.setup import SetupStep
 from redproof.system.text import read_text
 
 SETTINGS_FILE = ".claude/settings.json"
 _HOOKS = {"SessionStart": ("session-start", 60), "Stop": ("stop", 900)}  # the argument, and the seconds allowed
 
 
-def hooks_step(root: Path) -> Step:
+def hooks_step(root: Path) -> SetupStep:
+    """The step that adds the hooks. It keeps indentation and line endings, and leaves a broken file alone."""
     exists = os.path.lexists(root / SETTINGS_FILE)
     try:
         text = read_text(str(root / SETTINGS_FILE), "the file") if exists else ""
         settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
         added = _add_hooks(settings)
     except RedproofError as error:
-        return _kept(f"the hooks were not added: {error.message}")
+        return _left_alone(f"the hooks were not added: {error.message}")
     except (ValueError, RecursionError) as error:
-        return _kept(f"the hooks were not added, as it is not plain JSON ({error}); mend it and run init again")
+        return _left_alone(f"the hooks were not added, as it is not plain JSON ({error}); mend it and run init again")
     except (AttributeError, TypeError):
-        return _kept("the hooks were not added, as its `hooks` are not in Claude Code's form")
+        return _left_alone("the hooks were not added, as its `hooks` are not in Claude Code's form")
     if not added:
-        return _kept("it has the hooks already")
+        return _left_alone("it has the hooks already")
     indent = re.search(r"^[ \t]+", text, re.MULTILINE)
     content = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
     has_crlf = exists and b"\r" in (root / SETTINGS_FILE).read_bytes()
-    return Step(
+    return SetupStep(
         part="hooks",
         path=SETTINGS_FILE,
         action="extend" if exists else "create",
@@ -41,22 +42,23 @@ def hooks_step(root: Path) -> Step:
     )
 
 
-def _kept(why: str) -> Step:
-    return Step(part="hooks", path=SETTINGS_FILE, action="keep", why=why)
+def _left_alone(why: str) -> SetupStep:
+    return SetupStep(part="hooks", path=SETTINGS_FILE, action="keep", why=why)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Writing the file again would lose one of two values with the same key."""
+    """A JSON object as a dict. A repeated key is refused, as writing the file again would lose one of its values."""
     if len(fields := dict(pairs)) < len(pairs):
         raise ValueError("a key is repeated")
     return fields
 
 
 def _add_hooks(settings: dict[str, Any]) -> dict[str, object]:
+    """Add the missing hooks to `settings`, and return them by event."""
     added: dict[str, object] = {}
     for event, (argument, seconds) in _HOOKS.items():
         groups = settings.setdefault("hooks", {}).setdefault(event, [])
-        commands = [own.get("command", "") for group in groups for own in group.get("hooks", [])]
+        commands = [hook.get("command", "") for group in groups for hook in group.get("hooks", [])]
         if not any(re.search(rf"redproof\W* hook\b.* {argument}\b", command) for command in commands):
             group = {"hooks": [{"type": "command", "command": f"redproof hook {argument}", "timeout": seconds}]}
             groups.append(group)

@@ -6,13 +6,11 @@ import re
 from importlib import metadata, resources
 from pathlib import Path
 
-from redproof.languages.python.tests.pytest_config import read_toml, table
 from redproof.model.errors import RedproofError
+from redproof.workflows.setup.pip_commands import install_commands
 
 _GIT_URL = re.compile(r"(?:git\+)?((?:https|ssh)://(?:git@)?[\w.:-]+/[\w./~+-]+?)(?:@([\w./+-]+))?")
 _ON_GITHUB = re.compile(r"\w+://(?:git@)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
-_TEST_GROUPS = ("test", "tests", "testing", "dev")
-_TEST_REQUIREMENTS = ("requirements-{}", "requirements_{}", "requirements/{}", "{}-requirements", "{}/requirements")
 
 
 def template(name: str) -> str:
@@ -29,26 +27,15 @@ def installed_from() -> str | None:
 
 
 def workflow_text(root: Path, source: str | None) -> str:
-    start = template("workflow.yml").replace("INSTALL_PROJECT", "\n          ".join(_install_commands(root)))
+    """The GitHub workflow for a project. `source` is the git URL to install redproof from, with an optional @REF."""
+    start = template("workflow.yml").replace("INSTALL_PROJECT", "\n          ".join(install_commands(root)))
     if source is None:
         return start + template("steps.yml").replace("GIT_URL", "${{ vars.REDPROOF_SOURCE }}")
     parts = _GIT_URL.fullmatch(source)
     if parts is None:
         hint = "Give the https or ssh URL of redproof's repository, without a password, and @REF if you like."
         raise RedproofError("usage", "--source is not a git URL", hint)
-    if parts[2] and (on_github := _ON_GITHUB.fullmatch(parts[1])):
-        return f"{start}      - uses: {on_github[1]}@{parts[2]}\n"
+    url, ref = parts.groups()
+    if ref and (on_github := _ON_GITHUB.fullmatch(url)):
+        return f"{start}      - uses: {on_github[1]}@{ref}\n"
     return start + template("steps.yml").replace("GIT_URL", source.removeprefix("git+"))
-
-
-def _install_commands(root: Path) -> list[str]:
-    manifest = read_toml((root / "pyproject.toml").read_bytes()) if (root / "pyproject.toml").is_file() else {}
-    for_tests = (f"{form.format(group)}.txt" for group in _TEST_GROUPS for form in _TEST_REQUIREMENTS)
-    targets = ["-r requirements.txt"] * (root / "requirements.txt").is_file()
-    targets += [f"-r {name}" for name in for_tests if (root / name).is_file()][:1]
-    if manifest.keys() & {"project", "build-system"} or (root / "setup.py").is_file():
-        extras = [name for name in _TEST_GROUPS if name in table(manifest, "project", "optional-dependencies")]
-        targets.append(f"-e '.[{extras[0]}]'" if extras else "-e .")
-    groups = [f"--group {name}" for name in _TEST_GROUPS if name in table(manifest, "dependency-groups")][:1]
-    install = " ".join(["python -m pip install pytest", *targets, *groups])
-    return ["python -m pip install --upgrade pip"] * bool(groups) + [install]
