@@ -20,14 +20,16 @@ from redproof.git.history import resolve
 from redproof.git.tree import Tree
 from redproof.judge.check.changes import ChangeEvidence, change_row
 from redproof.languages.python.layout import Layout
-from redproof.languages.python.reach.find_tests import Reacher
+from redproof.languages.python.reach.find_tests import ReachFinder
 from redproof.languages.python.syntax.fingerprint import is_typing_only
 from redproof.languages.python.syntax.module import parse
 from redproof.model.change import Change
+from redproof.model.test_ids import function_of
 from redproof.workflows.workspace import working_in
 
 
 def measure(clone, python, package, file):
+    """The coverage of each test. The suite is run unless `file` holds a measurement already."""
     if not file.exists():
         command = [python, "-m", "pytest", "-q", "-pno:cacheprovider", f"--cov={package}", "--cov-context=test"]
         command += ["--cov-report=", f"--cov-config={os.devnull}"]
@@ -47,16 +49,24 @@ def functions(layout, package, data):
         contexts = data.contexts_by_lineno(str(layout.tree.repository.root / path))
         for name, nodes in parse(layout.tree.read(path)).functions.items():
             bodies = [node for node in nodes if not is_typing_only(node)]
-            lines = [
-                n for node in bodies for n in range(max(node.body[0].lineno, node.lineno + 1), node.end_lineno + 1)
-            ]
-            ran = {context.rpartition("|")[0].partition("[")[0] for line in lines for context in contexts.get(line, ())}
+            lines = [line for node in bodies for line in body_lines(node)]
+            ran = {test_of(context) for line in lines for context in contexts.get(line, ())}
             if bodies and ran != {""} and not all(is_declaration(node) for node in bodies):
                 yield Change(path=path, name=name, kind="function", edit="modified"), ran - {""}
 
 
+def body_lines(node):
+    """The lines that run when a function is called. The line of its `def` runs on import."""
+    return range(max(node.body[0].lineno, node.lineno + 1), node.end_lineno + 1)
+
+
+def test_of(context):
+    """The test function in a coverage context such as `test_a.py::test_it[1]|run`."""
+    return function_of(context.rpartition("|")[0])
+
+
 def is_declaration(node):
-    """A body of only a docstring or `...` has no line that coverage.py could see run."""
+    """Whether the body is only a docstring or `...`, and so has no line that coverage.py could see run."""
     return all(isinstance(part, ast.Expr) and isinstance(part.value, ast.Constant) for part in node.body)
 
 
@@ -77,10 +87,10 @@ def main():
         data = measure(options.clone, options.python, options.package, options.coverage_file or Path(folder, "data"))
         layout = Layout(Tree.of_commit(repository, resolve(repository, "HEAD")))
         truth = dict(functions(layout, options.package, data))
-        reacher = Reacher(layout, cache, list(truth))
+        finder = ReachFinder(layout, cache, list(truth))
         tally = Counter()
         for change, ran in truth.items():
-            reach = reacher.of(change)
+            reach = finder.reach_of(change)
             row = change_row(ChangeEvidence(change, reach, not_run=len(reach.tests)))
             in_first_ten = not ran.isdisjoint(row.tests[:10])
             tally[row.status, bool(ran)] += 1

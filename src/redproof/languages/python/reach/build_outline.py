@@ -1,10 +1,20 @@
-"""Making a file's outline."""
+"""Makes a file's outline: sorts its code into symbols, and notes what each refers to.
+
+    RATE = load_rate()              the value `RATE`
+    register(RATE)                  `<module>`, which holds the statements that define nothing
+    class Cart(Base):               the class `Cart`
+        def total(self): ...        the function `Cart.total`
+    if __name__ == "__main__":      `__main__`, which an import does not run
+        main()
+
+Functions and classes inside a function are part of that function.
+"""
 
 import ast
 from typing import Literal
 
-from redproof.languages.python.reach.outline import Outline, Symbol
-from redproof.languages.python.reach.references import References, instance_of
+from redproof.languages.python.reach.outline import MAIN_BLOCK, Outline, Symbol
+from redproof.languages.python.reach.references import ReferenceCollector, instance_of
 from redproof.languages.python.syntax.fingerprint import is_typing_only
 from redproof.languages.python.syntax.module import (
     Definition,
@@ -21,99 +31,126 @@ from redproof.languages.python.syntax.module import (
 from redproof.languages.python.syntax.statements import affected_names, is_export_list
 from redproof.model.change import MODULE
 
+_WINDOWS_MODULES = frozenset({"msvcrt", "winreg", "_winapi", "win32api", "winsound", "windll"})
 
-class _Builder:
+
+def outline_of(module: Module | None, size: int) -> Outline:
+    """A module's outline. One that could not be parsed, or is nested too deeply, gets an empty one that says so."""
+    builder = _OutlineBuilder(size)
+    try:
+        if module:
+            builder.add_scope("", module.tree.body)
+            builder.outline.for_windows = any(map(_needs_windows, module.tree.body))
+            builder.add_aliases()
+            builder.index_words()
+            return builder.outline
+    except RecursionError:
+        pass
+    return Outline(size, parsed=False, symbols={MODULE: Symbol(MODULE, "module")})
+
+
+class _OutlineBuilder:
     def __init__(self, size: int) -> None:
         self.outline = Outline(size, symbols={MODULE: Symbol(MODULE, "module")})
 
     def _symbol(self, name: str, kind: Literal["function", "class", "value", "alias"]) -> Symbol:
         return self.outline.symbols.setdefault(name, Symbol(name, kind))
 
-    def scope(self, scope: str, body: list[ast.stmt]) -> None:
-        own = self.outline.symbols[scope or MODULE]
-        own.has_doctest = _has_doctest(body)
-        as_script = {id(part) for guard in body if _is_main_guard(guard) for part in flatten([guard])}
+    def _collector(self) -> ReferenceCollector:
+        return ReferenceCollector(self.outline.imports)
+
+    def add_scope(self, scope: str, body: list[ast.stmt]) -> None:
+        """Adds the body of a class, or of the module if `scope` is ""."""
+        scope_symbol = self.outline.symbols[scope or MODULE]
+        scope_symbol.has_doctest = _has_doctest(body)
+        in_main_block = set(flatten(filter(_is_main_guard, body)))
         for statement in flatten(body):
             if isinstance(statement, Function):
                 if not is_typing_only(statement):
-                    self._function(scope, statement)
+                    self._add_function(scope, statement)
             elif isinstance(statement, ast.ClassDef):
-                symbol = self._definition(qualify(scope, statement.name), "class", statement)
-                found = References(self.outline.imports)
-                generic = (base.value if isinstance(base, ast.Subscript) else base for base in statement.bases)
-                symbol.bases = [found.visit(base) for base in generic]
-                found.visit_all(statement.keywords)
-                symbol.has_metaclass = any(
-                    word.arg == "metaclass" and last_name(word.value) != "ABCMeta" for word in statement.keywords
-                )
-                found.fill(symbol, local=False)
-                self.scope(symbol.name, statement.body)
+                self._add_class(scope, statement)
             elif not is_export_list(statement):
-                self._statement(
-                    scope, statement, self._symbol("__main__", "value") if id(statement) in as_script else own
-                )
+                holder = self._symbol(MAIN_BLOCK, "value") if statement in in_main_block else scope_symbol
+                self._add_statement(scope, statement, holder)
 
-    def _statement(self, scope: str, statement: ast.stmt, own: Symbol) -> None:
-        found = References(self.outline.imports)
-        inner = {id(part) for block in blocks(statement) for part in block}
-        if inner:
-            found.visit_all(
-                part for part in ast.iter_child_nodes(statement) if isinstance(part, ast.expr | ast.withitem)
-            )
-        else:
-            found.visit(statement)
-        names = (
-            set() if inner or isinstance(statement, Import) or own.name == "__main__" else affected_names([statement])
-        )
+    def _add_statement(self, scope: str, statement: ast.stmt, holder: Symbol) -> None:
+        """Adds a statement to the variables that it sets or alters. Unless it only assigns, `holder` gets it too."""
+        collector = self._collector()
+        if any(blocks(statement)):  # only the header of an `if` or a loop; the statements inside come one by one
+            children = ast.iter_child_nodes(statement)
+            collector.visit_all(child for child in children if isinstance(child, ast.expr | ast.withitem))
+            collector.add_to(holder)
+            return
+        collector.visit(statement)
+        names = set() if isinstance(statement, Import) or holder.name == MAIN_BLOCK else affected_names([statement])
         for name in names:
-            if name in found.variables or qualify(scope, name) in self.outline.symbols:
-                symbol = self._symbol(qualify(scope, name), "value")
-                symbol.value = "?" if symbol.value else next(iter(found.variables.get(name, "?")))
-                found.fill(symbol, local=False)
-        if not (names and names <= found.variables.keys()):
-            found.fill(own, local=False)
+            if name in collector.variables or qualify(scope, name) in self.outline.symbols:
+                variable = self._symbol(qualify(scope, name), "value")
+                variable.value = "?" if variable.value else next(iter(collector.variables.get(name, "?")))
+                collector.add_to(variable)
+        only_assigns = bool(names) and names <= collector.variables.keys()
+        if not only_assigns:
+            collector.add_to(holder)
 
-    def _definition(self, name: str, kind: Literal["function", "class"], node: Definition) -> Symbol:
-        symbol, found = self._symbol(name, kind), References(self.outline.imports)
+    def _add_definition(self, name: str, kind: Literal["function", "class"], node: Definition) -> Symbol:
+        """Adds what functions and classes have in common: a symbol with its decorators."""
+        symbol, collector = self._symbol(name, kind), self._collector()
         symbol.kind = kind
-        symbol.decorators += [found.visit(decorator) for decorator in node.decorator_list]
-        found.fill(symbol, local=False)
+        symbol.decorators += [collector.visit(decorator) for decorator in node.decorator_list]
+        collector.add_to(symbol)
         return symbol
 
-    def _function(self, scope: str, node: Function) -> None:
-        symbol, found = self._definition(qualify(scope, node.name), "function", node), References(self.outline.imports)
-        defaults = References(self.outline.imports)
+    def _add_class(self, scope: str, node: ast.ClassDef) -> None:
+        symbol, collector = self._add_definition(qualify(scope, node.name), "class", node), self._collector()
+        without_type_arguments = (base.value if isinstance(base, ast.Subscript) else base for base in node.bases)
+        symbol.bases = [collector.visit(base) for base in without_type_arguments]
+        collector.visit_all(node.keywords)
+        symbol.has_metaclass = any(
+            keyword.arg == "metaclass" and last_name(keyword.value) != "ABCMeta" for keyword in node.keywords
+        )
+        collector.add_to(symbol)
+        self.add_scope(symbol.name, node.body)
+
+    def _add_function(self, scope: str, node: Function) -> None:
+        symbol = self._add_definition(qualify(scope, node.name), "function", node)
+        defaults = self._collector()
         defaults.visit_all([*node.args.defaults, *node.args.kw_defaults])
-        defaults.fill(symbol, local=False)
-        given = _parametrized(node)
-        for position, parameter in enumerate(parameters(node.args)):
-            if scope and position == 0 and "staticmethod" not in symbol.decorators:
-                found.variables[parameter.arg] = {"self"}
-                continue
-            chain = "?" if parameter.arg in given else f"@{parameter.arg}"
-            found.chains.add(chain)
-            found.variables[parameter.arg] = {instance_of(parameter.annotation) or chain}
-        found.visit_all(node.body)
-        found.fill(symbol, local=True)
-        results = {found.expanded(chain) for chain in found.results} - {""}
+        defaults.add_to(symbol)
+        body = self._collector()
+        _bind_parameters(body, node, takes_self=bool(scope) and "staticmethod" not in symbol.decorators)
+        body.visit_all(node.body)
+        body.add_to(symbol, expand_variables=True)
+        results = {body.expanded(chain) for chain in body.results} - {""}
         symbol.value = instance_of(node.returns) or (results.pop() if len(results) == 1 else "?")
         symbol.has_doctest = _has_doctest(node.body)
         symbol.is_abstract = bool(scope) and _is_abstract(node)
-        for decorator in node.decorator_list:
-            if last_name(decorator) in ("fixture", "yield_fixture"):
-                options = {word.arg: getattr(word.value, "value", None) for word in getattr(decorator, "keywords", ())}
-                symbol.fixture, symbol.autouse = str(options.get("name") or node.name), bool(options.get("autouse"))
+        _note_if_fixture(symbol, node)
 
-    def finish(self) -> Outline:
-        outline = self.outline
-        for name, targets in outline.imports.items():
+    def add_aliases(self) -> None:
+        """Makes a symbol of each `from a import b as c`, because the users of `b` then spell only `c`."""
+        for name, targets in self.outline.imports.items():
             originals = {target.partition(":")[2] for target in targets} - {name, ""}
-            if originals and name not in outline.symbols:
-                outline.symbols[name] = Symbol(name, "alias", refs=[f"={original}" for original in sorted(originals)])
-        for symbol in outline.symbols.values():
+            if originals and name not in self.outline.symbols:
+                refs = [f"={original}" for original in sorted(originals)]
+                self.outline.symbols[name] = Symbol(name, "alias", refs=refs)
+
+    def index_words(self) -> None:
+        for symbol in self.outline.symbols.values():
             for word in {step.strip("@=()") for chain in symbol.refs for step in chain.split(".")}:
-                outline.words.setdefault(word, []).append(symbol.name)
-        return outline
+                self.outline.words.setdefault(word, []).append(symbol.name)
+
+
+def _bind_parameters(collector: ReferenceCollector, node: Function, takes_self: bool) -> None:
+    """Says what each parameter stands for: `self`, an instance of its annotation, or a possible fixture."""
+    parametrized = _parametrized(node)
+    for position, parameter in enumerate(parameters(node.args)):
+        if takes_self and position == 0:
+            collector.variables[parameter.arg] = {"self"}
+            continue
+        chain = "?" if parameter.arg in parametrized else f"@{parameter.arg}"
+        collector.chains.add(chain)
+        collector.variables[parameter.arg] = {instance_of(parameter.annotation) or chain}
 
 
 def _parametrized(node: Function) -> set[str]:
@@ -124,7 +161,17 @@ def _parametrized(node: Function) -> set[str]:
     return {name.strip() for text in texts for name in text.split(",")}
 
 
+def _note_if_fixture(symbol: Symbol, node: Function) -> None:
+    for decorator in node.decorator_list:
+        if last_name(decorator) in ("fixture", "yield_fixture"):
+            keywords = getattr(decorator, "keywords", ())
+            options = {keyword.arg: getattr(keyword.value, "value", None) for keyword in keywords}
+            symbol.fixture = str(options.get("name") or node.name)
+            symbol.autouse = bool(options.get("autouse"))
+
+
 def _is_abstract(node: Function) -> bool:
+    """Whether it is marked as abstract, or does nothing but raise `NotImplementedError`."""
     last = node.body[-1]
     refuses = isinstance(last, ast.Raise) and last.exc is not None and last_name(last.exc) == "NotImplementedError"
     is_marked = any(last_name(decorator) == "abstractmethod" for decorator in node.decorator_list)
@@ -140,19 +187,8 @@ def _is_main_guard(node: ast.stmt) -> bool:
 
 
 def _needs_windows(node: ast.stmt) -> bool:
+    """Whether this top-level statement fails on any other platform."""
     if isinstance(node, Import):
         names = {alias.name for alias in node.names} | {getattr(node, "module", None)}
-        return not names.isdisjoint({"msvcrt", "winreg", "_winapi", "win32api", "winsound", "windll"})
+        return not names.isdisjoint(_WINDOWS_MODULES)
     return isinstance(node, ast.Assert) and ast.unparse(node.test) in ("sys.platform == 'win32'", "os.name == 'nt'")
-
-
-def outline_of(module: Module | None, size: int) -> Outline:
-    builder = _Builder(size)
-    try:
-        if module:
-            builder.scope("", module.tree.body)
-            builder.outline.for_windows = any(map(_needs_windows, module.tree.body))
-            return builder.finish()
-    except RecursionError:
-        pass
-    return Outline(size, parsed=False, symbols={MODULE: Symbol(MODULE, "module")})

@@ -1,89 +1,141 @@
-"""Who uses a symbol. git says which files mention its name, and only those are read."""
+"""Who uses a symbol. git says which files mention its name, and only those are read.
 
+    index.find_uses([total], budget_share=1, sparingly=False)
+    index.uses[total]           [SymbolUse(checkout, "call"), SymbolUse(test_total, "import")]
+
+This is one step back. `Suite.explore` repeats it for the users, and for theirs.
+"""
+
+from collections.abc import Iterable
 from functools import partial
 from posixpath import basename, commonpath, dirname
 
-from redproof.languages.python.reach.grep import Search
-from redproof.languages.python.reach.implicit_calls import implied_uses, is_special
-from redproof.languages.python.reach.links import COSTS, SUBCLASSES, Links, Use, module_word
+from redproof.languages.python.reach.code_links import SUBCLASSES, LinkFinder
+from redproof.languages.python.reach.grep import WordSearch
+from redproof.languages.python.reach.implicit_calls import implicit_uses
+from redproof.languages.python.reach.links import COSTS, SymbolUse, module_word
+from redproof.languages.python.reach.outline import MAIN_BLOCK
 from redproof.languages.python.reach.resolver import Key, Resolver
 from redproof.model.change import MODULE
 from redproof.project.paths import in_script_folder
 
-LOOK_AHEAD = 60
-COMMON = 6  # unread files that mention a name, in a large repository
+_LOOK_AHEAD = 60  # further symbols whose names join a search
+_COMMON_NAME = 6  # a name is common if more unread files than this mention it
+_FILES_FOR_A_COMMON_NAME = 2
 
 
-class Users:
-    def __init__(self, resolver: Resolver, search: Search) -> None:
+class UseIndex:
+    """The uses of each symbol that has been asked about so far."""
+
+    def __init__(self, resolver: Resolver, search: WordSearch) -> None:
         self.resolver, self.layout, self.search = resolver, resolver.layout, search
-        self.uses: dict[Key, list[Use]] = {}
-        self.partial: set[Key] = set()  # a file that mentions these could not be read
-        self.links = Links(resolver)
+        self.links = LinkFinder(resolver)
+        self.uses: dict[Key, list[SymbolUse]] = {}
+        self.incomplete: set[Key] = set()  # these may have more uses, in files that were not read or do not parse
 
-    def words(self, key: Key) -> set[str]:
-        """What code that uses a symbol has to mention."""
-        if key.name in (MODULE, "__main__"):
+    def words_for(self, key: Key) -> set[str]:
+        """The words of which code has to mention one in order to use the symbol."""
+        if key.name in (MODULE, MAIN_BLOCK):
             return {module_word(key.path)}
-        symbol, name = self.resolver.symbol(key), key.name.rpartition(".")[2]
-        if "." in key.name and is_special(name):
+        symbol, name = self.resolver.symbol(key), key.short_name
+        if key.is_member and name.startswith("__") and name.endswith("__"):
             return set()  # `__init__` is in nearly every file, and its class's users tell as much
-        if not symbol or self.layout.is_test_side(key.path):
-            return {name, symbol.fixture or name} if symbol else {name}
-        prefixes = {name[: end + 1] for end in range(2, len(name) - 1) if name[end] == "_"}
-        return {name, symbol.fixture or name} | prefixes | ({SUBCLASSES} if symbol.bases else set())
+        if symbol is None:
+            return {name}
+        words = {name, symbol.fixture or name}
+        if not self.layout.is_test_side(key.path):
+            words |= _prefixes(name)
+            if symbol.bases:
+                words.add(SUBCLASSES)
+        return words
 
-    def prepare(self, keys: list[Key]) -> None:
-        """Search for these symbols at once, and for those in their files that lead to them, as each search is slow."""
-        ahead = list(keys)
-        for key in ahead:
-            if len(ahead) < len(keys) + LOOK_AHEAD and not self.layout.is_test_side(key.path):
-                users = self.resolver.outline(key.path).words.get(key.name.rpartition(".")[2], [])
-                owner = key.name.rpartition(".")[0]
-                ahead += [
-                    own for name in (*users, owner) if name and (own := Key(key.path, name)) not in ahead[-LOOK_AHEAD:]
-                ]
+    def search_ahead(self, keys: list[Key]) -> None:
+        """Searches for these symbols and for those that are likely to be next, all at once, as each search is slow."""
+        keys_ahead = self._with_users_in_same_file(keys)
         fixtures = (symbol.fixture for key in keys if (symbol := self.resolver.symbol(key)) and symbol.fixture)
         self.search.files_with(fixtures, everywhere=True)  # a test can use one without importing anything
-        self.search.files_with(word for key in ahead for word in self.words(key))
+        self.search.files_with(word for key in keys_ahead for word in self.words_for(key))
 
-    def find(self, keys: list[Key], share: float, sparingly: bool) -> None:
-        """Fill in `uses` for these symbols, reading at most that share of what is left of the budget."""
-        searched = {key: self.words(key) for key in keys}
-        files = self.search.files_with(word for words in searched.values() for word in words)
-        candidates = {key: sorted({path for word in words for path in files[word]}) for key, words in searched.items()}
-        self._read(candidates, share, sparingly)
+    def _with_users_in_same_file(self, keys: list[Key]) -> list[Key]:
+        """The symbols, their classes, the symbols of their files that spell their names, and so on, up to a limit."""
+        queue = list(keys)
+        for key in queue:
+            if len(queue) < len(keys) + _LOOK_AHEAD and not self.layout.is_test_side(key.path):
+                names = [*self.resolver.outline(key.path).words.get(key.short_name, []), key.owner.name]
+                neighbours, recent = [Key(key.path, name) for name in names if name], queue[-_LOOK_AHEAD:]
+                queue += [neighbour for neighbour in neighbours if neighbour not in recent]
+        return queue
+
+    def find_uses(self, keys: list[Key], budget_share: float, sparingly: bool) -> None:
+        """Fills in `uses` for these symbols, reading at most that share of what is left of the resolver's budget.
+
+        With `sparingly`, a common name is followed only into the test files that are named after its module.
+        """
+        words_by_key = {key: self.words_for(key) for key in keys}
+        files = self.search.files_with(word for words in words_by_key.values() for word in words)
+        candidates = {
+            key: sorted({path for word in words for path in files[word]}) for key, words in words_by_key.items()
+        }
+        self._read_within_budget(candidates, budget_share, sparingly)
         for key, paths in candidates.items():
-            read = [path for path in paths if path in self.resolver.outlines]
-            if len(read) < len(paths) or not all(self.resolver.outline(path).parsed for path in read):
-                self.partial.add(key)
-            uses = [use for path in read for word in searched[key] for use in self.links.uses_in(path, word, key)]
-            if in_script_folder(key.path):  # nobody is handed an example's objects by accident
-                uses = [use for use in uses if use.method != "name" or dirname(use.user.path) == dirname(key.path)]
-            dearest_first = sorted(
-                [*uses, *implied_uses(self.resolver, key)], key=lambda use: (-COSTS[use.method], use.method)
-            )
-            self.uses[key] = [use for use in {use.user: use for use in dearest_first}.values() if use.user != key]
+            self._record_uses(key, words_by_key[key], paths)
 
-    def _read(self, candidates: dict[Key, list[str]], share: float, sparingly: bool) -> None:
-        """Each symbol's likeliest file first, then each one's second, until the share is spent."""
-        floor = self.resolver.budget * (1 - share) if share < 1 else 0
+    def _record_uses(self, key: Key, words: set[str], paths: list[str]) -> None:
+        read = [path for path in paths if path in self.resolver.outlines]
+        if len(read) < len(paths) or not all(self.resolver.outline(path).parsed for path in read):
+            self.incomplete.add(key)
+        uses = [use for path in read for word in words for use in self.links.uses_in(path, word, key)]
+        if in_script_folder(key.path):
+            uses = _without_distant_guesses(uses, dirname(key.path))
+        uses += implicit_uses(self.resolver, key)
+        self.uses[key] = [use for use in _cheapest_for_each_user(uses) if use.user != key]
+
+    def _read_within_budget(self, candidates: dict[Key, list[str]], budget_share: float, sparingly: bool) -> None:
+        """Reads each symbol's likeliest file, then each one's second, and so on until the share is spent."""
+        reserve = self.resolver.budget * (1 - budget_share) if budget_share < 1 else 0
+        if self.resolver.budget <= reserve:
+            return
         queue = []
-        for key, paths in candidates.items() if self.resolver.budget > floor else ():
-            unread = [path for path in paths if path not in self.resolver.outlines]
-            unread.sort(key=partial(self._closeness, key.path), reverse=True)
-            if sparingly and len(unread) > COMMON:  # it could use up the budget, and still not be followed whole
-                named = (path for path in unread if module_word(key.path).strip("_") in basename(path))
-                unread = [path for path in named if self.layout.is_test_side(path)][:2]
+        for key, paths in candidates.items():
+            unread = self._unread_likeliest_first(key, paths, sparingly)
             queue += [(rank, len(paths), path) for rank, path in enumerate(unread)]
         for _, _, path in sorted(queue):
-            if self.resolver.budget <= floor:
+            if self.resolver.budget <= reserve:
                 break
             self.resolver.outline(path)
 
-    def _closeness(self, path: str, other: str) -> float:
-        shared = commonpath([dirname(path), dirname(other)])
-        is_test = self.layout.is_test_side(other)
-        return (
-            shared.count("/") + bool(shared) + is_test * (1.5 + 2 * (module_word(path).strip("_") in basename(other)))
-        )
+    def _unread_likeliest_first(self, key: Key, paths: list[str], sparingly: bool) -> list[str]:
+        unread = [path for path in paths if path not in self.resolver.outlines]
+        unread.sort(key=partial(self._closeness, key.path), reverse=True)
+        if sparingly and len(unread) > _COMMON_NAME:  # it could use up the budget, and still not be followed whole
+            tests = [path for path in unread if is_named_after(path, key.path) and self.layout.is_test_side(path)]
+            return tests[:_FILES_FOR_A_COMMON_NAME]
+        return unread
+
+    def _closeness(self, module: str, other: str) -> float:
+        """How likely `other` is to use the module: a point for each folder that they share, and more for a test."""
+        shared = commonpath([dirname(module), dirname(other)])
+        shared_folders = shared.count("/") + 1 if shared else 0
+        if not self.layout.is_test_side(other):
+            return shared_folders
+        return shared_folders + (3.5 if is_named_after(other, module) else 1.5)
+
+
+def is_named_after(path: str, module: str) -> bool:
+    """As `tests/test_cart.py` is named after `shop/_cart.py`."""
+    return module_word(module).strip("_") in basename(path)
+
+
+def _prefixes(name: str) -> set[str]:
+    """The parts from which code could compute the name: `ship_` and `ship_by_` for `ship_by_air`."""
+    return {name[: end + 1] for end in range(2, len(name) - 1) if name[end] == "_"}
+
+
+def _without_distant_guesses(uses: list[SymbolUse], folder: str) -> list[SymbolUse]:
+    """For a script or an example: code in other folders is not handed its objects, whatever names it spells."""
+    return [use for use in uses if use.method != "name" or dirname(use.user.path) == folder]
+
+
+def _cheapest_for_each_user(uses: list[SymbolUse]) -> Iterable[SymbolUse]:
+    dearest_first = sorted(uses, key=lambda use: (-COSTS[use.method], use.method))
+    return {use.user: use for use in dearest_first}.values()

@@ -1,9 +1,18 @@
-"""Uses that no reference shows."""
+"""Uses that no reference shows, because Python, a framework or a registry makes the call.
+
+For example:
+
+    class Cart:
+        def __add__(self, other): ...       whoever uses `Cart` may run it
+
+    @app.route("/cart")
+    def show_cart(): ...                    whoever uses `app`, or imports the module, may run it
+"""
 
 from collections.abc import Iterator
 
-from redproof.languages.python.reach.links import Use
-from redproof.languages.python.reach.outline import Symbol
+from redproof.languages.python.reach.links import SymbolUse
+from redproof.languages.python.reach.outline import MAIN_BLOCK, Symbol
 from redproof.languages.python.reach.resolver import Key, Resolver
 from redproof.model.change import MODULE
 
@@ -13,6 +22,7 @@ _PROTOCOL_METHODS = frozenset(
     "close detach fileno flush isatty items keys peek read read1 readable readinto readline readlines seek seekable "
     "tell writable write writelines find_spec exec_module create_module filter utcoffset".split()
 )
+# These are known not to register what they decorate.
 _PLAIN_DECORATORS = frozenset(
     (
         "abstractmethod asynccontextmanager cache cached_property classmethod contextmanager dataclass define deleter "
@@ -21,74 +31,95 @@ _PLAIN_DECORATORS = frozenset(
 )
 
 
-def implied_uses(resolver: Resolver, key: Key) -> Iterator[Use]:
-    """The uses that name nobody: Python, a framework or a registry makes the call."""
-    symbol, module = resolver.symbol(key), Key(key.path, MODULE)
-    if symbol is None or symbol.kind in ("module", "alias") or symbol.name == "__main__":
+def implicit_uses(resolver: Resolver, key: Key) -> Iterator[SymbolUse]:
+    """The uses of a symbol that do not spell its name."""
+    symbol = resolver.symbol(key)
+    if symbol is None or symbol.kind in ("module", "alias") or symbol.name == MAIN_BLOCK:
         return
-    owner, name = Key(key.path, symbol.owner), symbol.short_name
-    decorators = [chain for chain in symbol.decorators if not _is_plain(chain)]
     if symbol.owner:
-        if name in _CONSTRUCTORS:
-            yield Use(owner, "constructor")
-        elif symbol.kind != "function":
-            yield Use(owner, "member")
-        elif _is_hook(name) or decorators or name in _PROTOCOL_METHODS or resolver.lineage(owner)[1]:
-            yield Use(owner, "implicit")
-    elif (
-        decorators
-        or _is_registered_by_a_base(resolver, key)
-        or name in ("__getattr__", "__dir__")
-        or name.startswith("pytest_")
-    ):
-        for head in (chain.partition(".")[0] for chain in decorators if "." in chain):
-            meanings = resolver.meanings(key, head)
-            yield from (Use(meaning.key, "decorator") for meaning in meanings if meaning.kind == "symbol")
-        yield Use(module, "on import")
-    elif symbol.kind == "value" and any(chain.endswith("()") for chain in symbol.refs):
-        yield Use(module, "on import")
+        yield from _uses_through_its_class(resolver, key, symbol)
+    else:
+        yield from _uses_through_its_module(resolver, key, symbol)
     yield from _dispatchers(resolver, key, symbol)
 
 
-def _dispatchers(resolver: Resolver, key: Key, symbol: Symbol) -> Iterator[Use]:
-    """Code that looks names up as it runs, as in `getattr(self, "visit_" + kind)`."""
-    family = resolver.lineage(Key(key.path, symbol.owner))[0] if symbol.owner else []
+def _uses_through_its_class(resolver: Resolver, key: Key, symbol: Symbol) -> Iterator[SymbolUse]:
+    name = symbol.short_name
+    if name in _CONSTRUCTORS:
+        yield SymbolUse(key.owner, "constructor")
+    elif symbol.kind != "function":
+        yield SymbolUse(key.owner, "member")
+    elif _is_hook_name(name) or _registering_decorators(symbol) or resolver.lineage(key.owner).foreign_bases:
+        yield SymbolUse(key.owner, "implicit")
+
+
+def _uses_through_its_module(resolver: Resolver, key: Key, symbol: Symbol) -> Iterator[SymbolUse]:
+    decorators = _registering_decorators(symbol)
+    for registry in (chain.partition(".")[0] for chain in decorators if "." in chain):  # the `app` of `@app.route`
+        for meaning in resolver.meanings(key, registry):
+            if meaning.kind == "symbol":
+                yield SymbolUse(meaning.key, "decorator")
+    is_registered = bool(decorators) or _is_registered_by_a_base(resolver, key, symbol)
+    if is_registered or _is_module_hook(symbol.name) or _is_computed_on_import(symbol):
+        yield SymbolUse(Key(key.path, MODULE), "on import")
+
+
+def _dispatchers(resolver: Resolver, key: Key, symbol: Symbol) -> Iterator[SymbolUse]:
+    """Code that looks names up as it runs, as in `getattr(self, "visit_" + kind)` or `globals()[name]`.
+
+    Only the symbol's own file and those of its base classes are searched.
+    """
+    family = resolver.lineage(key.owner).classes if symbol.owner else []
+    name = symbol.short_name
+    lookups = [f"{name[:end]}*" for end in range(len(name))]  # `*`, `v*`, `vi*` and so on
+    if not symbol.owner:
+        lookups.append("globals")
     for path in dict.fromkeys([key.path, *(cls.path for cls in family)]):
-        words = resolver.outline(path).words
-        patterns = [f"{symbol.short_name[:end]}*" for end in range(len(symbol.short_name))]
-        for pattern in filter(words.__contains__, [*patterns, "globals"]):
-            for user in words[pattern]:
-                refs = resolver.outline(path).symbols[user].refs
-                on_self = f"self.{pattern}" in refs or f"self.{pattern}()" in refs
-                in_family = on_self and Key(path, user.rpartition(".")[0]) in family
-                is_hook = user.endswith(("__getattr__", "__init_subclass__"))  # these fetch, and do not call
-                if (in_family or pattern != "*") and (pattern != "globals" or not symbol.owner) and not is_hook:
-                    yield Use(Key(path, user), "implicit")
+        outline = resolver.outline(path)
+        for lookup in filter(outline.words.__contains__, lookups):
+            for user_name in outline.words[lookup]:
+                user = Key(path, user_name)
+                if _may_dispatch(user, outline.symbols[user_name], lookup, family):
+                    yield SymbolUse(user, "implicit")
 
 
-def is_special(name: str) -> bool:
-    return name.startswith("__") and name.endswith("__")
-
-
-def _is_hook(name: str) -> bool:
-    """Also `_missing_` and `_repr_html_`: libraries spell the names that they call in this way."""
-    return name.startswith("_") and name.endswith("_")
-
-
-def _is_registered_by_a_base(resolver: Resolver, cls: Key) -> bool:
-    """`__init_subclass__` and a metaclass are handed each class that derives from theirs."""
-    symbol = resolver.symbol(cls)
-    if not symbol or symbol.kind != "class":
+def _may_dispatch(user: Key, user_symbol: Symbol, lookup: str, family: list[Key]) -> bool:
+    if user.name.endswith(("__getattr__", "__init_subclass__")):  # these fetch, and do not call
         return False
-    symbols = filter(None, map(resolver.symbol, resolver.lineage(cls)[0]))
-    has_metaclass = any(own.has_metaclass for own in symbols)
-    return has_metaclass or bool(resolver.member(cls, "__init_subclass__", inherited_only=True))
+    if lookup != "*":
+        return True
+    # A name without any known prefix could be anything. It counts only on `self`, in the symbol's class or a base.
+    is_on_self = "self.*" in user_symbol.refs or "self.*()" in user_symbol.refs
+    return is_on_self and user.owner in family
 
 
-def _is_plain(decorator: str) -> bool:
-    """Whether it is known not to register what it decorates."""
-    return (
-        decorator.removesuffix("()").rpartition(".")[2] in _PLAIN_DECORATORS
-        or "pytest" in decorator
-        or "fixture" in decorator
-    )
+def _is_hook_name(name: str) -> bool:
+    """Whether Python or a library calls a method of that name, such as `__add__`, `_repr_html_` or `write`."""
+    return (name.startswith("_") and name.endswith("_")) or name in _PROTOCOL_METHODS
+
+
+def _is_module_hook(name: str) -> bool:
+    return name in ("__getattr__", "__dir__") or name.startswith("pytest_")
+
+
+def _is_computed_on_import(symbol: Symbol) -> bool:
+    """As `RATES = load_rates()` is."""
+    return symbol.kind == "value" and any(chain.endswith("()") for chain in symbol.refs)
+
+
+def _is_registered_by_a_base(resolver: Resolver, key: Key, symbol: Symbol) -> bool:
+    """Whether it is a class that is handed to a metaclass, or to a base's `__init_subclass__`."""
+    if symbol.kind != "class":
+        return False
+    classes = filter(None, map(resolver.symbol, resolver.lineage(key).classes))
+    has_metaclass = any(cls.has_metaclass for cls in classes)
+    return has_metaclass or bool(resolver.member(key, "__init_subclass__", inherited_only=True))
+
+
+def _registering_decorators(symbol: Symbol) -> list[str]:
+    """The decorators that may store the symbol somewhere, to be called later."""
+    return [chain for chain in symbol.decorators if not _is_plain_decorator(chain)]
+
+
+def _is_plain_decorator(chain: str) -> bool:
+    return chain.removesuffix("()").rpartition(".")[2] in _PLAIN_DECORATORS or "pytest" in chain or "fixture" in chain

@@ -1,32 +1,35 @@
-"""Collecting the chains and strings in a piece of code."""
+"""Collects the chains and strings in a piece of code. `outline` explains chains.
+
+    cart = Cart()
+    cart.add("pear", count=2)
+
+This code has the chains `Cart()` and `cart.add()`, the string "pear" and the keyword `count`. In a function, a variable
+gives way to its value, so the second chain is stored as `Cart().add()`.
+"""
 
 import ast
 from collections.abc import Iterable
 
 from redproof.languages.python.reach.outline import Symbol
-from redproof.languages.python.syntax.module import (
-    Definition,
-    Import,
-    imported_name,
-    is_docstring,
-    last_name,
-)
+from redproof.languages.python.syntax.module import Definition, Import, imported_name, is_docstring, last_name
 
-LONGEST_STRING = 2000
+_LONGEST_STRING = 2000
+_MOST_EXPANSIONS = 3  # how far a variable is followed through other variables
 _SKIPPED_FIELDS = frozenset({"ctx", "annotation", "returns", "type_params", "op", "ops", "type_comment"})
 _LITERALS = ast.Constant | ast.JoinedStr | ast.List | ast.Dict | ast.Set | ast.Tuple | ast.ListComp | ast.DictComp
+_MAY_BIND_OR_RETURN = ast.stmt | ast.arg | ast.withitem | ast.Yield
 
 
-class References:
-    """Collects the chains and strings in some code."""
+class ReferenceCollector:
+    """Visits code and notes what it refers to. Imports that it meets are added to `imports`, the outline's table."""
 
     def __init__(self, imports: dict[str, list[str]]) -> None:
         self.imports = imports
         self.chains: set[str] = set()
         self.strings: list[str] = []
         self.keywords: set[str] = set()
-        self.variables: dict[str, set[str]] = {}
-        self.results: list[str] = []
+        self.variables: dict[str, set[str]] = {}  # the chains that each variable is given
+        self.results: list[str] = []  # the chains that are returned or yielded
 
     def visit_all(self, nodes: Iterable[object]) -> None:
         for node in nodes:
@@ -34,50 +37,46 @@ class References:
                 self.visit(node)
 
     def visit(self, node: ast.AST) -> str:
-        """Notes the node's references, and returns its own chain."""
+        """Notes the node's references, and returns its own chain: "" for a literal, "?" for a value of unknown type."""
         chain = self._chain(node)
         if chain not in ("?", ""):
             self.chains.add(chain)
         return chain
 
     def _chain(self, node: ast.AST) -> str:
+        """Like `visit`, but does not note the node's own chain, which may be only the start of a longer one."""
         if type(node) is ast.Name:
             if type(node.ctx) is ast.Store:
                 self.variables.setdefault(node.id, set()).add("?")
                 return ""
             return node.id
         if type(node) is ast.Constant:
-            if type(node.value) is str and len(node.value) <= LONGEST_STRING:
+            if type(node.value) is str and len(node.value) <= _LONGEST_STRING:
                 self.strings.append(node.value)
             return ""
         if type(node) is ast.Attribute:
             receiver = self._chain(node.value)
-            return receiver and f"{receiver}.{node.attr}"
+            return f"{receiver}.{node.attr}" if receiver else ""
         if type(node) is ast.Call:
-            return self._call(node)
+            return self._chain_of_call(node)
         if type(node) is ast.Await:
             return self._chain(node.value)
-        if not isinstance(node, ast.stmt | ast.arg | ast.withitem | ast.Yield) or not self._statement(node):
-            for field in node._fields:
-                if field not in _SKIPPED_FIELDS:
-                    value = getattr(node, field, None)
-                    self.visit_all(value if type(value) is list else (value,))
+        if not (isinstance(node, _MAY_BIND_OR_RETURN) and self._note_statement(node)):
+            self.visit_all(_children(node))
         return "" if isinstance(node, _LITERALS) else "?"
 
-    def _call(self, node: ast.Call) -> str:
+    def _chain_of_call(self, node: ast.Call) -> str:
         callee = self._chain(node.func)
         self.visit_all(node.args)
         self.visit_all(keyword.value for keyword in node.keywords)
         self.keywords.update(keyword.arg or "" for keyword in node.keywords)
         if callee == "getattr" and len(node.args) > 1:
-            texts = (part.value for part in ast.walk(node.args[1]) if isinstance(part, ast.Constant))
-            start = next((str(text) for text in texts), "").partition("%")[0].partition("{")[0]
-            name = (start if start.isidentifier() else "") + "*" * (not isinstance(node.args[1], ast.Constant))
-            return f"{self._chain(node.args[0]) or '?'}.{name}"
+            receiver = self._chain(node.args[0]) or "?"
+            return f"{receiver}.{_looked_up_name(node.args[1])}"
         return f"{callee}()" if callee else "?"
 
-    def _statement(self, node: ast.AST) -> bool:
-        """Notes what a statement says of variables. True if nothing in it is left to visit."""
+    def _note_statement(self, node: ast.AST) -> bool:
+        """Notes what a statement binds or returns. True if nothing in it is left to visit."""
         if isinstance(node, ast.Assign) and len(node.targets) == 1 and isinstance(node.targets[0], ast.Name):
             self.variables.setdefault(node.targets[0].id, set()).add(self.visit(node.value))
         elif isinstance(node, ast.Return | ast.Yield) and node.value:
@@ -94,25 +93,48 @@ class References:
         return True
 
     def expanded(self, chain: str, depth: int = 0) -> str:
-        """The chain with its variable, if it starts with one, replaced by what that was given."""
+        """The chain with its leading variable replaced by its value, or by `?` if the variable has several."""
         head = chain.partition(".")[0].partition("(")[0]
         values = self.variables.get(head)
         if values is None:
             return chain
-        value = next(iter(values)) if len(values) == 1 and depth < 3 else "?"
+        value = next(iter(values)) if len(values) == 1 and depth < _MOST_EXPANSIONS else "?"
         if value not in ("self", "?", "") and not value.startswith("@"):
             value = self.expanded(value, depth + 1)
-        return value and value + chain[len(head) :]
+        return value + chain[len(head) :] if value else ""
 
-    def fill(self, symbol: Symbol, local: bool) -> None:
-        chains = {self.expanded(chain) for chain in self.chains} if local else self.chains
+    def add_to(self, symbol: Symbol, expand_variables: bool = False) -> None:
+        """Adds what has been collected to a symbol. Only a function's variables are expanded; others are symbols."""
+        chains = {self.expanded(chain) for chain in self.chains} if expand_variables else self.chains
         symbol.refs = sorted({*symbol.refs, *chains} - {"", "?", "?()", "self"})
         symbol.keywords += " ".join(sorted(self.keywords))
         symbol.strings += "".join(f"\0{text}" for text in dict.fromkeys(self.strings))
 
 
+def _children(node: ast.AST) -> list[object]:
+    """The values of a node's fields, without annotations: those name types, and run none of their code."""
+    children: list[object] = []
+    for field in node._fields:
+        if field not in _SKIPPED_FIELDS:
+            value = getattr(node, field, None)
+            if type(value) is list:
+                children += value
+            else:
+                children.append(value)
+    return children
+
+
+def _looked_up_name(argument: ast.expr) -> str:
+    """The name that `getattr` is asked for: `total` for "total", `visit_*` for "visit_%s" % kind, `*` for `name`."""
+    texts = (str(part.value) for part in ast.walk(argument) if isinstance(part, ast.Constant))
+    prefix = next(texts, "").partition("%")[0].partition("{")[0]
+    if not prefix.isidentifier():
+        prefix = ""
+    return prefix if isinstance(argument, ast.Constant) else f"{prefix}*"
+
+
 def instance_of(annotation: ast.expr | None) -> str:
-    """The chain of an instance of the one class that an annotation names, else ""."""
+    """The chain `Cart()` for the annotation `Cart`, `"Cart"`, `Cart | None` or `Optional[Cart]`; else ""."""
     if isinstance(annotation, ast.BinOp) and isinstance(annotation.right, ast.Constant):
         annotation = annotation.left
     if isinstance(annotation, ast.Subscript) and last_name(annotation) == "Optional":
@@ -125,9 +147,9 @@ def instance_of(annotation: ast.expr | None) -> str:
 def _add_import(imports: dict[str, list[str]], node: ast.Import | ast.ImportFrom) -> None:
     for alias in node.names:
         if isinstance(node, ast.ImportFrom):
-            module = "." * node.level + (node.module or "")
+            module = node.level * "." + (node.module or "")
             entries = {imported_name(alias): module if alias.name == "*" else f"{module}:{alias.name}"}
-        else:  # `import a.b` binds `a`, and loads `a.b`
+        else:  # `import a.b` binds `a`. It also loads `a.b`, which is noted under "(a.b)", a name that no code can use.
             entries = {
                 f"({alias.name})": alias.name,
                 imported_name(alias): alias.name if alias.asname else imported_name(alias),

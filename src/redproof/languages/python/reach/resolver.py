@@ -1,29 +1,35 @@
-"""What a reference means, through imports, re-exports, aliases, base classes and fixtures."""
+"""What a chain means, through imports, re-exports, aliases, base classes and fixtures.
+
+A chain is resolved step by step. In a test file with `import shop`:
+
+    shop                    the module      shop/__init__.py
+    shop.Cart               the symbol      shop/cart.py::Cart, which the package re-exports
+    shop.Cart()             an instance of  shop/cart.py::Cart
+    shop.Cart().total       the symbol      shop/base.py::Basket.total, which `Cart` inherits
+
+Each answer is a list, because a name can be bound in several ways, as under `try` and `except ImportError`.
+"""
 
 import builtins
-import sys
-from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property
-from posixpath import dirname, join
+from posixpath import join
 from typing import Literal, NamedTuple
 
-import msgspec
-
-from redproof.languages.python.cache_key import analysis_version
 from redproof.languages.python.layout import Layout
-from redproof.languages.python.reach.build_outline import outline_of
+from redproof.languages.python.reach.find_module import ModuleFinder
 from redproof.languages.python.reach.outline import Outline, Symbol
-from redproof.languages.python.syntax.module import parse, qualify
-from redproof.model.errors import TooLarge
+from redproof.languages.python.reach.outline_cache import load_outline
+from redproof.languages.python.syntax.module import qualify
 from redproof.project.paths import ancestors
-from redproof.storage.cache import Cache, digest
+from redproof.storage.cache import Cache
 
-_DECODER = msgspec.msgpack.Decoder(Outline)
+# Bases that are known not to call the methods of their subclasses.
 _INERT_BASES = frozenset(["ABC", "Enum", "Exception", "Generic", "NamedTuple", "TypedDict", "Warning", "object"])
 
 
 class Key(NamedTuple):
+    """Identifies a symbol by its file and its qualified name, such as `shop/cart.py` and `Cart.total`."""
+
     path: str
     name: str
 
@@ -31,9 +37,31 @@ class Key(NamedTuple):
     def id(self) -> str:
         return f"{self.path}::{self.name}"
 
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def is_member(self) -> bool:
+        """Whether it lies in a class."""
+        return "." in self.name
+
+    @property
+    def owner(self) -> "Key":
+        """The class that holds it. At the top level, the name is ""."""
+        return Key(self.path, self.name.rpartition(".")[0])
+
 
 class Meaning(NamedTuple):
-    """A `module` has a file, or a folder, as its path. An `instance` is one of that class or of a subclass."""
+    """One thing that a chain can stand for.
+
+    module      the file, or the folder of a namespace package, at `key.path`
+    symbol      the symbol `key`, which need not exist: a removed name still has users
+    instance    an object of the class `key`, or of a subclass
+    super       `super()` in the class `key`
+    unknown     anything at all
+    outside     something that is not in the repository: a builtin, a literal or a library's
+    """
 
     kind: Literal["module", "symbol", "instance", "super", "unknown", "outside"]
     key: Key = Key("", "")
@@ -42,41 +70,39 @@ class Meaning(NamedTuple):
 UNKNOWN, OUTSIDE = Meaning("unknown"), Meaning("outside")
 
 
+class Lineage(NamedTuple):
+    """What a class derives from."""
+
+    classes: list[Key]  # the class itself, then its bases in the repository, nearest first
+    foreign_bases: list[str]  # the names of its bases from libraries, which may call its methods
+
+
 class Resolver:
-    """Reads files only as they are needed. Past `budget` bytes, what lies in an unread file is unknown."""
+    """Resolves chains in one tree, and reads files only as they are needed.
+
+    Once `budget` bytes of source have been read, the names in any unread file are unknown. `removed` has the files
+    that the tree lacks, and whose importers are sought.
+    """
 
     def __init__(
         self, layout: Layout, cache: Cache, budget: float = float("inf"), removed: Collection[str] = ()
     ) -> None:
         self.layout, self.cache, self.budget = layout, cache, budget
-        self.removed = frozenset(removed)  # files that the tree lacks, and whose importers are sought
-        self.outlines: dict[str, Outline] = {}
+        self.modules = ModuleFinder(layout, removed)
+        self.outlines: dict[str, Outline] = {}  # of the files that have been read
         self._meanings: dict[tuple[str, str, str], list[Meaning]] = {}
-        self._lineages: dict[Key, tuple[list[Key], list[str]]] = {}
-        self._modules: dict[tuple[str, str], str | None] = {}
+        self._receivers: dict[tuple[str, str, str], list[Meaning]] = {}
+        self._lineages: dict[Key, Lineage] = {}
         self._globals: dict[tuple[str, str], list[Meaning]] = {}
 
+    # Files
+
     def outline(self, path: str) -> Outline:
+        """A file's outline. This reads the file even past the budget, so ask `can_read` first where that matters."""
         if path not in self.outlines:
-            entry = self.layout.tree.entries.get(path)
-            self.outlines[path] = self._load(path, entry.oid) if entry else outline_of(parse(b""), 0)
+            self.outlines[path] = load_outline(self.layout.tree, path, self.cache)
             self.budget -= self.outlines[path].size
         return self.outlines[path]
-
-    def _load(self, path: str, oid: str) -> Outline:
-        key = digest("outline", analysis_version(), oid)
-        try:
-            return _DECODER.decode(self.cache.load(key) or b"")
-        except (msgspec.MsgspecError, UnicodeError):
-            try:
-                content = self.layout.tree.read(path) or b""
-            except TooLarge:  # like any file that cannot be parsed, it makes reach unknown
-                return outline_of(None, 0)
-            outline = outline_of(parse(content), len(content))
-        for symbol in outline.symbols.values():
-            symbol.strings = symbol.strings.encode(errors="replace").decode()  # lone surrogates
-        self.cache.store(key, msgspec.msgpack.encode(outline))
-        return outline
 
     def can_read(self, path: str) -> bool:
         return path in self.outlines or self.budget > 0
@@ -84,61 +110,18 @@ class Resolver:
     def symbol(self, key: Key) -> Symbol | None:
         return self.outline(key.path).symbols.get(key.name)
 
-    @cached_property
-    def _by_last_name(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in (*self.layout.python_files, *sorted(self.removed)):
-            place = path.removesuffix(".py").removesuffix("/__init__")
-            found[place.rpartition("/")[2]].append(place)
-        return found
-
-    def _module_at(self, place: str) -> str | None:
-        files = (join(place, "__init__.py"), f"{place}.py")
-        return next(
-            (path for path in files if path in self.layout.tree or path in self.removed),
-            place if self.layout.python_files_in(place) else None,
-        )
-
-    def module(self, importer: str, name: str) -> str | None:
-        """The file (or, for a namespace package, the folder) that an import in `importer` loads."""
-        memo = (dirname(importer), name)
-        if memo not in self._modules:
-            self._modules[memo] = self._find_module(importer, name)
-        return self._modules[memo]
-
-    def _find_module(self, importer: str, name: str) -> str | None:
-        relative = name.lstrip(".").replace(".", "/")
-        above = list(ancestors(importer))
-        if dots := len(name) - len(name.lstrip(".")):
-            return self._module_at(join(above[dots - 1], relative).rstrip("/")) if dots <= len(above) else None
-        top = relative.partition("/")[0]
-        roots = [folder for folder in above if not self.layout.is_package(folder)]
-        roots += self.layout.import_roots(self.layout.project_of(importer))
-        if top not in sys.stdlib_module_names:  # a sibling project, or a folder that is put on the path
-            places = self._by_last_name.get(top, ())
-            roots += [dirname(place) for place in places if not self.layout.is_package(dirname(place))]
-            roots += [root for project in self.layout.projects for root in self.layout.import_roots(project)]
-        found = [module for root in roots if (module := self._module_at(join(root, relative)))]
-        files = [module for module in found if module.endswith(".py")]
-        return next(iter(files or found), None) or self._renamed_package(top, relative)
-
-    def _renamed_package(self, top: str, relative: str) -> str | None:
-        """A package named as its project, which lives in a folder such as `lib`."""
-        for project in self.layout.projects:
-            folders = [folder for name in ("src", "lib") if self.layout.is_package(folder := join(project, name))]
-            if folders and (self.layout.project_name(project) or "").replace("-", "_") == top:
-                return self._module_at(folders[0] + relative[len(top) :])
-        return None
+    # Global names and imports
 
     def imported(self, path: str, target: str) -> list[Meaning]:
-        name, _, attribute = target.partition(":")
-        module = self.module(path, name)
+        """What the file gets by importing `target`, which is `module` or `module:attribute`."""
+        module_name, _, attribute = target.partition(":")
+        module = self.modules.find(path, module_name)
         if module is None:
             return [OUTSIDE]
-        start = Meaning("module", Key(module, ""))
-        return self.attribute(start, attribute) if attribute else [start]
+        return self._module_attribute(module, attribute) if attribute else [Meaning("module", Key(module, ""))]
 
     def global_name(self, path: str, name: str) -> list[Meaning]:
+        """What a name stands for at the top level of a file. Empty if the file neither defines nor imports it."""
         if (path, name) not in self._globals:
             self._globals[path, name] = []  # imports can go in circles
             self._globals[path, name] = list(dict.fromkeys(self._find_global(path, name)))
@@ -154,119 +137,163 @@ class Resolver:
         for target in outline.imports.get(name, ()):
             yield from self.imported(path, target)
         if name not in outline.symbols and name not in outline.imports:
-            # A name that no file defines any more still leads to the module that it was taken from.
-            for module in filter(None, (self.module(path, star) for star in outline.imports.get("*", ()))):
-                yield from self.global_name(module, name)
+            for star_import in outline.imports.get("*", ()):
+                if module := self.modules.find(path, star_import):
+                    yield from self.global_name(module, name)
 
-    def attribute(self, of: Meaning, name: str) -> list[Meaning]:
-        if of.kind == "module":
-            path = of.key.path
-            is_package = not path.endswith(".py") or path.endswith("__init__.py")
-            inner = self._module_at(join(path.removesuffix("__init__.py").rstrip("/"), name)) if is_package else None
-            found = self.global_name(path, name) if path.endswith(".py") else []
-            if inner:
-                return [*found, Meaning("module", Key(inner, ""))]
-            lazy = path.endswith(".py") and self.can_read(path) and "__getattr__" in self.outline(path).symbols
-            return found or [Meaning("symbol", Key(path, name)), *[UNKNOWN] * lazy]
-        if of.kind in ("instance", "super"):
-            member = self.member(of.key, name, inherited_only=of.kind == "super")
-            return [Meaning("symbol", member) if member else UNKNOWN]
-        return [of]
+    def _module_attribute(self, module: str, name: str) -> list[Meaning]:
+        """What `module.name` stands for: one of the module's globals, or a submodule."""
+        is_file = module.endswith(".py")
+        meanings = self.global_name(module, name) if is_file else []
+        if not is_file or module.endswith("__init__.py"):
+            folder = module.removesuffix("__init__.py").rstrip("/")
+            if submodule := self.modules.module_at(join(folder, name)):
+                return [*meanings, Meaning("module", Key(submodule, ""))]
+        if meanings:
+            return meanings
+        # A name that no file defines any more still leads to the module that it was taken from.
+        missing = Meaning("symbol", Key(module, name))
+        has_lazy_names = is_file and self.can_read(module) and "__getattr__" in self.outline(module).symbols
+        return [missing, UNKNOWN] if has_lazy_names else [missing]
 
-    def receivers(self, meanings: list[Meaning]) -> list[Meaning]:
-        """What attributes are looked up on: a class for itself, and a value for what it was given."""
-        found = []
-        for meaning in meanings:
-            symbol = self.symbol(meaning.key) if meaning.kind == "symbol" else None
-            if symbol is None:
-                found.append(UNKNOWN if meaning.kind == "symbol" else meaning)
-            elif symbol.kind == "class":
-                found.append(Meaning("instance", meaning.key))
-            elif symbol.kind == "value" or "property" in symbol.decorators:
-                found += self._result(meaning.key, symbol)
-            elif symbol.kind != "alias":
-                found.append(UNKNOWN)
-        return found
-
-    def _result(self, key: Key, symbol: Symbol) -> list[Meaning]:
-        inner = self.receivers_of(key, symbol.value) if symbol.value else [OUTSIDE]
-        return inner or [UNKNOWN]
-
-    def receivers_of(self, within: Key, chain: str) -> list[Meaning]:
-        memo = (within.path, within.name.rpartition(".")[0], f"{chain}.")
-        if memo not in self._meanings:
-            self._meanings[memo] = [UNKNOWN]  # values can refer to each other
-            self._meanings[memo] = self.receivers(self.meanings(within, chain))
-        return self._meanings[memo]
+    # Chains
 
     def meanings(self, within: Key, chain: str) -> list[Meaning]:
         """What a chain can mean in the code of the symbol `within`."""
         scope = within.name.rpartition(".")[0]
         memo = (within.path, scope, chain)
         if memo not in self._meanings:
-            self._meanings[memo] = [UNKNOWN]
+            self._meanings[memo] = [UNKNOWN]  # values can refer to each other
             self._meanings[memo] = list(dict.fromkeys(self._find_meanings(within, scope, chain)))
         return self._meanings[memo]
 
     def _find_meanings(self, within: Key, scope: str, chain: str) -> Iterator[Meaning]:
-        receiver, dot, name = chain.rpartition(".")
-        if chain in ("self", "super()"):
-            yield Meaning("instance" if chain == "self" else "super", Key(within.path, scope)) if scope else UNKNOWN
+        """Resolves the chain's last step, given what the steps before it mean."""
+        receiver_chain, dot, name = chain.rpartition(".")
+        if chain == "self":
+            yield Meaning("instance", Key(within.path, scope)) if scope else UNKNOWN
+        elif chain == "super()":
+            yield Meaning("super", Key(within.path, scope)) if scope else UNKNOWN
         elif chain.endswith("()"):
             for callee in self.meanings(within, chain[:-2]):
-                yield from self._called(callee)
+                yield from self._result_of_calling(callee)
         elif dot:
-            for of in self.receivers_of(within, receiver):
-                yield from self.attribute(of, name)
+            for receiver in self.receivers_of(within, receiver_chain):
+                yield from self._attribute(receiver, name)
         elif chain.startswith("@"):
-            fixture = self.fixture(within, chain[1:]) if self.layout.is_test_side(within.path) else None
-            yield from self._called(Meaning("symbol", fixture)) if fixture else [UNKNOWN]
+            yield from self._parameter(within, chain[1:])
         else:
-            if scope and qualify(scope, chain) in self.outline(within.path).symbols:
-                yield Meaning("symbol", Key(within.path, qualify(scope, chain)))
-            outer = self.global_name(within.path, chain) if chain != "?" else [UNKNOWN]
-            yield from outer or [OUTSIDE if hasattr(builtins, chain) else Meaning("symbol", Key(within.path, chain))]
+            yield from self._bare_name(within.path, scope, chain)
 
-    def _called(self, callee: Meaning) -> list[Meaning]:
+    def _bare_name(self, path: str, scope: str, name: str) -> Iterator[Meaning]:
+        """A name in the enclosing class, a global or a builtin. Failing those, a global that has been removed."""
+        if scope and qualify(scope, name) in self.outline(path).symbols:
+            yield Meaning("symbol", Key(path, qualify(scope, name)))
+        if name == "?":
+            yield UNKNOWN
+        elif meanings := self.global_name(path, name):
+            yield from meanings
+        else:
+            yield OUTSIDE if hasattr(builtins, name) else Meaning("symbol", Key(path, name))
+
+    def _parameter(self, within: Key, name: str) -> list[Meaning]:
+        """In test code, a parameter is what the fixture of that name returns."""
+        fixture = self.nearest_fixture(within, name) if self.layout.is_test_side(within.path) else None
+        return self._result_of_calling(Meaning("symbol", fixture)) if fixture else [UNKNOWN]
+
+    def _attribute(self, receiver: Meaning, name: str) -> list[Meaning]:
+        if receiver.kind == "module":
+            return self._module_attribute(receiver.key.path, name)
+        if receiver.kind in ("instance", "super"):
+            member = self.member(receiver.key, name, inherited_only=receiver.kind == "super")
+            return [Meaning("symbol", member) if member else UNKNOWN]
+        return [receiver]
+
+    def _result_of_calling(self, callee: Meaning) -> list[Meaning]:
         symbol = self.symbol(callee.key) if callee.kind == "symbol" else None
-        if symbol and symbol.kind == "alias":
-            return []
-        if symbol and symbol.kind == "class":
+        if symbol is None:
+            return [UNKNOWN]
+        if symbol.kind == "alias":
+            return []  # what it is an alias of is among the callees too
+        if symbol.kind == "class":
             return [Meaning("instance", callee.key)]
-        if symbol and symbol.kind == "function" and (symbol.fixture or not symbol.decorators):
-            return [UNKNOWN if result == OUTSIDE else result for result in self._result(callee.key, symbol)]
+        if symbol.kind == "function" and (symbol.fixture or not symbol.decorators):  # a decorator can return anything
+            return [UNKNOWN if result == OUTSIDE else result for result in self._value_of(callee.key, symbol)]
         return [UNKNOWN]
 
-    def fixture(self, within: Key, name: str) -> Key | None:
-        """The nearest fixture of that name, if the file or a conftest.py above it defines one."""
+    def receivers_of(self, within: Key, chain: str) -> list[Meaning]:
+        """Where the `x` of `chain.x` is looked up: in a module, or on an instance of a class.
+
+        A class counts as an instance of itself. A variable or a property counts as the value that it gives.
+        """
+        memo = (within.path, within.name.rpartition(".")[0], chain)
+        if memo not in self._receivers:
+            self._receivers[memo] = [UNKNOWN]  # values can refer to each other
+            self._receivers[memo] = self._as_receivers(self.meanings(within, chain))
+        return self._receivers[memo]
+
+    def _as_receivers(self, meanings: list[Meaning]) -> list[Meaning]:
+        receivers = []
+        for meaning in meanings:
+            if meaning.kind != "symbol":
+                receivers.append(meaning)
+            elif (symbol := self.symbol(meaning.key)) is None:
+                receivers.append(UNKNOWN)
+            elif symbol.kind == "class":
+                receivers.append(Meaning("instance", meaning.key))
+            elif symbol.kind == "value" or "property" in symbol.decorators:
+                receivers += self._value_of(meaning.key, symbol)
+            elif symbol.kind != "alias":
+                receivers.append(UNKNOWN)
+        return receivers
+
+    def _value_of(self, key: Key, symbol: Symbol) -> list[Meaning]:
+        """What a variable holds or a function returns."""
+        if not symbol.value:
+            return [OUTSIDE]  # a literal
+        return self.receivers_of(key, symbol.value) or [UNKNOWN]
+
+    def nearest_fixture(self, within: Key, name: str) -> Key | None:
+        """The fixture of that name in the same class, the same file, or the nearest conftest.py that has one."""
         conftests = (join(folder, "conftest.py") for folder in ancestors(within.path))
-        scope = within.name.rpartition(".")[0]
-        places = [Key(within.path, qualify(scope, name)), Key(within.path, name)]
-        for key in places + [Key(path, name) for path in conftests if path in self.layout.tree]:
-            symbol = self.symbol(key)
-            if symbol and symbol.fixture == name and key != within:
-                return key
+        candidates = [Key(within.path, qualify(within.owner.name, name)), Key(within.path, name)]
+        candidates += [Key(path, name) for path in conftests if path in self.layout.tree]
+        for candidate in candidates:
+            symbol = self.symbol(candidate)
+            if symbol and symbol.fixture == name and candidate != within:  # a fixture can ask for one that it overrides
+                return candidate
         return None
 
-    def lineage(self, cls: Key) -> tuple[list[Key], list[str]]:
-        """A class and its bases in the repository, nearest first, and the names of the other bases that matter."""
+    # Classes
+
+    def lineage(self, cls: Key) -> Lineage:
         if cls not in self._lineages:
-            own, foreign = self._lineages[cls] = [cls], []
+            lineage = self._lineages[cls] = Lineage([cls], [])  # stored before it is filled: bases can go in circles
             symbol = self.symbol(cls)
             for chain in symbol.bases if symbol else ():
-                bases = [
-                    base.key for base in self.receivers_of(cls, chain) if base.kind == "instance" and base.key != cls
-                ]
-                name = chain.rpartition(".")[2]
-                if not bases and name not in _INERT_BASES and not name.endswith(("Error", "Warning")):
-                    foreign.append(name)
-                for inherited, names in map(self.lineage, bases):
-                    own[:] = [key for key in own if key not in inherited or key == cls] + [
-                        key for key in inherited if key != cls
-                    ]
-                    foreign += list(names)
+                self._add_base(lineage, cls, chain)
         return self._lineages[cls]
 
+    def _add_base(self, lineage: Lineage, cls: Key, chain: str) -> None:
+        bases = [base.key for base in self.receivers_of(cls, chain) if base.kind == "instance" and base.key != cls]
+        name = chain.rpartition(".")[2]
+        if not bases and not _is_inert_base(name):
+            lineage.foreign_bases.append(name)
+        for inherited in map(self.lineage, bases):
+            # A class that two bases share moves behind both, as in Python's method resolution order.
+            further = [key for key in inherited.classes if key != cls]
+            lineage.classes[:] = [key for key in lineage.classes if key not in further] + further
+            lineage.foreign_bases.extend(inherited.foreign_bases)
+
     def member(self, cls: Key, name: str, inherited_only: bool = False) -> Key | None:
-        keys = (Key(owner.path, f"{owner.name}.{name}") for owner in self.lineage(cls)[0][inherited_only:])
-        return next(filter(self.symbol, keys), None)
+        """The method or attribute of that name that the class defines or inherits."""
+        classes = self.lineage(cls).classes
+        for owner in classes[1:] if inherited_only else classes:
+            candidate = Key(owner.path, f"{owner.name}.{name}")
+            if self.symbol(candidate):
+                return candidate
+        return None
+
+
+def _is_inert_base(name: str) -> bool:
+    return name in _INERT_BASES or name.endswith(("Error", "Warning"))

@@ -1,4 +1,8 @@
-"""Doctests are tests that live in product files, so the old side needs the head's examples in the base's code."""
+"""Compares the examples in docstrings, and copies them from one version of a file to another.
+
+Doctests are tests that live in product files. If a change fixes `total` and adds `>>> total([])` to its docstring,
+the old side needs the base's code with the head's example. Prose around the examples is no part of a test.
+"""
 
 import ast
 import copy
@@ -7,40 +11,49 @@ import re
 from redproof.languages.python.syntax.module import Definition, Module, is_docstring
 from redproof.languages.python.syntax.unparse import editable, render
 
-_EXAMPLE = re.compile(r"^[ \t]*>>>.*(?:\n.*\S.*)*", re.MULTILINE)
-
-
-def _documented(module: Module) -> dict[str, Definition | ast.Module]:
-    named = {name: nodes[0] for group in (module.functions, module.classes) for name, nodes in group.items()}
-    return {"": module.tree, **named}
+_EXAMPLE = re.compile(r"^[ \t]*>>>.*(?:\n.*\S.*)*", re.MULTILINE)  # from a prompt to the next blank line
 
 
 def examples_in(text: str) -> list[str]:
     return _EXAMPLE.findall(text)
 
 
-def _examples(node: Definition | ast.Module | None) -> list[str]:
-    return examples_in(ast.get_docstring(node) or "") if node else []
+def has_examples(module: Module, name: str) -> bool:
+    """Whether the docstring of that definition has any. "" names the module."""
+    return bool(_examples_of(_definitions(module).get(name)))
 
 
 def changed_examples(old: Module, new: Module) -> list[str]:
-    """The definitions of `new` whose examples differ from those in `old`; "" is the module."""
-    before = _documented(old)
-    return [name for name, node in _documented(new).items() if _examples(node) not in ([], _examples(before.get(name)))]
+    """The definitions of `new` that have examples, and other ones than in `old`. "" names the module."""
+    old_definitions = _definitions(old)
+    return [
+        name
+        for name, node in _definitions(new).items()
+        if (examples := _examples_of(node)) and examples != _examples_of(old_definitions.get(name))
+    ]
 
 
 def with_examples(code: Module, donor: Module) -> bytes | None:
     """The code with the donor's docstrings wherever their examples differ, or None if none does."""
-    if not any(name in _documented(code) for name in changed_examples(code, donor)):
+    code_definitions = _definitions(code)
+    names = [name for name in changed_examples(code, donor) if name in code_definitions]
+    if not names:
         return None
     result = editable(code)
-    targets, sources = _documented(result), _documented(donor)
-    for name in changed_examples(code, donor):
-        if node := targets.get(name):
-            has_one = bool(node.body) and is_docstring(node.body[0])
-            node.body[:has_one] = [copy.copy(sources[name].body[0])]
+    targets, sources = _definitions(result), _definitions(donor)
+    for name in names:
+        body = targets[name].body
+        if body and is_docstring(body[0]):
+            del body[0]
+        body.insert(0, copy.copy(sources[name].body[0]))
     return render(result.tree)
 
 
-def has_examples(module: Module, name: str) -> bool:
-    return bool(_examples(_documented(module).get(name)))
+def _definitions(module: Module) -> dict[str, Definition | ast.Module]:
+    """Everything that can have a docstring, by name."""
+    named = {name: nodes[0] for group in (module.functions, module.classes) for name, nodes in group.items()}
+    return {"": module.tree, **named}
+
+
+def _examples_of(node: Definition | ast.Module | None) -> list[str]:
+    return examples_in(ast.get_docstring(node) or "") if node else []

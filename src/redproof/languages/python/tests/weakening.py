@@ -1,4 +1,13 @@
-"""What an edit did to the check that a test fails at."""
+"""What an edit did to the check that an old test fails at.
+
+The old test fails on the new code at `assert total(cart) == 3`. The new version of the test has:
+
+    no such line                                stripped
+    if cart: assert total(cart) == 3            bypassed
+    assert total(cart) == 4                     retuned
+    assert total(cart) > 0                      replaced
+    result = total(cart); assert result == 3    no weakening
+"""
 
 import ast
 import re
@@ -7,96 +16,118 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from redproof.languages.python.syntax.fingerprint import fingerprint
-from redproof.languages.python.syntax.module import (
-    Definition,
-    blocks,
-    flatten,
-    identifiers,
-    last_line,
-    last_name,
-    own_nodes,
-)
+from redproof.languages.python.syntax.module import Definition, blocks, identifiers, last_line, last_name, own_nodes
 from redproof.languages.python.tests.assertions import checks_in, is_check
-from redproof.languages.python.tests.test_inputs import Source, is_subject, literals, with_values_of_names
+from redproof.languages.python.tests.test_inputs import FunctionSource, is_product_call, literals, with_values_of_names
 from redproof.model.change import Weakening
 
 # Their arguments say what is expected, as in `text.startswith("a")`; any other call's say what is tried.
-_COMPARES = re.compile(r"approx|\w*close|(full)?match|search|(starts|ends)with|count|is(sub|super)set")
+_COMPARING_CALL = re.compile(r"approx|\w*close|(full)?match|search|(starts|ends)with|count|is(sub|super)set")
 _MEANT_TO_FAIL = "raises(AssertionError)"
 
 
 class _Check(NamedTuple):
-    """`form` leaves out the names of variables and the inputs, and `outline` the expected values too."""
+    """One check of a test, in three degrees of detail. The comments show them for `assert total(cart) == 3`."""
 
     lines: range
-    text: Hashable
-    form: Hashable
-    outline: Hashable
+    text: Hashable  # total(cart) == 3
+    form: Hashable  # <something> == 3
+    form_without_values: Hashable  # <something> == <value>
     conditions: frozenset[Hashable]  # whatever can keep it from running, or swallow its failure
-    rows: int  # the size of the tables that it loops over
+    table_size: int  # the number of literals in the tables that it loops over
 
     def runs_as_often_as(self, other: "_Check") -> bool:
-        return self.conditions <= other.conditions and self.rows >= other.rows
+        return self.conditions <= other.conditions and self.table_size >= other.table_size
 
 
-def weakening_of(old: Source, new: Source, failing_line: int, asserted: bool) -> Weakening | None:
-    """None if the new version still makes that check, whatever it does to prepare for it."""
+def weakening_of(old: FunctionSource, new: FunctionSource, failing_line: int, asserted: bool) -> Weakening | None:
+    """How the new version weakens the check at which the old one fails. `asserted` says that an assertion failed.
+
+    None if the new version still makes that check, whatever it does to prepare for it.
+    """
     # A call is a check too if an assertion failed inside it, or if not raising is all that the test asks.
-    delegates = _calls_at(old, failing_line) if asserted or not any(checks_in(*old)) else set()
-    before, after = list(_checks(old, delegates)), list(_checks(new, delegates))
+    checking_calls = _calls_at(old, failing_line) if asserted or not any(checks_in(*old)) else set()
+    before, after = _checks_of(old, checking_calls), _checks_of(new, checking_calls)
     failing = [check for check in before if failing_line in check.lines]
-    had, has = Counter(check.text for check in before), Counter(check.text for check in after)
-    if has < had and any(check.text in had - has for check in failing or before):
+    # A failure on the way to the checks can be hidden only by dropping them or going round them.
+    suspects = failing or before
+    if _is_any_simply_dropped(suspects, before, after):
         return "stripped"
-    for check in failing or before:  # a failure on the way to the checks can be hidden only by going round them
-        spare = Counter(other.text for other in after)
-        spare -= Counter(other.text for other in before if other.text != check.text)
-        rivals = [other for other in after if other.text in spare]
-        alike = [other for other in rivals if other.form == check.form]
-        if alike and not any(other.runs_as_often_as(check) for other in alike):
-            return "stripped" if all(_MEANT_TO_FAIL in other.conditions for other in alike) else "bypassed"
-        if failing and not alike:
-            return "retuned" if any(other.outline == check.outline for other in rivals) else "replaced"
+    for check in suspects:
+        if weakening := _weakening_of_check(check, _counterparts(check, before, after), is_failing=bool(failing)):
+            return weakening
     return None
 
 
-def _calls_at(source: Source, line: int) -> set[str]:
-    statements = (part for part in flatten(source[1].body) if part.lineno <= line <= last_line(part))
-    return {last_name(part.value) for part in statements if isinstance(part, ast.Expr)}
+def _is_any_simply_dropped(suspects: list[_Check], before: list[_Check], after: list[_Check]) -> bool:
+    """Whether one of the suspects is gone, and no check is new."""
+    old_texts, new_texts = Counter(check.text for check in before), Counter(check.text for check in after)
+    return new_texts < old_texts and any(check.text in old_texts - new_texts for check in suspects)
 
 
-def _checks(source: Source, delegates: set[str]) -> Iterator[_Check]:
-    function = source[1]
-    nodes = {node: None for node in checks_in(*source) if not isinstance(node, ast.With | ast.AsyncWith)}
-    nodes |= {node: None for node in own_nodes(function) if isinstance(node, ast.Call) and last_name(node) in delegates}
+def _counterparts(check: _Check, before: list[_Check], after: list[_Check]) -> list[_Check]:
+    """The new checks that may stand for this one: all but those that repeat another old check."""
+    unclaimed = Counter(other.text for other in after)
+    unclaimed -= Counter(other.text for other in before if other.text != check.text)
+    return [other for other in after if other.text in unclaimed]
+
+
+def _weakening_of_check(check: _Check, counterparts: list[_Check], is_failing: bool) -> Weakening | None:
+    if alike := [other for other in counterparts if other.form == check.form]:
+        if any(other.runs_as_often_as(check) for other in alike):
+            return None
+        return "stripped" if all(_MEANT_TO_FAIL in other.conditions for other in alike) else "bypassed"
+    if not is_failing:
+        return None
+    only_values_differ = any(other.form_without_values == check.form_without_values for other in counterparts)
+    return "retuned" if only_values_differ else "replaced"
+
+
+def _calls_at(source: FunctionSource, line: int) -> set[str]:
+    """The name of what the line calls, if the call is a statement of its own."""
+    return {last_name(statement.value) for statement in source.statements_at(line) if isinstance(statement, ast.Expr)}
+
+
+def _checks_of(source: FunctionSource, checking_calls: set[str]) -> list[_Check]:
+    """The function's checks, and its calls of the names in `checking_calls`, up to an unconditional `return`."""
+    function = source.function
+    # A `with raises(...)` is represented by its call.
+    nodes = [node for node in checks_in(*source) if not isinstance(node, ast.With | ast.AsyncWith)]
+    nodes += [node for node in own_nodes(function) if isinstance(node, ast.Call) and last_name(node) in checking_calls]
     end = next((part.lineno for part in function.body if isinstance(part, ast.Return)), last_line(function))
-    exits = [node for node in own_nodes(function) if isinstance(node, ast.Return | ast.Continue | ast.Break)]
-    for node in (node for node in nodes if node.lineno <= end):
-        claim = node.test if isinstance(node, ast.Assert) else node
-        around = list(_blocks_around(function.body, node.lineno))
-        before_exits = (
-            part for exit in exits if exit.lineno < node.lineno for part in _blocks_around(function.body, exit.lineno)
-        )
-        tables = with_values_of_names((part.iter for part in around if isinstance(part, ast.For)), source)
-        yield _Check(
-            range(node.lineno, last_line(node) + 1),
-            fingerprint(claim) if is_check(node) else last_name(node),
-            _form(claim, [], values=True) if is_check(node) else last_name(node),
-            _form(claim, [], values=False) if is_check(node) else last_name(node),
-            frozenset(condition for part in (*around, *before_exits) for condition in _conditions(part)),
-            sum(1 for table in tables for _ in literals(table)),
-        )
+    exits = [node.lineno for node in own_nodes(function) if isinstance(node, ast.Return | ast.Continue | ast.Break)]
+    return [_describe(node, source, exits) for node in dict.fromkeys(nodes) if node.lineno <= end]
 
 
-def _blocks_around(body: list[ast.stmt], line: int) -> Iterator[ast.stmt]:
-    for part in body:
-        for block in blocks(part):
+def _describe(node: ast.stmt | ast.expr, source: FunctionSource, exit_lines: list[int]) -> _Check:
+    body = source.function.body
+    enclosing = list(_statements_around(body, node.lineno))
+    # `if empty: return` is a condition of every check after it.
+    around_exits = [part for line in exit_lines if line < node.lineno for part in _statements_around(body, line)]
+    conditions = frozenset(condition for part in enclosing + around_exits for condition in _conditions(part))
+    tables = with_values_of_names((part.iter for part in enclosing if isinstance(part, ast.For)), source)
+    table_size = sum(len(list(literals(table))) for table in tables)
+    lines = range(node.lineno, last_line(node) + 1)
+    if not is_check(node):  # a call of a helper is known only by its name
+        name = last_name(node)
+        return _Check(lines, name, name, name, conditions, table_size)
+    claim = node.test if isinstance(node, ast.Assert) else node
+    form, form_without_values = _form(claim, [], with_values=True), _form(claim, [], with_values=False)
+    return _Check(lines, fingerprint(claim), form, form_without_values, conditions, table_size)
+
+
+def _statements_around(body: list[ast.stmt], line: int) -> Iterator[ast.stmt]:
+    """Each `if`, loop, `try` and `with` that has the line in one of its blocks, the outermost first."""
+    for statement in body:
+        for block in blocks(statement):
             if block[0].lineno <= line <= last_line(block[-1]):
-                yield from [part] * (not isinstance(part, Definition))
-                yield from _blocks_around(block, line)
+                if not isinstance(statement, Definition):
+                    yield statement
+                yield from _statements_around(block, line)
 
 
 def _conditions(statement: ast.stmt) -> Iterator[Hashable]:
+    """What the statement tests before it runs its block, and which exceptions it catches."""
     if isinstance(statement, ast.If | ast.While):
         yield fingerprint(statement.test)
     elif isinstance(statement, ast.Try):
@@ -107,21 +138,30 @@ def _conditions(statement: ast.stmt) -> Iterator[Hashable]:
                 yield _MEANT_TO_FAIL if "AssertionError" in identifiers([manager]) else fingerprint(manager)
 
 
-def _form(node: object, operands: list[Hashable], values: bool) -> Hashable:
-    """Each variable and each call of the product is only a number, so `f(1) == 2` is `result == 2`."""
+def _form(node: object, operands: list[Hashable], with_values: bool) -> Hashable:
+    """The node with each operand replaced by a number, so that `f(1) == 2` and `result == 2` have the same form.
+
+    `operands` collects those met so far. Equal ones get the same number, so `a == a` is not `a == b`.
+    """
     if isinstance(node, list):
-        return tuple(_form(part, operands, values) for part in node)
+        return tuple(_form(part, operands, with_values) for part in node)
     if not isinstance(node, ast.AST):
         return repr(node)
     if isinstance(node, ast.Constant):
-        return repr(node.value) if values else None
+        return repr(node.value) if with_values else None
     if isinstance(node, ast.Call) and last_name(node) in ("list", "tuple") and len(node.args) == 1:
-        return _form(node.args[0], operands, values)  # spelling out a generator loses nothing
-    is_variable = isinstance(node, ast.Name) and not node.id[:1].isupper()
-    if is_variable or (is_subject(node) and not _COMPARES.fullmatch(last_name(node))):
+        return _form(node.args[0], operands, with_values)  # spelling out a generator loses nothing
+    if _is_operand(node):
         operands.append(fingerprint(node))
         return operands.index(operands[-1])
     if isinstance(node, ast.Call):
-        owner = getattr(node.func, "value", None)
-        return last_name(node), _form([owner, *node.args, *node.keywords], operands, values)
-    return type(node).__name__, *(_form(value, operands, values) for _, value in ast.iter_fields(node))
+        receiver = getattr(node.func, "value", None)
+        return last_name(node), _form([receiver, *node.args, *node.keywords], operands, with_values)
+    return type(node).__name__, *(_form(value, operands, with_values) for _, value in ast.iter_fields(node))
+
+
+def _is_operand(node: ast.AST) -> bool:
+    """Whether it is a thing that is checked, not an expectation: a variable, or a call of the product."""
+    if isinstance(node, ast.Name):
+        return not node.id[:1].isupper()  # a class or a constant is an expectation
+    return is_product_call(node) and not _COMPARING_CALL.fullmatch(last_name(node))
