@@ -1,3 +1,3 @@
 """Evidence that a code change does what it claims."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -8,12 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from posixpath import dirname
 
-from redproof.interfaces.runner import Job, JobResult, ids_by_function
-from redproof.languages.python.tests.pytest_config import PytestConfig
+from redproof.execute.snapshots import Snapshots
+from redproof.interfaces.runner import Job, JobResult, SessionResult, Sessions, ids_by_function
 from redproof.model.observation import Attempt, Case
 from redproof.model.test_ids import TestId
-from redproof.runners.pytest.events import Reading
-from redproof.runners.pytest.sessions import Sessions
 
 _CONTENTION = ("Address already in use", "address already in use", "database is locked", "file lock")
 _OF_A_SHARED_PATH = re.compile(r"(File exists|Directory not empty|Text file busy): '/|temporarily unavailable")
@@ -52,8 +50,8 @@ def _split(job: Job, by: Callable[[str], object]) -> list[Job]:
 
 
 class Scheduler:
-    def __init__(self, sessions: Sessions, width: int) -> None:
-        self.sessions, self.width = sessions, width
+    def __init__(self, sessions: Sessions, snapshots: Snapshots, width: int) -> None:
+        self.sessions, self.snapshots, self.width = sessions, snapshots, width
         self._pool = ThreadPoolExecutor(width)
         self._running, self._one_at_a_time, self._turn = 0, False, threading.Condition()
 
@@ -69,20 +67,14 @@ class Scheduler:
         return results
 
     def close(self) -> None:
-        self.sessions.workers.cancelled.set()
         self._pool.shutdown(cancel_futures=True)
 
     def _parts(self, job: Job, fair_share: float) -> list[Job]:
         """One session for each configuration and sub-project, and more where workers would be idle."""
-        layout = job.side.layout
         share_of = _dealt_out(job, max(1, round(_weight(job) / (fair_share or 1))))
         return _split(
             job,
-            lambda path: (
-                layout.config_for(path),
-                layout.project_of(path),
-                share_of[path] if path.endswith(".py") and not job.exclusive else path,
-            ),
+            lambda path: (self.sessions.group(job.side, path), path if job.exclusive else share_of[path]),
         )
 
     def _run(self, job: Job) -> JobResult:
@@ -94,37 +86,38 @@ class Scheduler:
             )
             observed.uncollected = dict.fromkeys(present, broken)
         elif present:
-            self._complete(_only(job, present), job.side.layout.config_for(present[0]), observed)
+            self._complete(_only(job, present), observed)
         contended = [observed.cases[test] for test, attempt in observed.attempts.items() if _met_contention(attempt)]
         if contended and not job.exclusive and self.width > 1:
             siblings = job.siblings or ids_by_function(observed.cases.values())
             observed.attempts |= self._run(replace(job, cases=contended, siblings=siblings, exclusive=True)).attempts
         return observed
 
-    def _session(self, job: Job, config: PytestConfig) -> Reading:
+    def _session(self, job: Job) -> SessionResult:
         """One that meets another on a port is void. From then on, sessions take turns."""
         with self._turn:
             self._turn.wait_for(lambda: not (self._one_at_a_time and self._running))
             self._running += 1
         try:
-            reading = self.sessions.run(job, config)
+            with self.snapshots.of(job.side.files) as root:
+                reading = self.sessions.run(job, root)
         finally:
             with self._turn:
                 self._running -= 1
                 self._turn.notify_all()
-        if not reading.contended:
+        if not reading.met_port_conflict:
             return reading
         self._one_at_a_time = True
         self.sessions.notes["The tests listen on a fixed port, so their sessions ran one at a time."] = None
-        return self._session(job, config)
+        return self._session(job)
 
-    def _complete(self, job: Job, config: PytestConfig, observed: JobResult) -> None:
+    def _complete(self, job: Job, observed: JobResult) -> None:
         while job.wanted:
-            reading = self._session(job, config)
+            reading = self._session(job)
             observed.uncollected |= reading.uncollected
             if reading.cases is None:
                 assert reading.aborted
-                job = self._after_failed_start(job, config, reading.aborted, reading.collecting, observed)
+                job = self._after_failed_start(job, reading.aborted, reading.collecting, observed)
                 continue
             observed.cases = {case.id: case for case in reading.cases} | observed.cases
             observed.attempts |= reading.attempts
@@ -139,14 +132,14 @@ class Scheduler:
                     number=job.number,
                     alone=True,
                     outcome="crashed",
-                    note="pytest ended before it ran",
+                    note="the test runner ended before it ran",
                 )
                 observed.attempts |= dict.fromkeys((case.id for case in rest), lost)
                 return
             job = replace(job, cases=rest, siblings=job.siblings or ids_by_function(reading.cases))
 
     def _after_failed_start(
-        self, job: Job, config: PytestConfig, failure: Attempt, culprit: str | None, observed: JobResult
+        self, job: Job, failure: Attempt, culprit: str | None, observed: JobResult
     ) -> Job:
         """Blame as little as possible: one file, or one folder with its conftest.py. Returns what is left to run."""
         if job.in_suite and (culprit not in _paths(job)):
@@ -159,7 +152,7 @@ class Scheduler:
             observed.uncollected |= dict.fromkeys(_paths(job), failure)
         else:
             for part in parts:
-                self._complete(part, config, observed)
+                self._complete(part, observed)
         return _only(job, ())
 
 

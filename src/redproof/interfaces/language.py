@@ -1,5 +1,9 @@
 """What the workflows need to know of a programming language."""
 
+from redproof.interfaces.analysis import Analysis
+from redproof.model.diagnosis import Diagnosis
+from redproof.project.tree_pair import TreePair
+from redproof.storage.cache import Cache
 from typing import Protocol
 
 from redproof.interfaces.definitions import Definition, Presence
@@ -17,3 +21,9 @@ class Language(Protocol):
 
     def presence_of(self, name: str, source: bytes) -> Presence:
         """Whether a file has a name such as `TestCart.test_total`."""
+
+    def analyse(self, trees: TreePair, cache: Cache) -> Analysis:
+        """The language's reading of a change."""
+
+    def diagnose(self, diagnosis: Diagnosis, trees: TreePair) -> None:
+        """Add to `doctor`'s answer how the head is laid out."""

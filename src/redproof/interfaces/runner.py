@@ -1,14 +1,30 @@
-"""The runner's interface: what to run, and what came of it."""
+"""What redproof needs from a test runner: what to run, what came of it, and the protocols in between.
+
+    Runner.start() -> Workers        processes that know no change yet, so they can start early
+    Workers.sessions() -> Sessions   the same, set up for the two trees of one change
+    Sessions.run(job) -> SessionResult
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
 
+from redproof.git.repository import Repository
 from redproof.interfaces.side import Side
+from redproof.model.diagnosis import Diagnosis
 from redproof.model.observation import Attempt, Case
+from redproof.model.settings import Settings
 from redproof.model.test_ids import TestId
+from redproof.project.tree_pair import TreePair
+from redproof.storage.cache import Cache
 
 ALWAYS_ALONE = 10**9
+
+
+class Cancelled(Exception):
+    """Raised in a session that was running when its workers were cancelled."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +36,7 @@ class Job:
     selectors: Sequence[TestId] = ()
     cases: Sequence[Case] | None = None
     siblings: Mapping[str, list[str]] = field(default_factory=dict)  # every id of each case's function, in order
-    forced: bool = True  # also if the project deselects them
+    forced: bool = True  # run them also if the project deselects them
     alone_up_to: int = ALWAYS_ALONE  # more tests than this run together, in one process
     exclusive: bool = False  # no other test runs meanwhile, and no other test file is imported
     stop_at_red: bool = False
@@ -29,12 +45,30 @@ class Job:
 
     @property
     def wanted(self) -> list[TestId]:
-        return list(dict.fromkeys(self.selectors if self.cases is None else (case.selector for case in self.cases)))
+        """The files, classes and functions that the runner has to collect."""
+        if self.cases is None:
+            return list(dict.fromkeys(self.selectors))
+        return list(dict.fromkeys(case.selector for case in self.cases))
+
+
+@dataclass
+class SessionResult:
+    """What one process of the runner showed. It may have ended before all of its job's tests had run."""
+
+    cases: list[Case] | None = None  # None if it ended before it had collected them
+    attempts: dict[str, Attempt] = field(default_factory=dict)
+    uncollected: dict[str, Attempt] = field(default_factory=dict)  # by file or folder
+    aborted: Attempt | None = None  # why the runner itself gave up
+    collecting: str | None = None  # the file that it was loading when it died or hung
+    met_port_conflict: bool = False  # it wanted a port that another session has, so its results are void
 
 
 @dataclass
 class JobResult:
-    """`uncollected` holds what became of files, or folders, whose tests could not be collected."""
+    """What a job showed, over all of its sessions.
+
+    `uncollected` holds what became of files, or folders, whose tests could not be collected.
+    """
 
     cases: dict[str, Case] = field(default_factory=dict)
     attempts: dict[str, Attempt] = field(default_factory=dict)
@@ -46,13 +80,68 @@ class JobResult:
         self.uncollected |= other.uncollected
 
     def why_uncollected(self, path: str) -> Attempt | None:
+        """What kept the file, or a folder above it, from being collected."""
         while path and path not in self.uncollected:
             path = path.rpartition("/")[0]
         return self.uncollected.get(path)
 
 
+class Sessions(Protocol):
+    """Runs the tests of one change, a process at a time. Several threads call it at once."""
+
+    notes: dict[str, None]
+    """What the report should say about how the tests ran."""
+
+    def group(self, side: Side, path: str) -> Hashable:
+        """A key for a test file. Only files with equal keys may share a session."""
+
+    def run(self, job: Job, root: Path) -> SessionResult:
+        """Run a job in the folder `root`, which holds the files of its side."""
+
+    def build(self, command: str, root: Path, private: Path) -> str | None:
+        """Run the project's build command in `root`. Returns why it failed, or None."""
+
+
+class Workers(Protocol):
+    """The started processes of a runner."""
+
+    @property
+    def program(self) -> Path:
+        """The interpreter or tool that runs the tests. Stored results apply only to the same one."""
+
+    def versions(self) -> dict[str, str]:
+        """The version of the runner and of what it runs on, by their names."""
+
+    def ignored_files(self, trees: TreePair) -> list[str]:
+        """The files that git ignores and that every snapshot needs, such as build products."""
+
+    def sessions(self, trees: TreePair, on_result: Callable[[str], None]) -> Sessions:
+        """`on_result` is called with a test's id whenever one has run."""
+
+    def cancel(self) -> None:
+        """End the running sessions, each of which raises `Cancelled`."""
+
+    def close(self) -> None:
+        """End every process."""
+
+
+class Runner(Protocol):
+    """A test runner. It holds no state."""
+
+    name: str
+
+    def find_program(self, root: Path, named: str | None) -> Path:
+        """The interpreter or tool that would run the tests of the repository at `root`."""
+
+    def start(self, repository: Repository, settings: Settings, cache: Cache, scratch: Path) -> Workers:
+        """Start the runner's processes, without waiting for them. `scratch` is a folder that they may write to."""
+
+    def diagnose(self, diagnosis: Diagnosis, trees: TreePair, cache: Cache, scratch: Path, named_by: str) -> None:
+        """Add to `doctor`'s answer how the head's tests would run. `named_by` says who chose the program."""
+
+
 def ids_by_function(cases: Iterable[Case]) -> dict[str, list[str]]:
-    found = defaultdict(list)
+    ids = defaultdict(list)
     for case in cases:
-        found[case.function].append(case.id)
-    return dict(found)
+        ids[case.function].append(case.id)
+    return dict(ids)

@@ -2,9 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct
 
-from redproof.model.observation import MissingName
 from redproof.model.test_ids import TestId
 from redproof.model.trace import NotJudged
 
@@ -36,48 +35,23 @@ class Change(Struct, frozen=True, kw_only=True):
     statements: tuple[tuple[int, int], ...] = ()  # the first and last line of each changed statement of a function
     names: tuple[str, ...] = ()  # what the changed `values` statements define or alter
     at_import: bool = False  # some of it takes effect on import: values, defaults, decorators
+    is_source: bool = True  # False for a data file, whose use cannot be followed line by line
 
     @property
     def id(self) -> str:
         return f"{self.path}::{self.name}" if self.name else self.path
 
 
-class ApiNames(Struct):
-    """What one tree has and the other lacks."""
-
-    modules: set[str] = set()  # paths without their suffix, with dots
-    names: set[str] = set()
-    attributes: set[str] = set()  # set on instances: state, not definitions
-    parameters: set[str] = set()
-    keywords: set[str] = set()  # the parameters and fields that an old callable or class gains
-    signatures: set[str] = set()  # callables whose parameters differ
-
-    def __bool__(self) -> bool:
-        return bool(self.modules or self.names or self.parameters or self.signatures)
-
-    def accounts_for(self, lack: MissingName) -> bool:
-        return self.explains(lack) or (lack.kind == "attribute" and lack.name in self.attributes)
-
-    def explains(self, lack: MissingName) -> bool:
-        if lack.kind == "parameter":
-            return lack.name in self.parameters or lack.name in self.keywords or lack.owner in self.signatures
-        if lack.kind == "arguments":
-            return lack.owner in self.signatures
-        # A package's folder can have another name than the package, so only the last part is compared.
-        name = lack.name.rpartition(".")[2]
-        is_module = any(name == module.rpartition(".")[2] for module in self.modules)
-        return is_module or (lack.kind != "module" and name in self.names)
-
-
 class Difference(Struct):
-    """The product's side of a change."""
+    """What a change does to the product."""
 
-    changes: list[Change] = []
+    changes: list[Change] = []  # each needs a test
     not_judged: list[NotJudged] = []
     removed: list[Change] = []
     rewired: list[Change] = []  # not judged, and yet they may act on import or break an importer
-    added_api: ApiNames = field(default_factory=ApiNames)
-    removed_api: ApiNames = field(default_factory=ApiNames)
+    scripts: set[str] = set()  # changed files beside the product, which are judged only if a test reaches them
+    abstract: set[str] = set()  # ids of changes that only declare an interface, so that no test can run them
+    adds_names: bool = False  # the head has a module, name or parameter that the base lacks
 
 
 class ReachingTest(NamedTuple):
@@ -99,7 +73,10 @@ class ReachingTest(NamedTuple):
 
 
 class Reach(Struct):
-    """The tests that can reach one change, nearest first. With `doubt`, an empty list shows nothing."""
+    """The tests that can reach one change, nearest first.
+
+    `doubt` says why the source may hide some; an empty list then does not mean that there are none.
+    """
 
     tests: list[ReachingTest] = []
     callers: list[str] = []

@@ -1,5 +1,6 @@
-"""What was seen when tests ran. Nothing here is particular to one test runner."""
+"""What was seen when tests ran. Nothing here is particular to one language or test runner."""
 
+from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +11,49 @@ from redproof.model.trace import Reason
 Outcome = Literal["passed", "failed"] | Reason
 """`failed` is a red in the test itself; every other way of not passing has its reason."""
 
+FailureKind = Literal["assertion", "crash", "missing_name", "unclassified"]
+"""What a failure says about the code.
+
+- `assertion`: a check of the test did not hold.
+- `crash`: the code raised an error.
+- `missing_name`: the test needs something that this side does not have, which says nothing about behaviour.
+- `unclassified`: nobody could tell. Such a failure never counts as evidence.
+"""
+
+Missing = Literal["added", "added attribute", "removed", "removed but used", "dependency", "test support", "other"]
+"""Whose name an error says is missing.
+
+`added` and `removed` are the change's own names. `removed but used` is one that the product itself still asks for.
+"""
+
+
+class SideName(StrEnum):
+    """A combination of product code and tests. The values appear in the JSON and in the names of logs."""
+
+    NEW = "new"  # the head
+    OLD = "old"  # the base's product with the head's tests
+    BASE = "base"  # the base
+    OLD_TESTS = "legacy"  # the head's product with the base's tests
+    OLD_TESTS_RESTORED = "legacy-restored"  # the same, with the removed names put back so that those tests load
+    NEW_IN_FILE = "new-in-file"  # the head, with the suite loaded and the test's whole file run
+
+    STUBS = "stubs"  # the head with every change undone, and new functions that do nothing
+    STUBS_OPAQUE = "stubs-opaque"  # new functions return a value that is good for nothing
+    STUBS_IN_TEST = "stubs-in-test"  # new functions work during set-up, and do nothing in the test itself
+    STUBS_IN_TEST_OPAQUE = "stubs-in-test-opaque"
+    STUBS_ON_IMPORT = "stubs-on-import"  # new functions do nothing even while modules load
+    STUBS_VALUES = "stubs-values"  # new constants hold other values
+    UNDONE = "undone"  # the head with one change undone
+
+    BEFORE = "before"  # `prove`: the earlier commit with the selected test's file
+    AFTER = "after"  # `prove`: the later commit
+    CONTROL = "control"  # `prove`: the earlier commit with all of the later one's tests
+
+    @property
+    def is_variant(self) -> bool:
+        """Whether its code is written by redproof, and so is in no commit."""
+        return self.startswith("stubs") or self is SideName.UNDONE
+
 
 class Case(Struct, frozen=True):
     """One collected test: the `index`th of the `count` cases of its function."""
@@ -17,21 +61,31 @@ class Case(Struct, frozen=True):
     id: str
     path: str
     name: str
-    function: str
+    function: str  # the id without its parameters
     index: int = 0
     count: int = 1
-    deselected: bool = False
+    deselected: bool = False  # the project's configuration leaves it out
     runs: bool = True
     by_position: bool = False  # it was collected under another id
     defined_at: tuple[str, int] | None = None
 
+    @classmethod
+    def uncollected(cls, test: TestId) -> "Case":
+        """A case for a test that the runner did not list, so that it still gets a row."""
+        return cls(test.id, test.path, test.name, test.id)
+
     @property
     def selector(self) -> TestId:
+        """What to ask the runner for, to get this case and its siblings."""
         return TestId(self.path, self.name)
+
+    @property
+    def parameters(self) -> str:
+        return self.id.removeprefix(self.function)
 
 
 class Frame(Struct, frozen=True):
-    """`path` is relative for the repository's own files."""
+    """One step of a stack trace. `path` is relative for the repository's own files."""
 
     path: str
     line: int
@@ -43,22 +97,17 @@ class Frame(Struct, frozen=True):
         return not self.path.startswith(("/", "<"))
 
 
-class MissingName(Struct, frozen=True):
-    """Something that an exception says does not exist. `arguments`: a call does not fit the signature of `owner`."""
-
-    kind: Literal["module", "name", "attribute", "parameter", "arguments"]
-    name: str
-    owner: str = ""
-
-
 class Failure(Struct, frozen=True):
+    """An error in a test. The runner reports it, and the language's classifier then sets `kind` and `missing`."""
+
     phase: str
     type: str
     message: str
     is_assertion: bool = False
-    frames: tuple[Frame, ...] = ()
-    causes: tuple[tuple[str, str], ...] = ()
-    lacks: tuple[MissingName, ...] = ()
+    frames: tuple[Frame, ...] = ()  # the outermost first
+    causes: tuple[tuple[str, str], ...] = ()  # the type and message of each error that led to this one
+    kind: FailureKind = "unclassified"
+    missing: Missing | None = None
 
     @property
     def summary(self) -> str:
@@ -72,14 +121,14 @@ class Footprint(Struct, frozen=True):
     ran: frozenset[str] = frozenset()  # ids of changed functions
     lines: dict[str, frozenset[int]] = {}
     loaded: frozenset[str] = frozenset()  # changed files that were imported or opened
-    read_source: bool = False
+    read_source: bool = False  # a changed source file was read as text
     complete: bool = True  # False where tracing was off or displaced
 
 
 class Attempt(Struct, frozen=True, kw_only=True):
     """One run of one test. `number` counts from 0."""
 
-    side: str
+    side: SideName
     number: int
     alone: bool
     outcome: Outcome
@@ -89,18 +138,25 @@ class Attempt(Struct, frozen=True, kw_only=True):
     skipped_parts: int = 0
     by_position: bool = False  # the case that ran had another id, and the same place among its function's
     footprint: Footprint = Footprint(complete=False)
-    at_import: Footprint = Footprint(complete=False)
-    inspects: bool = False  # the check that failed asks what the code has, as `hasattr` does
-    checks_text: bool = False  # the check that failed rests only on the text of a changed file
-    names_new_attribute: bool = False  # the test reads or sets one that the change introduces
-    goes_on_to_check: bool = False  # the test has a check at or after the point where it failed
+    at_import: Footprint = Footprint(complete=False)  # what ran while the tests were being loaded
     seconds: float = 0.0
     output: str = ""
+
+    # What the source of a failed test shows. The classifier sets these.
+    inspects_code: bool = False  # the failed check asks what the code has, not what it does
+    quotes_added_name: bool = False  # the failed line has a new name in a string
+    checks_source_text: bool = False  # the failed check rests only on the text of a changed file
+    may_use_renamed_attribute: bool = False  # it uses a new attribute, and the change removes another
+    goes_on_to_check: bool = False  # the test has a check at or after the point where it crashed
 
     @property
     def explanation(self) -> str:
         return self.note or (self.failures[0].summary if self.failures else "")
 
     @property
-    def lacks(self) -> list[MissingName]:
-        return [lack for failure in self.failures for lack in failure.lacks]
+    def kinds(self) -> set[FailureKind]:
+        return {failure.kind for failure in self.failures}
+
+    @property
+    def missing(self) -> set[Missing]:
+        return {failure.missing for failure in self.failures if failure.missing}

@@ -1,6 +1,7 @@
 """The report of `redproof prove`."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -9,6 +10,14 @@ from redproof.model.trace import Place, Reason
 ProofResult = Literal["supported", "not_supported", "inconclusive"]
 ProofReason = Reason | Literal["old_passes", "new_fails", "confounded", "marker_missing", "unrelated_failure"]
 EXIT_CODES: dict[ProofResult, int] = {"supported": 0, "not_supported": 1, "inconclusive": 2}
+
+
+class Marker(NamedTuple):
+    """The text that `--expect` gives, and the lines of the test function's assertions that carry it."""
+
+    text: str
+    path: str
+    spans: Sequence[tuple[int, int]]
 
 
 class Phase(Struct):

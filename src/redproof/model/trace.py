@@ -27,6 +27,7 @@ Reason = Literal[
     "needs_plugin",
     "misses_change",
     "not_found",
+    "unclassified",
 ]
 Location = Literal["located", "bare", "ambiguous", "unlocated", "unparsed", "ignored", "deleted"]
 Tdd = Literal["proven", "never_red", "red", "stale", "blocked"]
@@ -57,6 +58,9 @@ RiskKind = Literal[
     "rewritten_since_red",
     "code_changed_since_green",
 ]
+CheckDepth = Literal["static", "quick", "full"]
+RefactorClaim = Literal["flag", "commits"]
+
 RISK_KINDS: tuple[RiskKind, ...] = get_args(RiskKind)
 EXIT_CODES: dict[Verdict, int] = {"proven": 0, "nothing_to_prove": 0, "unchecked": 0, "unproven": 1, "inconclusive": 2}
 
@@ -246,7 +250,7 @@ class Risk(Struct, kw_only=True):
 class Refactor(Struct):
     """The claim that behaviour is unchanged. `claimed` is null if nobody made it; `holds`, if it was not tried."""
 
-    claimed: Literal["flag", "commits"] | None
+    claimed: RefactorClaim | None
     holds: bool | None
 
 
@@ -256,7 +260,7 @@ class Trace(Struct, kw_only=True):
     version: Literal[1] = 1
     verdict: Verdict
     evidence: Evidence | None
-    depth: Literal["static", "quick", "full"]
+    depth: CheckDepth
     sandbox: bool = False
     target: Target
     run: str | None = None

@@ -10,7 +10,7 @@ from pathlib import Path
 import uvicorn
 
 from redproof.model.errors import RedproofError
-from redproof.runners.pytest.interpreter import find_python
+from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.web.api import Api
 from redproof.web.app import application
 from redproof.web.guard import Guard
@@ -41,7 +41,7 @@ def _found(site: Site) -> Site:
         if not (spec := next((str(place) for place in places if place.is_file()), None)):
             hint = "Name a file; for a GitHub issue, use `redproof run start NAME --spec SOURCE`."
             raise RedproofError("unreadable", f"--spec {site.spec} is not a file", hint)
-    return replace(site, repo=str(root), python=site.python and str(find_python(root, site.python)), spec=spec)
+    return replace(site, repo=str(root), python=site.python and str(DEFAULT_RUNNER.find_program(root, site.python)), spec=spec)
 
 
 def serve(site: Site, port: int | None, sample: bool, announce: Callable[[str], None]) -> None:

@@ -1,43 +1,48 @@
-"""`redproof prove`."""
+"""`redproof prove`: one test, run on two commits, with its evidence."""
 
+import contextlib
 import os
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from posixpath import basename, normpath
+from posixpath import normpath, splitext
 from typing import Any, Literal
 
 from redproof.execute.executor import Executor
-from redproof.execute.sides import with_tests_of
+from redproof.execute.sides import Sides
 from redproof.git.history import resolve
 from redproof.git.tree import Tree, unified_diff
-from redproof.interfaces.runner import Job, JobResult
+from redproof.interfaces.analysis import Analysis
+from redproof.interfaces.runner import Job, JobResult, Workers
 from redproof.interfaces.side import Side
-from redproof.judge.check.advice import LIMITS, LIMITS_IN_A_SANDBOX
-from redproof.judge.check.proof import Marker, at_marker, judge_control, judge_proof
-from redproof.languages.python.changes.difference import added_api
-from redproof.languages.python.tests.assertions import function_at
-from redproof.languages.python.tests.marker_assertions import marked_assertions
-from redproof.languages.python.tests.pytest_config import SHARED_FILES, pytest_section
-from redproof.languages.python.trees import PythonTrees
+from redproof.judge.check.advice import limits_of
+from redproof.judge.check.proof import at_marker, judge_control, judge_proof
+from redproof.judge.check.rows import place_of
+from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.errors import RedproofError
-from redproof.model.observation import Attempt, Case
+from redproof.model.observation import Attempt, Case, SideName
 from redproof.model.progress import Progress
-from redproof.model.proof import Phase, Proof, ProofAttempt
+from redproof.model.proof import Marker, Phase, Proof, ProofAttempt
 from redproof.model.test_ids import TestId
-from redproof.runners.pytest.fork_server import open_workers
+from redproof.project.tree_pair import TreePair
+from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.workflows.check.logs import log_of
 from redproof.workflows.check.revisions import settings_for
-from redproof.workflows.check.rows import log_of, place_of
 from redproof.workflows.output import require_unused
 from redproof.workflows.workspace import working_in
 
 DEFAULTS = {"repeat": 3, "timeout": 10.0, "plugins": "none"}
 MOST_IDS_LISTED = 20
+_LOGS_WARNING = "Logs can hold local paths and secrets. Read them before you publish this folder."
+
+EvidenceFiles = dict[str, str | bytes]
 
 
 @dataclass(frozen=True)
 class ProveRequest:
+    """The arguments of `redproof prove`."""
+
     repo: Path
     before: str
     after: str
@@ -47,170 +52,146 @@ class ProveRequest:
     flags: Mapping[str, Any] = field(default_factory=dict)
 
 
-def prove(request: ProveRequest, progress: Progress) -> tuple[Proof, dict[str, str | bytes]]:
+def prove(request: ProveRequest, progress: Progress) -> tuple[Proof, EvidenceFiles]:
     """The report, and the other files of its evidence folder."""
     started = time.monotonic()
     with working_in(request.repo) as (repository, cache, scratch, cleanup):
         _check_request(request, repository.root)
-        refs = ((request.before, "--before"), (request.after, "--after"))
-        base, head = (Tree.of_commit(repository, resolve(repository, *ref)) for ref in refs)
-        given = {name: value for name, value in request.flags.items() if value is not None}
-        settings, _ = settings_for(base, base, DEFAULTS | given)
-        workers = cleanup.enter_context(open_workers(repository, settings, cache, scratch))
-        trees = PythonTrees(base, head, settings)
-        lab = Executor(trees, workers, cache, progress, cleanup)
-        test = _Test(lab, _test_id(request.test, trees, request.after))
-        after = lab.built(replace(lab.head, name="after"))
-        before = lab.built(lab.base.overlaid("before", lab.head.part([test.path])))
-        old, new = test.run(before, after)
-
-        marker = test.marker(request.marker)
-        lacks = old[0].lacks
-        finding = judge_proof(old, new, marker, bool(lacks) and any(map(added_api(trees).explains, lacks)))
-        confounds, controls = _confounds(trees, test.path), []
-        if finding.result == "supported" and confounds:
-            [controls] = test.run(with_tests_of(trees, before, after, "control", trees.test_paths))
-            finding = judge_control(finding, controls, marker)
-
-        files: dict[str, str | bytes] = {
-            "selected-test.py": head.read(test.path) or b"",
-            "fix.diff": unified_diff(base, head),
-        }
-        interpreter = lab.sessions.interpreter
-        proof = Proof(
-            **finding._asdict(),
-            test=test.id,
-            marker=request.marker,
-            before=base.commit,
-            after=head.commit,
-            changed_paths=trees.changed_paths,
-            confounds=confounds,
-            attempts=test.rows("before", old, marker, files) + test.rows("after", new, marker, files),
-            controls=test.rows("before", controls, marker, files),
-            environment={
-                "python": ".".join(map(str, interpreter.version)),
-                "pytest": interpreter.pytest,
-                "plugins": settings.plugins,
-                "timeout": f"{settings.timeout:g} s",
-            },
-            notes=lab.notes,
-            limits=[
-                *(LIMITS_IN_A_SANDBOX if settings.sandbox else LIMITS),
-                "Logs can hold local paths and secrets. Read them before you publish this folder.",
-            ],
-            seconds=round(time.monotonic() - started, 2),
-        )
+        base = Tree.of_commit(repository, resolve(repository, request.before, "--before"))
+        head = Tree.of_commit(repository, resolve(repository, request.after, "--after"))
+        flags = {name: value for name, value in request.flags.items() if value is not None}
+        settings, _ = settings_for(base, base, DEFAULTS | flags)
+        trees = TreePair(base, head, settings)
+        workers = cleanup.enter_context(contextlib.closing(DEFAULT_RUNNER.start(repository, settings, cache, scratch)))
+        executor = cleanup.enter_context(contextlib.closing(Executor(trees, workers, cache, scratch, progress)))
+        test = _SelectedTest(executor, _test_id(request.test, head, request.after))
+        proof, files = _prove(test, request.marker, DEFAULT_LANGUAGE.analyse(trees, cache), executor, workers)
+        proof.seconds = round(time.monotonic() - started, 2)
     return proof, files
+
+
+def _prove(
+    test: "_SelectedTest", marker_text: str, analysis: Analysis, executor: Executor, workers: Workers
+) -> tuple[Proof, EvidenceFiles]:
+    trees, settings, path = executor.trees, executor.settings, test.id.path
+    after = executor.built(replace(executor.head, name=SideName.AFTER))
+    before = executor.built(executor.base.overlaid(SideName.BEFORE, executor.head.part([path])))
+    old, new = test.run(before, after)
+    marker = analysis.suite.marker(test.case, marker_text)
+    if not at_marker(old[0], marker):  # only then does the kind of its failure matter
+        old = [analysis.classify(attempt, test.case) for attempt in old]
+    ruling = judge_proof(old, new, marker)
+
+    confounds, controls = [other for other in analysis.suite.support_paths if other != path], []
+    if ruling.result == "supported" and confounds:
+        [controls] = test.run(Sides(executor, analysis).with_the_heads_tests(before, SideName.CONTROL))
+        ruling = judge_control(ruling, controls, marker)
+
+    proof = Proof(
+        **ruling._asdict(),
+        test=test.id.id,
+        marker=marker_text,
+        before=trees.base.commit,
+        after=trees.head.commit,
+        changed_paths=trees.changed_paths,
+        confounds=confounds,
+        attempts=_rows("before", old, marker, path) + _rows("after", new, marker, path),
+        controls=_rows("before", controls, marker, path),
+        environment=workers.versions() | {"plugins": settings.plugins, "timeout": f"{settings.timeout:g} s"},
+        notes=executor.notes,
+        limits=[*limits_of(settings.sandbox), _LOGS_WARNING],
+        seconds=0.0,
+    )
+    suffix = DEFAULT_LANGUAGE.suffixes[0]
+    files: EvidenceFiles = {
+        f"selected-test{suffix}": trees.head.read(path) or b"",
+        "fix.diff": unified_diff(trees.base, trees.head),
+    }
+    return proof, files | {_log_path(attempt): log_of(test.id.id, attempt) for attempt in (*old, *new, *controls)}
 
 
 def _check_request(request: ProveRequest, root: Path) -> None:
     if not request.marker.strip():
-        raise RedproofError(
-            "usage", "--expect is empty", "Give the text in the message of the assertion that shows the bug."
-        )
+        hint = "Give the text in the message of the assertion that shows the bug."
+        raise RedproofError("usage", "--expect is empty", hint)
     if Path(os.path.realpath(request.output)).is_relative_to(root):
         message = f"--output {request.output} is inside the repository"
         raise RedproofError("bad_output", message, "Name a new folder outside it, such as ../evidence.")
     require_unused(request.output, may_be_empty=False)
 
 
-def _test_id(typed: str, trees: PythonTrees, after: str) -> str:
-    path, _, name = typed.partition("::")
-    path, root = normpath(path.replace("\\", "/")), trees.head.repository.root
-    from_here = os.path.relpath(os.path.realpath(path), root)
-    if not name:
-        raise RedproofError(
-            "bad_test", f"--test {typed} names no single test", "Give a pytest node id: tests/test_x.py::test_y."
+def _test_id(typed: str, head: Tree, after: str) -> TestId:
+    """The id with its path from the repository's root. It may have been typed from the current folder."""
+    test = TestId.parse(typed)
+    if not test.name:
+        hint = "Give a test's full id, such as tests/test_x.py::test_y."
+        raise RedproofError("bad_test", f"--test {typed} names no single test", hint)
+    path = normpath(test.path.replace("\\", "/"))
+    for candidate in (path, os.path.relpath(os.path.realpath(path), head.repository.root)):
+        if candidate in head:
+            return TestId(candidate, test.name, test.case)
+    message = f"--test names {path}, which {after} does not have"
+    raise RedproofError("bad_test", message, "Commit the test, and give its path from the repository's root.")
+
+
+def _log_path(attempt: Attempt) -> str:
+    return f"logs/{attempt.side}-{attempt.number + 1}.log"
+
+
+def _rows(
+    side: Literal["before", "after"], attempts: Sequence[Attempt], marker: Marker, test_path: str
+) -> list[ProofAttempt]:
+    return [
+        ProofAttempt(
+            side=side,
+            number=attempt.number + 1,
+            outcome=attempt.outcome,
+            at_marker=at_marker(attempt, marker),
+            phases=[Phase(*phase) for phase in attempt.phases],
+            failure=place_of(attempt, test_path),
+            seconds=round(attempt.seconds, 4),
+            log=_log_path(attempt),
         )
-    if path not in trees.head and from_here not in trees.head:
-        message = f"--test names {path}, which {after} does not have"
-        raise RedproofError("bad_test", message, "Commit the test, and give its path from the repository's root.")
-    return f"{path if path in trees.head else from_here}::{name}"
+        for attempt in attempts
+    ]
 
 
-def _confounds(trees: PythonTrees, selected: str) -> list[str]:
-    def section(tree: Tree, path: str) -> object:
-        return pytest_section(basename(path), tree.read(path))
+class _SelectedTest:
+    """The one test of a proof. `case` is as the runner collected it, once it has run."""
 
-    shared = (path for path in trees.product_paths if basename(path) in SHARED_FILES)
-    configured = [path for path in shared if section(trees.base, path) != section(trees.head, path)]
-    return sorted({*trees.test_paths, *configured} - {selected})
-
-
-class _Test:
-    def __init__(self, lab: Executor, test_id: str) -> None:
-        self.lab, self.id = lab, test_id
-        self.path, _, name = test_id.partition("::")
-        self.selector = TestId(self.path, name.partition("[")[0])
-        self.case = Case(test_id, self.path, self.selector.name, self.selector.id)
+    def __init__(self, executor: Executor, test_id: TestId) -> None:
+        self._executor, self.id = executor, test_id
+        self.case = Case(test_id.id, test_id.path, test_id.name, test_id.function.id)
 
     def run(self, *sides: Side) -> list[list[Attempt]]:
-        repeat = self.lab.settings.repeat
+        """Its attempts on each side."""
+        repeat = self._executor.settings.repeat
         jobs = [
             Job(side, number, cases=[self.case], exclusive=number == repeat - 1)
             for number in range(repeat)
             for side in sides
         ]
-        runs = self.lab.run("running the test", jobs)
-        last = runs[len(sides) - 1]
-        if sides[-1].name == "after" and not last.cases and not last.why_uncollected(self.path):
+        results = self._executor.run("running the test", jobs)
+        on_last_side = results[len(sides) - 1]
+        is_absent = not on_last_side.cases and not on_last_side.why_uncollected(self.id.path)
+        if sides[-1].name == SideName.AFTER and is_absent:
             raise self._not_found(sides[-1])
-        self.case = last.cases.get(self.id, self.case)
-        attempts = [self._attempt(job, observed) for job, observed in zip(jobs, runs, strict=True)]
+        self.case = on_last_side.cases.get(self.case.id, self.case)
+        attempts = [self._attempt(job, result) for job, result in zip(jobs, results, strict=True)]
         return [attempts[index :: len(sides)] for index in range(len(sides))]
 
-    def _attempt(self, job: Job, observed: JobResult) -> Attempt:
+    def _attempt(self, job: Job, result: JobResult) -> Attempt:
         absent = Attempt(side=job.side.name, number=job.number, alone=True, outcome="not_found")
-        return observed.attempts.get(self.id) or observed.why_uncollected(self.path) or absent
+        return result.attempts.get(self.case.id) or result.why_uncollected(self.id.path) or absent
 
     def _not_found(self, side: Side) -> RedproofError:
-        [observed] = self.lab.run("listing the tests", [Job(side, selectors=[TestId(self.path)], collect_only=True)])
-        own = [case.id for case in observed.cases.values() if self.selector.covers(case.selector)]
-        ids = own or list(observed.cases)
-        listing = ", ".join(ids[:MOST_IDS_LISTED]) + f" and {len(ids) - MOST_IDS_LISTED} more" * (
-            len(ids) > MOST_IDS_LISTED
-        )
-        problem = "is not the full id of one test" if own else "is not a test that pytest collects"
-        return RedproofError(
-            "bad_test", f"--test {self.id} {problem}", f"Use one of: {listing}" if ids else "That file has no tests."
-        )
-
-    def marker(self, text: str) -> Marker:
-        trees = self.lab.trees
-        path, line = self.case.defined_at or (self.path, 0)
-        if path not in trees.head:  # a decorator's wrapper
-            path, line = self.path, 0
-        module = trees.module(trees.head, path)
-        if module is None and self.case.defined_at:
-            message = f"{path} has syntax that redproof's own Python cannot read"
-            raise RedproofError("old_python", message, "Install redproof with a Python as new as the project's.")
-        if module is None:
-            return Marker(text, path, [])
-        named = module.functions.get(self.selector.name.replace("::", "."), [None])[-1] if path == self.path else None
-        function = named or function_at(module, line)
-        return Marker(text, path, marked_assertions(module, function, text) if function else [])
-
-    def rows(
-        self,
-        side: Literal["before", "after"],
-        attempts: Sequence[Attempt],
-        marker: Marker,
-        files: dict[str, str | bytes],
-    ) -> list[ProofAttempt]:
-        """Also adds the attempts' logs to `files`."""
-        rows = []
-        for attempt in attempts:
-            log = f"logs/{attempt.side}-{attempt.number + 1}.log"
-            files[log] = log_of(self.id, attempt)
-            row = ProofAttempt(
-                side=side,
-                number=attempt.number + 1,
-                outcome=attempt.outcome,
-                at_marker=at_marker(attempt, marker),
-                phases=[Phase(*phase) for phase in attempt.phases],
-                failure=place_of(attempt, self.path),
-                seconds=round(attempt.seconds, 4),
-                log=log,
-            )
-            rows.append(row)
-        return rows
+        """The error for an id that names no test, with the ids that it may have meant."""
+        job = Job(side, selectors=[TestId(self.id.path)], collect_only=True)
+        [result] = self._executor.run("listing the tests", [job])
+        its_cases = [case.id for case in result.cases.values() if self.id.covers(case.selector)]
+        ids = its_cases or list(result.cases)
+        hint = f"Use one of: {', '.join(ids[:MOST_IDS_LISTED])}" if ids else "That file has no tests."
+        if len(ids) > MOST_IDS_LISTED:
+            hint += f" and {len(ids) - MOST_IDS_LISTED} more"
+        problem = "the full id of one test" if its_cases else f"a test that {DEFAULT_RUNNER.name} collects"
+        return RedproofError("bad_test", f"--test {self.id.id} is not {problem}", hint)

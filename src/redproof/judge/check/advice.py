@@ -14,13 +14,21 @@ NEXT_STEP: dict[Reason, str] = {
     "order_dependent": "Have it set up, and clean up, all the state that it needs.",
     "wrong_import": "Import the project in the usual way, or use an interpreter that does not have it installed.",
     "needs_build": "Pass --build with a command that builds the project in place.",
-    "needs_plugin": "Install the pytest plugin that it needs, and pass --plugins project.",
+    "needs_plugin": "Install the plugin that it needs, and pass --plugins project.",
     "misses_change": "Assert on what the changed code does, not on its text or its names.",
-    "not_found": "Check that pytest collects it, under the same id on both sides.",
+    "not_found": "Check that the test runner collects it, under the same id on both sides.",
+    "unclassified": "Make it fail with an assertion, so that its red can be told from a missing name.",
 }
 
-LIMITS = [
-    "This shows what these tests did in these runs, not that the code is correct, the tests good or nothing flaky.",
-    "Snapshots isolate files, not execution: the tests ran with your permissions, environment and network.",
-]
-LIMITS_IN_A_SANDBOX = [LIMITS[0], "The tests ran in a sandbox. A hostile test can still misreport its own result."]
+_NO_GUARANTEE = (
+    "This shows what these tests did in these runs, not that the code is correct, the tests good or nothing flaky."
+)
+_NO_SANDBOX = "Snapshots isolate files, not execution: the tests ran with your permissions, environment and network."
+_IN_A_SANDBOX = "The tests ran in a sandbox. A hostile test can still misreport its own result."
+
+
+def limits_of(sandboxed: bool) -> list[str]:
+    """What a result does not show."""
+    if sandboxed:
+        return [_NO_GUARANTEE, _IN_A_SANDBOX]
+    return [_NO_GUARANTEE, _NO_SANDBOX]

@@ -1,102 +1,68 @@
-"""What has been seen of one test. A rule that wants more says so by raising `Pending`."""
+"""The attempts at one test. A rule that needs one which has not been made yet says so by raising `Pending`.
+
+The workflow then makes the attempt, and calls the rule again from the top. So the order in which a rule asks decides
+which processes start, and a rule asks for no more than it needs.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
-from redproof.model.change import Difference
-from redproof.model.observation import Attempt, Case
-from redproof.model.trace import Edit, WhyNotJudged
-
-NEW, OLD, BASE, LEGACY = "new", "old", "base", "legacy"
-NEW_IN_FILE = "new-in-file"  # the new side, with the suite imported and the test's whole file run
+from redproof.model.observation import Attempt, Case, SideName
+from redproof.model.trace import Edit
 
 
 class NeededRun(NamedTuple):
-    side: str
+    """An attempt that a rule asks for. Unless it must be `alone`, one among other tests will do."""
+
+    side: SideName
     number: int
     alone: bool
 
 
 class Pending(Exception):
+    """A rule cannot answer until these attempts have been made."""
+
     def __init__(self, needs: list[NeededRun]) -> None:
         self.needs = needs
 
 
 @dataclass
 class TestAttempts:
-    __test__ = False
+    """One test case, and every run of it so far."""
+
+    __test__ = False  # test runners take a class called `Test…` for one of theirs
 
     case: Case
     edit: Edit
     attempts: list[Attempt] = field(default_factory=list)
 
-    def find(self, need: NeededRun) -> Attempt | None:
-        """The latest attempt that fits, so that a run alone takes the place of an earlier one among others."""
-        fitting = (seen for seen in reversed(self.attempts) if (seen.side, seen.number) == need[:2])
-        return next((seen for seen in fitting if seen.alone or not need.alone), None)
-
-    def require(self, needs: Iterable[NeededRun]) -> list[Attempt]:
-        found = {need: self.find(need) for need in needs}
-        if missing := [need for need, attempt in found.items() if attempt is None]:
-            raise Pending(missing)
-        return [attempt for attempt in found.values() if attempt]
-
-    def first(self, side: str) -> Attempt:
-        return self.require([NeededRun(side, 0, False)])[0]
-
-    def alone(self, side: str) -> Attempt:
-        return self.require([NeededRun(side, 0, True)])[0]
-
-    def repeated(self, repeat: int, *sides: str) -> list[Attempt]:
-        return self.require(NeededRun(side, number, True) for number in range(repeat) for side in sides)
-
-    def on(self, side: str) -> list[Attempt]:
+    def on(self, side: SideName) -> list[Attempt]:
+        """The attempts that have been made on a side. Unlike the methods below, this asks for none."""
         return [attempt for attempt in self.attempts if attempt.side == side]
 
+    def require(self, needs: Iterable[NeededRun]) -> list[Attempt]:
+        """An attempt for each need. Raises `Pending` if any is missing."""
+        attempts = {need: self._latest(need) for need in needs}
+        if missing := [need for need, attempt in attempts.items() if attempt is None]:
+            raise Pending(missing)
+        return [attempt for attempt in attempts.values() if attempt]
 
-@dataclass(frozen=True)
-class ChangeFacts:
-    """What the rules know of the change.
+    def require_first(self, side: SideName) -> Attempt:
+        """The first attempt on a side, alone or among other tests."""
+        return self.require([NeededRun(side, 0, alone=False)])[0]
 
-    `hazards` are pairs of changed functions that do not fit together on a stubbed side.
-    """
+    def require_alone(self, side: SideName) -> Attempt:
+        """The first attempt on a side in a process of its own."""
+        return self.require([NeededRun(side, 0, alone=True)])[0]
 
-    difference: Difference
-    repeat: int = 3
-    product_changed: bool = True
-    hazards: tuple[tuple[str, str], ...] = ()
-    built: bool = False  # what a build makes of the changed files is not traced
+    def require_repeats(self, repeat: int, *sides: SideName) -> list[Attempt]:
+        """`repeat` attempts alone on each side."""
+        return self.require(NeededRun(side, number, alone=True) for number in range(repeat) for side in sides)
 
-    @cached_property
-    def added_functions(self) -> frozenset[str]:
-        return frozenset(c.id for c in self.difference.changes if c.kind == "function" and c.edit == "added")
-
-    @cached_property
-    def product_files(self) -> frozenset[str]:
-        return frozenset(change.path for change in (*self.difference.changes, *self.difference.rewired))
-
-    @cached_property
-    def data_files(self) -> frozenset[str]:
-        """Changed files whose use cannot be followed line by line."""
-        submodules = (item.id for item in self.difference.not_judged if item.why == WhyNotJudged.SUBMODULE)
-        return frozenset({change.path for change in self.difference.changes if change.kind == "file"}.union(submodules))
-
-    @cached_property
-    def prose_files(self) -> frozenset[str]:
-        return frozenset(item.id for item in self.difference.not_judged if item.why.is_prose)
-
-    @cached_property
-    def changed_on_import(self) -> frozenset[str]:
-        judged = {change.path for change in self.difference.changes if change.at_import}
-        return frozenset(judged | {change.path for change in self.difference.rewired})
-
-    @cached_property
-    def has_values(self) -> bool:
-        return any(change.kind == "values" for change in self.difference.changes)
-
-    @cached_property
-    def has_unjudged_effects(self) -> bool:
-        """Whether something that is not judged, and that no undoing touches, can turn a test red."""
-        return any(item.why in (WhyNotJudged.VERSION, WhyNotJudged.IGNORED) for item in self.difference.not_judged)
+    def _latest(self, need: NeededRun) -> Attempt | None:
+        """The latest attempt that fits, so that a run alone takes the place of an earlier one among others."""
+        for attempt in reversed(self.attempts):
+            if (attempt.side, attempt.number) == (need.side, need.number) and (attempt.alone or not need.alone):
+                return attempt
+        return None

@@ -10,11 +10,11 @@ _WAIVER = re.compile(r"^Redproof-Allow:[ \t]*([\w-]*)[ \t:,–—-]*(.*(?:\n[ \t
 
 
 def claims_refactor(message: str) -> bool:
-    """By Conventional Commits. A `!` or a breaking-change footer says the opposite."""
+    """Whether its Conventional Commits type claims a refactor, with no `!` and no breaking-change footer."""
     return bool(_REFACTOR.match(message)) and not re.search(r"^BREAKING[ -]CHANGE:", message, re.MULTILINE)
 
 
 def waivers_in(message: str, commit: str, author: str) -> Iterator[Waiver]:
-    """Anywhere in the body, as a squash merge leaves trailers in the middle."""
+    """The `Redproof-Allow` trailers of a message. They may stand anywhere in the body, as after a squash merge."""
     for kind, reason in _WAIVER.findall(message.replace("\r\n", "\n").partition("\n")[2]):
         yield Waiver(kind.lower().replace("-", "_"), " ".join(reason.split()), commit, author)

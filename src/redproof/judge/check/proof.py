@@ -5,18 +5,12 @@ from typing import NamedTuple
 
 from redproof.judge.check.advice import NEXT_STEP
 from redproof.model.observation import Attempt
-from redproof.model.proof import ProofReason, ProofResult
-
-
-class Marker(NamedTuple):
-    """The marker's text, and the lines of the test function's assertions that carry it."""
-
-    text: str
-    path: str
-    spans: Sequence[tuple[int, int]]
+from redproof.model.proof import Marker, ProofReason, ProofResult
 
 
 class ProofRuling(NamedTuple):
+    """The answer of `prove`, with its reason and the next thing to do."""
+
     result: ProofResult
     reason: ProofReason | None
     detail: str
@@ -38,6 +32,7 @@ def at_marker(attempt: Attempt, marker: Marker) -> bool:
 
 
 def _state(attempt: Attempt, marker: Marker) -> str:
+    """The attempt's outcome, or "marked" for a red at the marked assertion."""
     return "marked" if at_marker(attempt, marker) else attempt.outcome
 
 
@@ -52,44 +47,41 @@ def _obstacle(attempt: Attempt) -> ProofRuling:
     return ProofRuling("inconclusive", attempt.outcome, detail, NEXT_STEP[attempt.outcome])
 
 
-def judge_proof(before: Sequence[Attempt], after: Sequence[Attempt], marker: Marker, lacks_api: bool) -> ProofRuling:
+def judge_proof(before: Sequence[Attempt], after: Sequence[Attempt], marker: Marker) -> ProofRuling:
+    """Supported only if every attempt before fails at the marked assertion, and every attempt after passes."""
     old, new = ({_state(attempt, marker) for attempt in side} for side in (before, after))
     if not marker.spans and new & {"passed", "failed"}:
+        detail = "No assertion in the test function has the marker in its message."
         hint = f'Write `assert …, "{marker.text}"` in the test function; a helper, a fixture or a print does not count.'
-        return ProofRuling(
-            "inconclusive", "marker_missing", "No assertion in the test function has the marker in its message.", hint
-        )
+        return ProofRuling("inconclusive", "marker_missing", detail, hint)
     if len(old) > 1 or len(new) > 1:
-        outcomes = "; ".join(
-            f"{side[0].side}: {', '.join(attempt.outcome for attempt in side)}" for side in (before, after)
-        )
-        return ProofRuling("inconclusive", "unstable", f"The attempts disagree ({outcomes}).", NEXT_STEP["unstable"])
+        detail = f"The attempts disagree ({_outcomes(before)}; {_outcomes(after)})."
+        return ProofRuling("inconclusive", "unstable", detail, NEXT_STEP["unstable"])
     if not new <= {"passed", "marked"}:
         return _obstacle(after[0])
     if new == {"marked"} and old <= {"marked", "passed", "failed"}:
-        return ProofRuling(
-            "not_supported",
-            "new_fails",
-            "The marked assertion still fails after the change.",
-            "Fix the code or the test.",
-        )
+        detail = "The marked assertion still fails after the change."
+        return ProofRuling("not_supported", "new_fails", detail, "Fix the code or the test.")
     if old == {"passed"}:
         hint = "Make the test show the bug: it has to fail without the change."
         return ProofRuling("not_supported", "old_passes", "The test passes before the change too.", hint)
-    if old != {"marked"}:
-        if lacks_api:
-            detail = f"The test needs a name that the change adds: {before[0].explanation}"
-            return ProofRuling(
-                "inconclusive", "missing_api", detail, "`redproof check` can prove new code, against stubs."
-            )
-        return _obstacle(before[0])
-    return ProofRuling("supported", None, "The marked assertion fails before the change, and the test passes after it.")
+    if old == {"marked"}:
+        detail = "The marked assertion fails before the change, and the test passes after it."
+        return ProofRuling("supported", None, detail)
+    if "added" in before[0].missing:
+        detail = f"The test needs a name that the change adds: {before[0].explanation}"
+        return ProofRuling("inconclusive", "missing_api", detail, "`redproof check` can prove new code, against stubs.")
+    return _obstacle(before[0])
 
 
-def judge_control(finding: ProofRuling, controls: Sequence[Attempt], marker: Marker) -> ProofRuling:
-    """The control is the old code with every test-side file of the new. The red must stay."""
+def _outcomes(attempts: Sequence[Attempt]) -> str:
+    return f"{attempts[0].side}: {', '.join(attempt.outcome for attempt in attempts)}"
+
+
+def judge_control(ruling: ProofRuling, controls: Sequence[Attempt], marker: Marker) -> ProofRuling:
+    """The ruling, if its red stays on the old code with every test-side file of the new. Otherwise `confounded`."""
     if all(at_marker(attempt, marker) for attempt in controls):
-        return finding
+        return ruling
     passes = all(attempt.outcome == "passed" for attempt in controls)
     what = "the test passes on the old code" if passes else "the old code no longer fails at the marked assertion"
     hint = "Commit those files' changes before the fix, or make the test independent of them."

@@ -1,106 +1,87 @@
-"""What one red run is worth."""
+"""What one red run is worth: whether it shows the old behaviour, and how the test came to depend on the change."""
 
 import re
 from typing import Literal
 
-from redproof.judge.check.attempts import ChangeFacts
-from redproof.model.observation import Attempt, Failure
+from redproof.judge.check.facts import ChangeFacts
+from redproof.model.observation import Attempt
 from redproof.model.trace import Red
 
-_READ_ONLY = re.compile("has no setter|can't set attribute")
 Contact = Literal["direct", "indirect", "new code only", "none"]
+"""How a red test touches the change.
+
+- `direct`: it ran a changed function, or opened a changed data file.
+- `indirect`: it may have used the change in a way that tracing does not show, such as a constant.
+- `new code only`: on the head it runs added functions, and on the old code nothing that changed.
+- `none`: it looked only at names or text, or kept clear of the change.
+"""
 
 
 def kind_of_red(attempt: Attempt) -> Red:
-    return "assertion" if any(failure.is_assertion for failure in attempt.failures) else "crash"
+    return "assertion" if "assertion" in attempt.kinds else "crash"
 
 
-def lacks_new_api(attempt: Attempt, context: ChangeFacts) -> bool:
-    """Whether it failed only because something that the change adds is not there yet."""
-    added = context.difference.added_api
-    return bool(attempt.failures) and all(
-        (any(map(added.explains, failure.lacks)) or _passes_an_inherited_field(failure, context))
-        and not _is_the_old_codes_own(failure, attempt, context)
-        for failure in attempt.failures
-    )
+def is_unclassified(attempt: Attempt) -> bool:
+    """Whether it is red for a reason that nobody could tell."""
+    return not attempt.failures or "unclassified" in attempt.kinds
 
 
-def _passes_an_inherited_field(failure: Failure, context: ChangeFacts) -> bool:
-    """A generated constructor is named after the subclass, which need not have changed, or after no class at all."""
-    callees = [lack.owner for lack in failure.lacks if lack.kind == "arguments"]
-    to_a_class = any(name[:1].isupper() or name == "__init__" for name in callees)
-    changed = context.difference.added_api.signatures
-    return to_a_class and len(failure.frames) == 1 and any(name[:1].isupper() for name in changed)
+def only_misses_names(attempt: Attempt) -> bool:
+    """Whether it failed only because something that it needs does not exist on its side."""
+    return attempt.kinds == {"missing_name"}
 
 
-def _is_the_old_codes_own(failure: Failure, attempt: Attempt, context: ChangeFacts) -> bool:
-    """Old code that uses a name which it never defined, or leaves out an argument, is broken in itself."""
-    if len(failure.frames) < 2:
-        return False
-    test, last = failure.frames[0], failure.frames[-1]
-    if failure.type == "NameError":
-        return last.path in context.product_files
-    by_other_code = last.in_repository and last.path != test.path and "*" not in last.source
-    return by_other_code and " missing " in failure.message and attempt.goes_on_to_check
-
-
-def is_artefact(attempt: Attempt, new: Attempt, context: ChangeFacts) -> bool:
-    """Whether undoing a change broke the code in a way that says nothing about the test."""
-    added, removed = context.difference.added_api, context.difference.removed_api
-    for lack in attempt.lacks:
-        if (
-            lack.kind in ("module", "name")
-            or removed.accounts_for(lack)
-            or (lack.kind != "attribute" and added.explains(lack))
-        ):
-            return True
-    if any(_READ_ONLY.search(failure.message) and len(failure.frames) > 1 for failure in attempt.failures):
-        return True  # an old body sets what has become a property
-    return any(callee in new.footprint.ran and caller in new.footprint.ran for callee, caller in context.hazards)
+def is_artefact(variant: Attempt, new: Attempt, facts: ChangeFacts) -> bool:
+    """Whether a red on a variant comes from how redproof rewrote the code, and so says nothing about the test."""
+    if "missing_name" in variant.kinds or is_unclassified(variant):
+        return True
+    return any(callee in new.footprint.ran and caller in new.footprint.ran for callee, caller in facts.hazards)
 
 
 def checks_the_result(attempt: Attempt) -> bool:
-    """An empty body crashes any caller that uses its result. That only counts if the caller is a check."""
+    """Whether the test checks something at or after the point where it failed.
+
+    An empty stub crashes any caller that uses its result. That counts only if the test goes on to check it.
+    """
     return kind_of_red(attempt) == "assertion" or attempt.goes_on_to_check
 
 
-def reads_text(attempt: Attempt, context: ChangeFacts) -> bool:
-    failed_line = " ".join(frame.source for failure in attempt.failures for frame in failure.frames[:1])
-    if any(path.rpartition("/")[2] in re.findall(r"[\w.-]+\.\w+", failed_line) for path in context.prose_files):
+def reads_text(attempt: Attempt, facts: ChangeFacts) -> bool:
+    """Whether the test read changed source or a changed document, or names such a document where it failed."""
+    if attempt.footprint.read_source or attempt.at_import.read_source or attempt.footprint.loaded & facts.prose_files:
         return True
-    return (
-        attempt.footprint.read_source
-        or attempt.at_import.read_source
-        or bool(attempt.footprint.loaded & context.prose_files)
-    )
+    failed_lines = " ".join(frame.source for failure in attempt.failures for frame in failure.frames[:1])
+    file_names = re.findall(r"[\w.-]+\.\w+", failed_lines)
+    return any(path.rpartition("/")[2] in file_names for path in facts.prose_files)
 
 
-def only_misses_an_attribute(attempt: Attempt, context: ChangeFacts) -> bool:
-    """Whether the test merely touches an attribute that the change introduces, and checks nothing."""
-    added = context.difference.added_api
+def only_touches_an_added_attribute(attempt: Attempt) -> bool:
+    """Whether the test itself uses an attribute that the change introduces, and checks nothing after."""
     in_the_test = all(len(failure.frames) == 1 for failure in attempt.failures)
-    return in_the_test and any(map(added.accounts_for, attempt.lacks)) and not checks_the_result(attempt)
+    return in_the_test and bool(attempt.missing & {"added", "added attribute"}) and not checks_the_result(attempt)
 
 
-def _spells_a_new_name(attempt: Attempt, context: ChangeFacts) -> bool:
-    lines = (frame.source for failure in attempt.failures for frame in failure.frames[:1])
-    return not context.difference.added_api.names.isdisjoint(re.findall(r"['\"](\w+)['\"]", " ".join(lines)))
-
-
-def contact(old: Attempt, new: Attempt, context: ChangeFacts) -> Contact:
-    """How a test that is red on the old side came to depend on the change."""
+def contact(old: Attempt, new: Attempt, facts: ChangeFacts) -> Contact:
+    """How a test that is red on the old side, and green on the new, came to depend on the change."""
     loaded = old.footprint.loaded | new.footprint.loaded
-    if old.checks_text or (old.footprint.read_source and old.inspects):
+    if old.checks_source_text or (old.footprint.read_source and old.inspects_code):
         return "none"
-    if old.footprint.ran or any(not path.endswith(".py") for path in loaded & context.data_files):
+    if old.footprint.ran or loaded & facts.data_files:
         return "direct"
-    if reads_text(old, context) or (old.inspects and _spells_a_new_name(old, context)):
+    if _looks_without_running(old, facts):
         return "none"
     if old.at_import.ran:
         return "indirect"
-    if old.inspects:
-        return "none"
-    if (new.footprint.ran | new.at_import.ran) & context.added_functions:
+    if (new.footprint.ran | new.at_import.ran) & facts.added_functions:
         return "new code only"
-    unseen = any(not path.endswith(".py") for path in context.data_files) or not old.footprint.complete or context.built
-    return "indirect" if unseen or new.footprint.ran or loaded & context.changed_on_import else "none"
+    could_be_unseen = bool(facts.data_files) or not old.footprint.complete or facts.built
+    return "indirect" if could_be_unseen or new.footprint.ran or loaded & facts.changed_on_import else "none"
+
+
+def _looks_without_running(old: Attempt, facts: ChangeFacts) -> bool:
+    """Whether a test that ran no changed function only read text or asked what the code has.
+
+    To ask what the code has is fair where a changed function shaped it on import, as a decorator does.
+    """
+    asks_for_a_name = old.inspects_code and (old.quotes_added_name or not old.at_import.ran)
+    return asks_for_a_name or reads_text(old, facts)

@@ -1,30 +1,35 @@
-"""Is this test a witness? Each rule asks for no more runs than it needs."""
+"""Is this test a witness: red on the old code and green on the new, every time, and because of the change?"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from redproof.judge.check.attempts import BASE, NEW, NEW_IN_FILE, OLD, ChangeFacts, TestAttempts
+from redproof.judge.check.attempts import TestAttempts
+from redproof.judge.check.facts import ChangeFacts
 from redproof.judge.check.reds import (
     checks_the_result,
     contact,
     is_artefact,
+    is_unclassified,
     kind_of_red,
-    lacks_new_api,
-    only_misses_an_attribute,
+    only_misses_names,
+    only_touches_an_added_attribute,
     reads_text,
 )
-from redproof.model.observation import Attempt
+from redproof.model.observation import Attempt, SideName
 from redproof.model.trace import Reason, Red, Result
 
+NEW, OLD, BASE = SideName.NEW, SideName.OLD, SideName.BASE
+
+# With these outcomes the test did not meet its side's code at all.
 _WRONG_CODE = ("wrong_import", "needs_build", "needs_plugin")
-_AFTER_REAL_FIXTURES = ("stubs-in-test", "stubs-in-test-opaque")
+_AFTER_REAL_SET_UP = (SideName.STUBS_IN_TEST, SideName.STUBS_IN_TEST_OPAQUE)
 _SIDE_WORDS = {NEW: "the new code", OLD: "the old code", BASE: "the base"}
 
 
 @dataclass(frozen=True)
 class Ruling:
-    """`decisive` is the attempt that a reader should look at."""
+    """The judge's answer for one test. `decisive` is the attempt that a reader should look at."""
 
     result: Result
     red: Red | None = None
@@ -33,169 +38,224 @@ class Ruling:
     detail: str | None = None
     decisive: Attempt | None = None
 
-
-def _where(attempt: Attempt) -> str:
-    said = f": {attempt.explanation}" if attempt.explanation else ""
-    return f"on {_SIDE_WORDS.get(attempt.side, 'stubs')}{said}"
-
-
-def _no_answer(attempt: Attempt, reason: Reason | None = None, detail: str | None = None) -> Ruling:
-    if reason is None:
-        assert attempt.outcome != "passed" and attempt.outcome != "failed"
-        reason = attempt.outcome
-    return Ruling("inconclusive", reason=reason, detail=detail or _where(attempt), decisive=attempt)
+    @property
+    def passes_on_new(self) -> bool:
+        return self.result in ("witness", "passes_on_both")
 
 
-def judge_test(seen: TestAttempts, context: ChangeFacts) -> Ruling:
-    """Raises `Pending` until the attempts in `seen` settle the question."""
-    new = seen.first(NEW)
-    if new.outcome in ("skipped", "not_found") and seen.edit == "unchanged":
-        return Ruling("not_run", reason="skipped" if new.outcome == "skipped" else "not_found", detail=_where(new))
+def judge_test(test: TestAttempts, facts: ChangeFacts) -> Ruling:
+    """What a test of the head shows. Raises `Pending` until its attempts settle the question."""
+    new = test.require_first(NEW)
+    if ruling := _settled_by_the_new_side(test, new, facts):
+        return ruling
+    old = test.require_first(OLD)
+    if ruling := _settled_by_both_sides(test, old, new):
+        return ruling
+    if new.outcome != "passed" and test.require_alone(NEW).outcome != "passed":
+        return _judge_failure(test, facts)
+    lives_in_new_code = old.outcome == "not_found" and test.edit == "added" and facts.difference.adds_names
+    if only_misses_names(old) or lives_in_new_code:
+        return _judge_on_stubs(test, facts, old)
+    if old.outcome not in ("passed", "skipped"):
+        old = test.require_alone(OLD)
+    if old.outcome == "passed":
+        return Ruling("passes_on_both")
+    return _judge_red(test, facts, old) if old.outcome == "failed" else _no_answer(old)
+
+
+def _settled_by_the_new_side(test: TestAttempts, new: Attempt, facts: ChangeFacts) -> Ruling | None:
+    if (new.outcome == "skipped" or new.outcome == "not_found") and test.edit == "unchanged":
+        return Ruling("not_run", reason=new.outcome, detail=_where(new))
     if new.outcome in (*_WRONG_CODE, "skipped", "not_found", "unstable"):
         return _no_answer(new)
-    if not context.product_changed and new.outcome == "passed":
+    if not facts.product_changed and new.outcome == "passed":
         return Ruling("passes_on_both", detail="the product is the same on both sides")
-    old = seen.first(OLD)
+    return None
+
+
+def _settled_by_both_sides(test: TestAttempts, old: Attempt, new: Attempt) -> Ruling | None:
     if old.outcome in _WRONG_CODE:
         return _no_answer(old)
     if new.outcome == old.outcome == "passed":
         return Ruling("passes_on_both")
-    if seen.edit == "unchanged" and new.outcome == old.outcome == "failed" and not lacks_new_api(old, context):
+    if test.edit == "unchanged" and new.outcome == old.outcome == "failed" and not only_misses_names(old):
         return Ruling("already_failing", detail=_where(new), decisive=new)
-    if new.outcome != "passed" and seen.alone(NEW).outcome != "passed":
-        return _judge_failure(seen, context)
-    lives_in_new_code = old.outcome == "not_found" and seen.edit == "added" and bool(context.difference.added_api)
-    if lacks_new_api(old, context) or lives_in_new_code:
-        return _judge_on_stubs(seen, context, old)
-    if old.outcome == "passed" or (old.outcome != "skipped" and (old := seen.alone(OLD)).outcome == "passed"):
-        return Ruling("passes_on_both")
-    if old.outcome != "failed":
-        return _no_answer(old)
-    return _judge_red(seen, context, old)
+    return None
 
 
-def _judge_failure(seen: TestAttempts, context: ChangeFacts) -> Ruling:
-    """The test does not pass alone on the new side."""
-    new = seen.alone(NEW)
-    was_green = any(attempt.outcome == "passed" for attempt in seen.on(OLD))
-    removed = context.difference.removed_api
-    lacks_dependency = any(lack.kind == "module" and not removed.explains(lack) for lack in new.lacks)
-    lost_its_support = (new.outcome == "collection_error" and new.lacks) or any(
-        failure.type == "FixtureLookupError" for failure in new.failures
-    )
-    # The head's test-side files may be what broke the old side.
-    if not was_green and not lacks_dependency:
-        if seen.edit == "unchanged" or (seen.edit == "modified" and lost_its_support):
-            was_green = seen.first(BASE).outcome == "passed"
-        if not was_green and seen.edit == "unchanged" and new.outcome == "failed":
-            return Ruling("already_failing", detail=_where(new), decisive=new)
+def _judge_failure(test: TestAttempts, facts: ChangeFacts) -> Ruling:
+    """For a test that does not pass alone on the new side."""
+    new = test.require_alone(NEW)
+    was_green = _was_green(test, new)
+    if not was_green and test.edit == "unchanged" and new.outcome == "failed" and "dependency" not in new.missing:
+        return Ruling("already_failing", detail=_where(new), decisive=new)
     if new.outcome in _WRONG_CODE or not (was_green or new.outcome == "failed"):
         return _no_answer(new)
-    attempts = seen.repeated(context.repeat, NEW)
+    attempts = test.require_repeats(facts.repeat, NEW)
     if any(attempt.outcome in ("passed", "unstable") for attempt in attempts):
         return _unstable(attempts, new)
-    if new.outcome in ("failed", "setup_error", "collection_error"):
-        if any(attempt.outcome == "passed" for attempt in seen.on(NEW)) or seen.first(NEW_IN_FILE).outcome == "passed":
-            return _no_answer(new, "order_dependent", "it passes among the other tests, but not alone")
+    if new.outcome in ("failed", "setup_error", "collection_error") and _passes_among_others(test):
+        return _no_answer(new, "order_dependent", "it passes among the other tests, but not alone")
     return Ruling("fails_on_new", detail=new.explanation, decisive=new)
 
 
-def _judge_red(seen: TestAttempts, context: ChangeFacts, old: Attempt) -> Ruling:
-    """The test is red alone on the old side, for a reason other than a missing name."""
-    new = seen.alone(NEW)
+def _was_green(test: TestAttempts, new: Attempt) -> bool:
+    """Whether the test passed before the change.
+
+    The old side has the head's test-side files, which may be what broke it. Then the base has to tell.
+    """
+    if _passed_once(test, OLD):
+        return True
+    if "dependency" in new.missing:
+        return False
+    may_be_broken_by_others = test.edit == "unchanged" or (test.edit == "modified" and "test support" in new.missing)
+    return may_be_broken_by_others and test.require_first(BASE).outcome == "passed"
+
+
+def _passes_among_others(test: TestAttempts) -> bool:
+    return _passed_once(test, NEW) or test.require_first(SideName.NEW_IN_FILE).outcome == "passed"
+
+
+def _passed_once(test: TestAttempts, side: SideName) -> bool:
+    return any(attempt.outcome == "passed" for attempt in test.on(side))
+
+
+def _judge_red(test: TestAttempts, facts: ChangeFacts, old: Attempt) -> Ruling:
+    """For a test that is red alone on the old side, for a reason other than a missing name."""
+    new = test.require_alone(NEW)
     if new.outcome != "passed":
-        return _judge_failure(seen, context)
-    if only_misses_an_attribute(old, context):
+        return _judge_failure(test, facts)
+    if only_touches_an_added_attribute(old):
         return _no_answer(old, "missing_api", "it uses a new attribute, and checks nothing after")
-    how = contact(old, new, context)
-    if how == "new code only" or (how == "none" and new.footprint.ran & context.added_functions):
-        # It may be red merely because the new code is not there; stubs tell.
-        ruling = _judge_on_stubs(seen, context, old)
-        if ruling.result != "witness" or how == "none":
-            return ruling
-    elif how == "none":
-        return _misses_change(old)
-    elif old.inspects and seen.alone("stubs").outcome == "passed":  # stubs keep the head's names, docs and version
+    how = contact(old, new, facts)
+    if how == "none":
+        return _judge_on_stubs(test, facts, old) if new.footprint.ran & facts.added_functions else _misses_change(old)
+    if how == "new code only":  # it may be red merely because the new code is not there; stubs tell
+        on_stubs = _judge_on_stubs(test, facts, old)
+        if on_stubs.result != "witness":
+            return on_stubs
+    elif old.inspects_code and _passes_on_stubs(test):  # stubs keep the head's names, docs and version
         return _no_answer(old, "misses_change", "it is red on the old code only for a name, a docstring or a version")
-    elif (
-        old.names_new_attribute
-        and context.difference.removed_api.attributes
-        and seen.alone("stubs").outcome == "passed"
-    ):
-        return Ruling("passes_on_both", against="stubs")  # the attribute was only renamed
-    return _confirm(seen, context, old, "base")
+    elif old.may_use_renamed_attribute and _passes_on_stubs(test):
+        return Ruling("passes_on_both", against="stubs")
+    return _confirm(test, facts, old, "base")
 
 
-def _misses_change(old: Attempt) -> Ruling:
-    return _no_answer(old, "misses_change", "it is red on the old code without running anything that changed")
+def _passes_on_stubs(test: TestAttempts) -> bool:
+    return test.require_alone(SideName.STUBS).outcome == "passed"
 
 
-def _stub_sides(seen: TestAttempts, context: ChangeFacts) -> Iterator[str]:
-    new = seen.first(NEW)
-    yield "stubs"
-    if context.added_functions and (new.footprint.ran & context.added_functions or not new.footprint.complete):
-        yield "stubs-opaque"
-        if seen.first("stubs").outcome in ("setup_error", "teardown_error"):
-            yield from _AFTER_REAL_FIXTURES
-    if new.at_import.ran & context.added_functions:
-        yield "stubs-on-import"
-    if context.has_values and new.footprint.ran <= context.added_functions:
-        yield "stubs-values"
+def _stub_sides(test: TestAttempts, facts: ChangeFacts) -> Iterator[SideName]:
+    """The kinds of stubs that could turn this test red, the plainest first."""
+    new = test.require_first(NEW)
+    yield SideName.STUBS
+    if facts.added_functions and (new.footprint.ran & facts.added_functions or not new.footprint.complete):
+        yield SideName.STUBS_OPAQUE
+        if test.require_first(SideName.STUBS).outcome in ("setup_error", "teardown_error"):
+            yield from _AFTER_REAL_SET_UP
+    if new.at_import.ran & facts.added_functions:
+        yield SideName.STUBS_ON_IMPORT
+    if facts.has_values and new.footprint.ran <= facts.added_functions:
+        yield SideName.STUBS_VALUES
 
 
-def _judge_on_stubs(seen: TestAttempts, context: ChangeFacts, old: Attempt) -> Ruling:
-    obstacle, unchecked, passed = None, False, False
-    for side in _stub_sides(seen, context):
-        stubbed = seen.first(side)
+def _judge_on_stubs(test: TestAttempts, facts: ChangeFacts, old: Attempt) -> Ruling:
+    """For a test of new code, which the old side cannot run. Stubs have the new names without the new behaviour."""
+    obstacle, checks_nothing, passed = None, False, False
+    for side in _stub_sides(test, facts):
+        stubbed = test.require_first(side)
         if stubbed.outcome not in ("passed", "skipped"):
-            stubbed = seen.alone(side)
+            stubbed = test.require_alone(side)
         if stubbed.outcome == "passed":
-            # What a fixture made with the real code may be what the test checks, so there a pass shows nothing.
-            passed |= side not in _AFTER_REAL_FIXTURES
-            if seen.edit == "unchanged":
+            # What set-up made with the real code may be what the test checks, so there a pass shows nothing.
+            passed |= side not in _AFTER_REAL_SET_UP
+            if test.edit == "unchanged":
                 break
-        elif stubbed.outcome != "failed" or is_artefact(stubbed, seen.first(NEW), context):
+        elif stubbed.outcome != "failed" or is_artefact(stubbed, test.require_first(NEW), facts):
             obstacle = obstacle or stubbed
-        elif not checks_the_result(stubbed):
-            unchecked = True
-        elif stubbed.checks_text or (
-            (reads_text(stubbed, context) or stubbed.inspects) and not seen.alone(NEW).footprint.ran
-        ):
-            return _misses_change(stubbed)
-        elif seen.edit == "unchanged" and seen.first(BASE).outcome == "passed":
-            return Ruling("passes_on_both")
+        elif checks_the_result(stubbed):
+            return _judge_red_on_stubs(test, facts, stubbed)
         else:
-            return _confirm(seen, context, stubbed, "stubs")
-    if old.outcome == "failed" and (old.inspects or reads_text(old, context)) and passed:
-        return _misses_change(old)
-    if passed or unchecked:
-        detail = "it calls the new code, but checks nothing after" if unchecked else None
-        return Ruling("passes_on_both", against="stubs", detail=detail)
+            checks_nothing = True
+    if passed or checks_nothing:
+        return _unmoved_by_stubs(old, facts, passed, checks_nothing)
     assert obstacle
     if obstacle.outcome in (*_WRONG_CODE, "timeout", "crashed", "not_found"):
         return _no_answer(obstacle)
     return _no_answer(obstacle, "missing_api", f"it needs new names, and gave no answer {_where(obstacle)}")
 
 
-def _confirm(seen: TestAttempts, context: ChangeFacts, red: Attempt, against: Literal["base", "stubs"]) -> Ruling:
-    attempts = seen.repeated(context.repeat, red.side, NEW)
+def _judge_red_on_stubs(test: TestAttempts, facts: ChangeFacts, stubbed: Attempt) -> Ruling:
+    looks_at_the_code = reads_text(stubbed, facts) or stubbed.inspects_code
+    if stubbed.checks_source_text or (looks_at_the_code and not test.require_alone(NEW).footprint.ran):
+        return _misses_change(stubbed)
+    if test.edit == "unchanged" and test.require_first(BASE).outcome == "passed":
+        return Ruling("passes_on_both")
+    return _confirm(test, facts, stubbed, "stubs")
+
+
+def _unmoved_by_stubs(old: Attempt, facts: ChangeFacts, passed: bool, checks_nothing: bool) -> Ruling:
+    if passed and old.outcome == "failed" and (old.inspects_code or reads_text(old, facts)):
+        return _misses_change(old)
+    detail = "it calls the new code, but checks nothing after" if checks_nothing else None
+    return Ruling("passes_on_both", against="stubs", detail=detail)
+
+
+def _confirm(test: TestAttempts, facts: ChangeFacts, red: Attempt, against: Literal["base", "stubs"]) -> Ruling:
+    """The last step to a witness: the red and the green must come again, in every attempt."""
+    attempts = test.require_repeats(facts.repeat, red.side, NEW)
     reds = [attempt for attempt in attempts if attempt.side == red.side]
     greens = [attempt for attempt in attempts if attempt.side == NEW]
-    if wrong := next((attempt for attempt in attempts if attempt.outcome in _WRONG_CODE), None):
-        return _no_answer(wrong)
+    doubt = _unsteadiness(test, red, reds, greens) or _unlike_runs(red, greens)
+    return doubt or Ruling("witness", red=kind_of_red(red), against=against, decisive=red)
+
+
+def _unsteadiness(test: TestAttempts, red: Attempt, reds: list[Attempt], greens: list[Attempt]) -> Ruling | None:
+    for attempt in (*reds, *greens):
+        if attempt.outcome in _WRONG_CODE:
+            return _no_answer(attempt)
     if any(attempt.outcome != "failed" for attempt in reds):
         return _unstable(reds, red)
-    if odd := next((attempt for attempt in greens if attempt.outcome != "passed"), None):
+    if odd := _first_not_passed(greens):
         return _unstable(greens, odd)
-    if any(attempt.outcome == "passed" for attempt in seen.on(red.side)):
+    if _passed_once(test, red.side):
         return _no_answer(red, "order_dependent", "it is red alone on the old code, but green among other tests")
-    if odd := next((attempt for attempt in seen.on(NEW) if attempt.outcome != "passed"), None):
+    if odd := _first_not_passed(test.on(NEW)):
         return _no_answer(odd, "order_dependent", "it is green alone on the new code, but not among other tests")
+    if odd := next(filter(is_unclassified, reds), None):
+        return _no_answer(odd, "unclassified")
+    return None
+
+
+def _unlike_runs(red: Attempt, greens: list[Attempt]) -> Ruling | None:
+    """A ruling if the red and the green are not runs of the same thing."""
     if red.by_position and not any(attempt.by_position for attempt in greens):
         return _no_answer(red, "not_found", "its parameters are others on the old code")
     if greens[0].skipped_parts > red.skipped_parts:
         return _no_answer(greens[0], "skipped", "on the new code, it skips subtests that it ran on the old")
-    return Ruling("witness", red=kind_of_red(red), against=against, decisive=red)
+    return None
+
+
+def _first_not_passed(attempts: list[Attempt]) -> Attempt | None:
+    return next((attempt for attempt in attempts if attempt.outcome != "passed"), None)
+
+
+def _where(attempt: Attempt) -> str:
+    """Such as "on the old code: KeyError: 'fee'"."""
+    place = f"on {_SIDE_WORDS.get(attempt.side, 'stubs')}"
+    return f"{place}: {attempt.explanation}" if attempt.explanation else place
+
+
+def _no_answer(attempt: Attempt, reason: Reason | None = None, detail: str | None = None) -> Ruling:
+    """An inconclusive ruling. Without a `reason`, the attempt's outcome is the reason."""
+    if reason is None:
+        assert attempt.outcome != "passed" and attempt.outcome != "failed"
+        reason = attempt.outcome
+    return Ruling("inconclusive", reason=reason, detail=detail or _where(attempt), decisive=attempt)
+
+
+def _misses_change(red: Attempt) -> Ruling:
+    return _no_answer(red, "misses_change", "it is red on the old code without running anything that changed")
 
 
 def _unstable(attempts: list[Attempt], shown: Attempt) -> Ruling:

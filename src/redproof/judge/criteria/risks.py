@@ -1,4 +1,4 @@
-"""The risks that criteria, records, gates and approvals add to a check, and what they make of its verdict."""
+"""The risks that criteria, records, gates and approvals add to a check."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -85,11 +85,3 @@ def risks_of_approvals(approvals: Sequence[ApprovalRow]) -> Iterator[Risk]:
             yield Risk(kind="approval_stale", subject=approval.subject, message=message, hint=hint)
 
 
-def verdict_with_criteria(
-    without: Verdict, criteria: Sequence[CriterionTrace], risks: Sequence[Risk], ran: bool
-) -> Verdict:
-    if any(risk.blocking and risk.kind != "no_witness" for risk in risks):
-        return "unproven"
-    if not ran and criteria and all(criterion.status in SETTLED for criterion in criteria):
-        return "proven"
-    return without

@@ -1,5 +1,9 @@
 """Python as a `Language`. Its methods import what they need, since most commands use few of them."""
 
+from redproof.interfaces.analysis import Analysis
+from redproof.model.diagnosis import Diagnosis
+from redproof.project.tree_pair import TreePair
+from redproof.storage.cache import Cache
 from redproof.interfaces.definitions import Definition, Presence
 from redproof.languages.python.conventions import PYTHON_CONVENTIONS
 
@@ -17,3 +21,15 @@ class Python:
         from redproof.languages.python.syntax.find_name import presence_of
 
         return presence_of(name, source)
+
+    def analyse(self, trees: TreePair, cache: Cache) -> Analysis:
+        from redproof.languages.python.analysis import PythonAnalysis
+
+        return PythonAnalysis(trees, cache)
+
+    def diagnose(self, diagnosis: Diagnosis, trees: TreePair) -> None:
+        from redproof.languages.python.doctor import import_roots, test_side_files
+        from redproof.languages.python.trees import PythonTrees
+
+        layout = PythonTrees.of(trees).layout
+        diagnosis.test_side, diagnosis.import_roots = list(test_side_files(layout)), list(import_roots(layout))

@@ -12,8 +12,7 @@ from redproof.report.page.bundle import assets, joined_script, split_off_styles
 from redproof.report.page.diffs import diff_of
 from redproof.report.page.wording import headline_of
 from redproof.report.redaction import Redactor
-from redproof.workflows.check.run import Observations
-from redproof.workflows.check.selection import Selection
+from redproof.workflows.check.steps import FinishedCheck
 from redproof.workflows.page.load_results import timestamp
 from redproof.workflows.page.paging import PAGED, Pages
 from redproof.workflows.page.view import View
@@ -27,11 +26,10 @@ class HtmlReport:
     def __init__(self, with_logs: bool = True) -> None:
         self.with_logs = with_logs
 
-    def take(self, trace: Trace, selection: Selection, seen: Observations) -> None:
-        observed = (
-            Observed("none") if trace.depth == "static" else Observed("current", timestamp(time.time()), trace.depth)
-        )
-        self.view = View.of(trace, selection, seen, observed)
+    def take(self, finished: FinishedCheck) -> None:
+        depth = finished.trace.depth
+        observed = Observed("none") if depth == "static" else Observed("current", timestamp(time.time()), depth)
+        self.view = View.of(finished.trace, finished.planned, finished.observations, observed)
 
     def text(self) -> str:
         redactor = Redactor.of_this_process()
@@ -63,9 +61,12 @@ class HtmlReport:
 
 
 def _ascii_safe(page: str) -> str:
-    """So that it survives a stdout of any encoding. Only its scripts and JSON hold other characters."""
+    """The page with JavaScript escapes for all but ASCII, so that it survives a stdout of any encoding.
+
+    Only its scripts and JSON hold such characters.
+    """
     return (
-        page if page.isascii() else page.translate({ord(own): _escape(own) for own in set(page) if not own.isascii()})
+        page if page.isascii() else page.translate({ord(char): _escape(char) for char in set(page) if not char.isascii()})
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from redproof.languages.python.failures.error_messages import lacks_in
+from redproof.languages.python.failures.error_messages import missing_names_in
 from redproof.model.errors import RedproofError
 from redproof.model.observation import Outcome
 from redproof.runners.pytest.parse_output import Reported, RunnerReport, read_printed
@@ -25,7 +25,7 @@ def _failure(message: str) -> Outcome:
     if message.startswith(("[XPASS(strict)]", "Failed: Unexpected success")):
         return "skipped"
     is_missing = error in ("ImportError", "ModuleNotFoundError", "NameError")
-    return "missing_api" if is_missing or (error != "UnboundLocalError" and any(lacks_in(error, rest))) else "failed"
+    return "missing_api" if is_missing or (error != "UnboundLocalError" and any(missing_names_in(error, rest))) else "failed"
 
 
 class _NoDeclarations(ElementTree.TreeBuilder):

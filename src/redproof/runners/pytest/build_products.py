@@ -1,5 +1,8 @@
 """Files that git ignores and tests need: build products, such as `_version.py` and compiled modules, and test data."""
 
+from weakref import WeakKeyDictionary
+from redproof.project.tree_pair import TreePair
+from redproof.languages.python.trees import PythonTrees
 import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -14,6 +17,7 @@ _LEFTOVER_FOLDERS = frozenset({"__pycache__", "node_modules", "htmlcov", "target
 _LEFTOVER_SUFFIXES = (".pyc", ".pyo", ".o", ".a", ".log", ".orig", ".rej", ".swp", "~")
 _BUILD_RECIPES = ("Cargo.lock", "Cargo.toml", "CMakeLists.txt", "meson.build")
 MOST_DATA_FILES, MOST_DATA_BYTES = 500, 32 << 20  # every snapshot gets a copy
+_IGNORED_FILES: WeakKeyDictionary[TreePair, list[str]] = WeakKeyDictionary()
 
 
 def is_compiled(path: str) -> bool:
@@ -22,6 +26,23 @@ def is_compiled(path: str) -> bool:
 
 def _stem(path: str) -> str:
     return basename(path).partition(".")[0]
+
+
+def files_to_carry(pair: TreePair) -> list[str]:
+    """The ignored files that go into every snapshot."""
+    products = _ignored_files_of(pair)
+    if not pair.settings.build:
+        return products
+    stale = outdated(products, PythonTrees.of(pair).product_paths)  # the build makes these anew
+    return [path for path in products if path not in stale and not is_compiled(path)]
+
+
+def _ignored_files_of(pair: TreePair) -> list[str]:
+    if pair not in _IGNORED_FILES:
+        trees = PythonTrees.of(pair)
+        # Ignored test data can hold credentials, which untrusted code must not see.
+        _IGNORED_FILES[pair] = carried_files([trees.layout, trees.base_layout], not pair.settings.sandbox)
+    return _IGNORED_FILES[pair]
 
 
 def carried_files(layouts: list[Layout], with_test_data: bool) -> list[str]:

@@ -1,5 +1,6 @@
 """Following a session's events as they come, and turning them into attempts."""
 
+from redproof.languages.python.failures.error_messages import missing_names
 import json
 import signal
 import time
@@ -16,7 +17,7 @@ from redproof.languages.python.failures.source_only_checks import inspects_code
 from redproof.model.observation import Attempt, Case, Failure, Footprint, Outcome
 from redproof.model.test_ids import function_of
 from redproof.runners.pytest.build_products import is_compiled
-from redproof.runners.pytest.outcomes import Report, read_reports, with_lacks
+from redproof.runners.pytest.outcomes import Report, read_reports
 
 LEAST_SECONDS_TO_COLLECT = 60
 LEAST_SECONDS_AFTER_A_HANG = 3
@@ -168,7 +169,7 @@ class Reading:
 
     def _attempt(self, outcome: Outcome, note: str = "", failures: tuple[Failure, ...] = (), **more: Any) -> Attempt:
         facts = self._facts | self._import_facts
-        missing = [lack.name for failure in failures for lack in failure.lacks if lack.kind in ("module", "name")]
+        missing = [lack.name for failure in failures for lack in missing_names(failure) if lack.kind in ("module", "name")]
         if strays := sorted(path for kind, path, _ in facts if kind == "stray"):
             outcome, note = "wrong_import", f"it ran code from outside the snapshot: {strays[0]}"
         elif stale := sorted(path for kind, path, _ in facts if self._is_outdated(kind, path)):
@@ -176,7 +177,6 @@ class Reading:
         elif unbuilt := next(filter(self.conditions.needs_compiling, missing), None):
             outcome, note = "needs_build", f"the module {unbuilt} has not been built"
         footprint = self._footprint(self._facts | set(filter(_is_import, self._import_facts)))
-        asked = (failure.message + "".join(frame.source for frame in failure.frames[:1]) for failure in failures)
         return Attempt(
             side=self.side.name,
             number=self.number,
@@ -186,7 +186,6 @@ class Reading:
             failures=failures,
             footprint=footprint,
             at_import=self._at_import,
-            inspects=any(map(inspects_code, asked)),
             **more,
         )
 
@@ -221,4 +220,4 @@ def _is_import(fact: Fact) -> bool:
 
 
 def _failures(event: dict[str, Any]) -> tuple[Failure, ...]:
-    return with_lacks(msgspec.convert(event.get("failures", []), list[Failure]))
+    return tuple(msgspec.convert(event.get("failures", []), list[Failure]))

@@ -1,5 +1,6 @@
 """Running pytest as its user would, in the working tree, and reading what became of each test."""
 
+from redproof.languages.python.failures.error_messages import missing_names
 import contextlib
 import json
 import os
@@ -128,4 +129,4 @@ def _only_lacks_a_name(failure: Failure, is_test_code: Callable[[str], bool]) ->
         return True
     frames = [frame for frame in failure.frames if frame.in_repository and "/site-packages/" not in frame.path]
     in_test = not frames or is_test_code(frames[-1].path) or frames[-1].function == "__getattr__"
-    return failure.type != "UnboundLocalError" and any(in_test or lack.kind == "name" for lack in failure.lacks)
+    return failure.type != "UnboundLocalError" and any(in_test or lack.kind == "name" for lack in missing_names(failure))

@@ -1,5 +1,6 @@
 """The processes that run tests: one parent for each attempt number, which forks a keeper for each job."""
 
+from redproof.interfaces.runner import Cancelled
 import contextlib
 import json
 import os
@@ -91,7 +92,7 @@ class Parent:
         self.control.close()
 
 
-class Workers:
+class ForkServer:
     """Forks share their parent's hash seed, so each attempt number has a parent with a seed of its own."""
 
     def __init__(self, python: Path, environment: Mapping[str, str], scratch: Path) -> None:
@@ -154,7 +155,7 @@ class Workers:
                 line.shutdown(socket.SHUT_WR)
                 line.recv(32)
         if self.cancelled.is_set():
-            raise KeyboardInterrupt
+            raise Cancelled
         return None
 
     def close(self) -> None:
@@ -164,17 +165,3 @@ class Workers:
             parent.close()
 
 
-@contextlib.contextmanager
-def open_workers(repository: Repository, settings: Settings, cache: Cache, scratch: Path) -> Iterator[Workers]:
-    """The first parent starts at once, and imports pytest while the change is being read."""
-    python = find_python(repository.root, settings.python)
-    environment = environment_for(python, cache.root / "bytecode", settings.plugins == "project")
-    if settings.sandbox:
-        from redproof.execute.sandbox.workers import SandboxedWorkers
-
-        workers: Workers = SandboxedWorkers(python, environment, scratch, repository, settings)
-    else:
-        workers = Workers(python, environment, scratch)
-    with contextlib.closing(workers):
-        workers.prepare(0)
-        yield workers

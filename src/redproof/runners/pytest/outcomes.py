@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from redproof.languages.python.failures.error_messages import lacks_in
+from redproof.languages.python.failures.error_messages import missing_names
 from redproof.model.observation import Failure, Outcome
 
 _NO_ASYNC_PLUGIN = re.compile("async def function|requested an async fixture")
@@ -18,24 +18,12 @@ class Report(msgspec.Struct):
     failures: list[Failure]
 
 
-def with_lacks(failures: list[Failure]) -> tuple[Failure, ...]:
-    return tuple(
-        msgspec.structs.replace(
-            failure,
-            lacks=tuple(
-                lack for error in ((failure.type, failure.message), *failure.causes) for lack in lacks_in(*error)
-            ),
-        )
-        for failure in failures
-    )
-
-
 def read_reports(
     reports: list[Report], plugins: bool, is_own: Callable[[str], bool]
 ) -> tuple[Outcome, str, tuple[Failure, ...]]:
     """The outcome, a note on it, and the failures. `is_own` tells the project's modules from its dependencies."""
     bad = [report for report in reports if report.outcome not in ("passed", "skipped")]
-    failures = with_lacks([failure for report in bad for failure in report.failures])
+    failures = tuple(failure for report in bad for failure in report.failures)
     skips = [report for report in reports if report.outcome == "skipped"]
     said = [failure for report in bad + skips for failure in report.failures]
     phases = {failure.phase for failure in failures}
@@ -75,5 +63,5 @@ def _is_environmental(failure: Failure, is_own: Callable[[str], bool]) -> bool:
     if failure.type in ("SyntaxError", "IndentationError", "TabError"):
         return bool(re.search(r"\.py, line \d+\)$", failure.message))
     # An ImportError that the product raises in its place, with advice to install something, says the same.
-    lacks = failure.lacks if failure.type in ("ImportError", "ModuleNotFoundError") else ()
+    lacks = missing_names(failure) if failure.type in ("ImportError", "ModuleNotFoundError") else ()
     return any(not is_own(lack.name if lack.kind == "module" else lack.owner) for lack in lacks)

@@ -1,5 +1,10 @@
 """Starting one pytest session, or one build, in a snapshot."""
 
+import time
+from collections.abc import Hashable
+from redproof.interfaces.runner import SessionResult
+from redproof.interfaces.side import Side
+from redproof.project.tree_pair import TreePair
 import itertools
 import json
 import os
@@ -17,15 +22,16 @@ from redproof.languages.python.trees import PythonTrees
 from redproof.model.settings import Settings
 from redproof.project.paths import NATIVE_SOURCES, ancestors
 from redproof.runners.pytest.arguments import pytest_arguments
-from redproof.runners.pytest.build_products import changed_native_sources
+from redproof.runners.pytest.build_products import changed_native_sources, files_to_carry, outdated
 from redproof.runners.pytest.events import Conditions, Reading
-from redproof.runners.pytest.fork_server import BOOT, Workers
+from redproof.runners.pytest.fork_server import BOOT, ForkServer
 from redproof.runners.pytest.installs import Installs
 from redproof.storage.scratch import remove_tree
 from redproof.system.disk import require_space
 
 LOG_LIMIT = 100_000
 MOST_NEIGHBOURS = 100
+SECONDS_TO_BUILD = 3600
 
 
 def read_log(file: Path) -> str:
@@ -47,17 +53,10 @@ def _neighbours(layout: Layout, config: PytestConfig, path: str) -> list[str]:
     return sorted(suite, key=lambda own: -len(commonprefix([own, path])))[:MOST_NEIGHBOURS]
 
 
-class Sessions:
-    def __init__(
-        self,
-        trees: PythonTrees,
-        settings: Settings,
-        workers: Workers,
-        snapshots: Snapshots,
-        outdated: Collection[str],
-        on_result: Callable[[str], None],
-    ) -> None:
-        self.trees, self.settings, self.workers, self.snapshots = trees, settings, workers, snapshots
+class PytestSessions:
+    def __init__(self, pair: TreePair, workers: ForkServer, on_result: Callable[[str], None]) -> None:
+        trees, settings = PythonTrees.of(pair), pair.settings
+        self.trees, self.settings, self.workers = trees, settings, workers
         self.notes: dict[str, None] = {}
         self.interpreter = workers.interpreter()
         self.installs = Installs([trees.layout, trees.base_layout], self.interpreter)
@@ -70,7 +69,7 @@ class Sessions:
             plugins=settings.plugins == "project",
             is_own=lambda module: module.partition(".")[0] in self._own_names,
             needs_compiling=lambda module: module.rpartition(".")[2] in self._native_stems,
-            outdated=frozenset(outdated),
+            outdated=frozenset(outdated(files_to_carry(pair), trees.product_paths)),
             native_changed=bool(changed_native_sources(trees.product_paths)),
             on_result=on_result,
         )
@@ -103,31 +102,49 @@ class Sessions:
             - sys.stdlib_module_names
         )
 
-    def run(self, job: Job, config: PytestConfig) -> Reading:
+    def group(self, side: Side, path: str) -> Hashable:
+        """A session has one configuration and one sub-project. A file for a plugin's collector runs by itself."""
+        layout = self._layout(side)
+        return layout.config_for(path), layout.project_of(path), None if path.endswith(".py") else path
+
+    def run(self, job: Job, root: Path) -> SessionResult:
         private = self.workers.scratch / f"s{next(self._numbers)}"
         (private / "tmp").mkdir(parents=True)
         for name in ("events", "log"):
             (private / name).touch()
-        traced = job.number == 0
+        traced, layout = job.number == 0, self._layout(job.side)
+        config = layout.config_for(min(test.path for test in job.wanted))
         reading = Reading(private / "events", job.side, job.number, traced, self.conditions)
-        with self.snapshots.of(job.side.files) as root:
-            job_file = private / "job.json"
-            job_file.write_text(json.dumps(self._describe(job, config, root, private, traced)))
-            fresh = [self.interpreter.executable, BOOT, "session", str(job_file)]
-            folder = root / job.side.layout.working_folder(config)
-            request = self.request(None if self.from_parent else fresh, root, folder, private) | {
-                "job_file": str(job_file)
-            }
-            access = partial(self.access, root, private, job.side.built_in)
-            status = self.workers.run(job.number, request, reading.is_overdue, access)
-            require_space(private, root)
+        job_file = private / "job.json"
+        job_file.write_text(json.dumps(self._describe(job, config, root, private, traced)))
+        fresh = [self.interpreter.executable, BOOT, "session", str(job_file)]
+        folder = root / layout.working_folder(config)
+        request = self.request(None if self.from_parent else fresh, root, folder, private) | {"job_file": str(job_file)}
+        access = partial(self.access, root, private, job.side.built_in)
+        status = self.workers.run(job.number, request, reading.is_overdue, access)
+        require_space(private, root)
         reading.finish(status, read_log(private / "log").replace(f"{root}/", ""))
         remove_tree(private)
         if reading.saw_threads:
-            self.notes[
-                "The project starts threads on import, so each test that ran alone had a session of its own."
-            ] = None
-        return reading
+            note = "The project starts threads on import, so each test that ran alone had a session of its own."
+            self.notes[note] = None
+        return SessionResult(
+            reading.cases, reading.attempts, reading.uncollected, reading.aborted, reading.collecting, reading.contended
+        )
+
+    def build(self, command: str, root: Path, private: Path) -> str | None:
+        request = self.request(["/bin/sh", "-c", command], root, root, private)
+        deadline = time.monotonic() + SECONDS_TO_BUILD
+        status = self.workers.run(0, request, lambda: time.monotonic() > deadline, lambda: self.access(root, private))
+        require_space(private)
+        if status == 0:
+            return None
+        how = "timed out" if status is None else f"exited with status {status}"
+        last_line = "".join(read_log(private / "log").strip().splitlines()[-1:])
+        return f"the build {how}: {last_line}".rstrip(": ")
+
+    def _layout(self, side: Side) -> Layout:
+        return self.trees.layout_of(side.tests_from)
 
     def access(self, root: Path, private: Path, built_in: tuple[Path, ...] = ()) -> tuple[list[Path], list[Path]]:
         """`private` itself is not writable, so that a file which redproof reads back cannot be swapped for a link."""
@@ -156,7 +173,7 @@ class Sessions:
             names.setdefault(selector.path, []).append(selector.name)
         own = list(names)
         if job.in_suite:
-            names = {path: [] for path in _neighbours(job.side.layout, config, own[0])} | names
+            names = {path: [] for path in _neighbours(self._layout(job.side), config, own[0])} | names
         asked = ids_by_function(job.cases or ())
         return {
             "side": {
@@ -184,7 +201,7 @@ class Sessions:
 
     def _import_roots(self, job: Job, config: PytestConfig, files: list[str]) -> list[str]:
         """The test's own project first, then the source folders of the projects around it and of those that changed."""
-        layout = job.side.layout
+        layout = self._layout(job.side)
         own = layout.project_of(files[0]) if len({layout.project_of(file) for file in files}) == 1 else config.folder
         others = [*map(layout.project_of, files), *filter(layout.is_project, ancestors(own))]
         others += [layout.project_of(path) for path in self.trees.product_paths if layout.in_package(path)]

@@ -1,130 +1,136 @@
-"""Undoing each change alone, to find a test that notices."""
+"""Undoing each change alone, to find a test that notices.
 
-from collections.abc import Generator, Iterator, Mapping
-from itertools import islice
+The search for one change is a generator: it yields a job, and is sent that job's result. So many searches can share
+the workers, while each reads from top to bottom.
+"""
+
+from collections.abc import Generator, Mapping, Sequence
+from typing import TypeVar
 
 from redproof.interfaces.runner import Job, JobResult
 from redproof.interfaces.side import Side
-from redproof.judge.check.attempts import NEW, ChangeFacts, TestAttempts
-from redproof.judge.check.changes import ChangeEvidence, depends_on_it_alone, notices
+from redproof.judge.check.attempts import TestAttempts
+from redproof.judge.check.covering_tests import ChangeEvidence
+from redproof.judge.check.inputs import UndoResult
+from redproof.judge.check.pinning import depends_on_it_alone, reaction, worth_running
 from redproof.judge.check.witness import Ruling
-from redproof.languages.python.variants.revert_function import StubStyle
-from redproof.workflows.check.attempts import Trial
+from redproof.model.observation import Attempt, SideName
+from redproof.workflows.check.test_runs import TestRuns
 
-Search = Generator[Job, JobResult, None]
+Returned = TypeVar("Returned")
+Jobs = Generator[Job, JobResult, Returned]
+
 SEARCHES_AT_ONCE = 32  # each holds a side in memory
-FIRST_WAVE = 5
-LEAST_TESTS = 10
-SECONDS_FOR_UNCHANGED = 1.0  # for each change, as they took on the new side
+FIRST_WAVE = 5  # the likeliest tests get a job of their own, since one of them usually notices
 MOST_WAVES = 4
 
 
-class Pinning:
-    def __init__(self, trial: Trial, rulings: Mapping[str, Ruling], context: ChangeFacts) -> None:
-        self.trial, self.rulings, self.context = trial, rulings, context
-        self.siblings = trial.siblings
-        self.witnesses = [trial.tests[test_id] for test_id, ruling in rulings.items() if ruling.result == "witness"]
-
-    def run(self, supports: list[ChangeEvidence]) -> None:
-        """Each search yields the jobs that it needs, so that many can share the workers."""
-        searches = map(self._search, supports)
-        while batch := list(islice(searches, SEARCHES_AT_ONCE)):
-            waiting = {search: job for search in batch if (job := next(search, None))}
-            while waiting:
-                results = self.trial.lab.run("undoing each change", list(waiting.values()))
-                sent = ((search, _resume(search, observed)) for search, observed in zip(waiting, results, strict=True))
-                waiting = {search: job for search, job in sent if job}
-
-    def _search(self, support: ChangeEvidence) -> Search:
-        change = support.change
-        tests = [seen for seen in support.runners if self.rulings[seen.case.id].result in ("witness", "passes_on_both")]
-        if change.at_import:  # a witness may use a value by a path that neither tracing nor the source shows
-            tests = list({seen.case.id: seen for seen in (*self.witnesses, *tests)}.values())
-        settled = {seen.case.id for seen in tests if depends_on_it_alone(seen, change, self.context)}
-        for seen in tests:
-            if seen.case.id in settled and self.rulings[seen.case.id].against == "base":
-                self._pin(support, seen)
-                return
-        rest = [seen for seen in tests if seen.case.id not in settled or self.rulings[seen.case.id].against]
-        support.survived = len(rest) < len(tests)
-        likeliest = self._within_budget(rest)
-        support.not_rerun, rest = len(rest) - len(likeliest), likeliest
-        for side in self._sides(support, rest):
-            yield from self._try(support, side, rest)
-            if support.pinned_by:
-                return
-        support.survived &= support.obstacle is None
-
-    def _within_budget(self, tests: list[TestAttempts]) -> list[TestAttempts]:
-        """An unchanged test that is green on both sides seldom notices one part undone, so these get limited time."""
-        chosen: list[TestAttempts] = []
-        spent = 0.0
-        for seen in sorted(tests, key=lambda seen: seen.edit == "unchanged" and seen.case.index > 0):
-            is_likely = seen.edit != "unchanged" or self.rulings[seen.case.id].result == "witness"
-            spent += 0 if is_likely else seen.on(NEW)[0].seconds
-            if is_likely or spent <= SECONDS_FOR_UNCHANGED or len(chosen) < LEAST_TESTS:
-                chosen.append(seen)
-        return chosen
-
-    def _sides(self, support: ChangeEvidence, tests: list[TestAttempts]) -> Iterator[Side]:
-        change, fillings = support.change, [StubStyle()]
-        if change.kind == "values":
-            fillings.append(StubStyle(values=True))
-        elif change.id in self.context.added_functions:
-            fillings.append(StubStyle(opaque=True))
-            fillings += [StubStyle(on_import=True)] * any(change.id in seen.on(NEW)[0].at_import.ran for seen in tests)
-        tried: list[Side] = []
-        for filling in fillings if tests else ():
-            side = self.trial.sides.without(change, filling)
-            if side and not any(map(side.same_files, tried)):
-                tried.append(side)
-                yield side
-        if tests and not tried:
-            support.obstacle = "it only adds names, so there is nothing to undo"
-
-    def _try(self, support: ChangeEvidence, side: Side, tests: list[TestAttempts]) -> Search:
-        likely = tests[:FIRST_WAVE]
-        for wave in range(MOST_WAVES):
-            chosen = likely if wave == 0 and likely else tests
-            observed = yield Job(
-                side, cases=[seen.case for seen in chosen], siblings=self.siblings, alone_up_to=0, stop_at_red=True
-            )
-            answered = set()
-            for seen in chosen:
-                attempt = observed.attempts.get(seen.case.id) or observed.why_uncollected(seen.case.path)
-                if attempt is None:
-                    continue
-                answered.add(seen.case.id)
-                if notices(
-                    self.trial.reds.annotated(attempt, seen.case), seen.on(NEW)[0], support.change, self.context
-                ):
-                    if self.rulings[seen.case.id].result == "witness" or (yield from self._is_steady(side, seen)):
-                        self._pin(support, seen)
-                        return
-                elif attempt.outcome in ("passed", "skipped") or (attempt.outcome == "failed" and not attempt.lacks):
-                    support.survived = True
-                else:
-                    support.obstacle = f"undoing it alone tells nothing ({attempt.explanation or attempt.outcome})"
-            tests = [seen for seen in tests if seen.case.id not in answered]
-            if not tests or not answered:
-                return
-        support.obstacle = support.obstacle or "undoing it alone breaks the code around it"
-
-    def _is_steady(self, side: Side, seen: TestAttempts) -> Generator[Job, JobResult, bool]:
-        """A test that is no witness has been green only once, so its red must come again, alone."""
-        observed = yield Job(side, 1, cases=[seen.case], siblings=self.siblings)
-        if [attempt.outcome for attempt in observed.attempts.values()] != ["failed"]:
-            return False
-        observed = yield Job(self.trial.sides.new, 1, cases=[seen.case], siblings=self.siblings)
-        return [attempt.outcome for attempt in observed.attempts.values()] == ["passed"]
-
-    def _pin(self, support: ChangeEvidence, seen: TestAttempts) -> None:
-        support.pinned_by = seen.case.id
-        support.runners = [seen, *(other for other in support.runners if other is not seen)]
+def undo_each_change(
+    head: TestRuns, rulings: Mapping[str, Ruling], changes: Sequence[ChangeEvidence]
+) -> dict[str, UndoResult]:
+    """What the tests did with each change undone, by the change's id."""
+    siblings = head.siblings()
+    witnesses = [head.tests[test_id] for test_id, ruling in rulings.items() if ruling.result == "witness"]
+    searches = [_PinSearch(head, rulings, siblings, evidence) for evidence in changes]
+    for start in range(0, len(searches), SEARCHES_AT_ONCE):
+        batch = (search.jobs(witnesses) for search in searches[start : start + SEARCHES_AT_ONCE])
+        waiting = {jobs: job for jobs in batch if (job := next(jobs, None))}
+        while waiting:
+            results = head.context.executor.run("undoing each change", list(waiting.values()))
+            resumed = ((jobs, _resume(jobs, result)) for jobs, result in zip(waiting, results, strict=True))
+            waiting = {jobs: job for jobs, job in resumed if job}
+    return {search.change.id: search.result for search in searches}
 
 
-def _resume(search: Search, observed: JobResult) -> Job | None:
+def _resume(jobs: Jobs[None], result: JobResult) -> Job | None:
     try:
-        return search.send(observed)
+        return jobs.send(result)
     except StopIteration:
         return None
+
+
+class _PinSearch:
+    """The search for a test that pins one change."""
+
+    def __init__(
+        self, head: TestRuns, rulings: Mapping[str, Ruling], siblings: dict[str, list[str]], evidence: ChangeEvidence
+    ) -> None:
+        self.change, self._covering = evidence.change, evidence.runners
+        self._context, self._rulings, self._siblings = head.context, rulings, siblings
+        self._pinned_by: str | None = None
+        self._obstacle: str | None = None
+        self._survived, self._not_rerun = False, 0
+
+    @property
+    def result(self) -> UndoResult:
+        return UndoResult(self._pinned_by, self._survived and not self._obstacle, self._not_rerun, self._obstacle)
+
+    def jobs(self, witnesses: list[TestAttempts]) -> Jobs[None]:
+        candidates = [test for test in self._covering if self._rulings[test.case.id].passes_on_new]
+        if self.change.at_import:  # a witness may use a value by a path that neither tracing nor the source shows
+            candidates = list({test.case.id: test for test in (*witnesses, *candidates)}.values())
+        unsettled = self._unsettled_by_the_old_side(candidates)
+        tests = worth_running(unsettled, self._rulings)
+        self._not_rerun = len(unsettled) - len(tests)
+        if not tests:
+            return
+        runs_on_import = any(self.change.id in test.on(SideName.NEW)[0].at_import.ran for test in tests)
+        has_a_variant = False
+        for side in self._context.sides.undone(self.change, runs_on_import):
+            has_a_variant = True
+            yield from self._try(side, tests)
+            if self._pinned_by:
+                return
+        if not has_a_variant:
+            self._obstacle = "it only adds names, so there is nothing to undo"
+
+    def _unsettled_by_the_old_side(self, tests: list[TestAttempts]) -> list[TestAttempts]:
+        """The tests that have to run again. For the others, the old side already was this change undone."""
+        unsettled = []
+        for test in tests:
+            against = self._rulings[test.case.id].against
+            if against == "stubs" or not depends_on_it_alone(test, self.change, self._context.facts):
+                unsettled.append(test)
+            elif against == "base":
+                self._pinned_by = test.case.id
+                return []
+            else:
+                self._survived = True
+        return unsettled
+
+    def _try(self, side: Side, tests: list[TestAttempts]) -> Jobs[None]:
+        """Run the tests on one variant, in waves. A job stops at its first red, which may turn out not to count."""
+        for wave in range(MOST_WAVES):
+            chosen = tests[:FIRST_WAVE] if wave == 0 else tests
+            cases = [test.case for test in chosen]
+            result = yield Job(side, cases=cases, siblings=self._siblings, alone_up_to=0, stop_at_red=True)
+            answered = set()
+            for test in chosen:
+                if attempt := result.attempts.get(test.case.id) or result.why_uncollected(test.case.path):
+                    answered.add(test.case.id)
+                    yield from self._weigh(side, test, attempt)
+                    if self._pinned_by:
+                        return
+            tests = [test for test in tests if test.case.id not in answered]
+            if not tests or not answered:
+                return
+        self._obstacle = self._obstacle or "undoing it alone breaks the code around it"
+
+    def _weigh(self, side: Side, test: TestAttempts, attempt: Attempt) -> Jobs[None]:
+        attempt = self._context.analysis.classify(attempt, test.case)
+        match reaction(attempt, test.on(SideName.NEW)[0], self.change, self._context.facts):
+            case "notices":
+                if self._rulings[test.case.id].result == "witness" or (yield from self._is_steady(side, test)):
+                    self._pinned_by = test.case.id
+            case "does not notice":
+                self._survived = True
+            case "tells nothing":
+                self._obstacle = f"undoing it alone tells nothing ({attempt.explanation or attempt.outcome})"
+
+    def _is_steady(self, side: Side, test: TestAttempts) -> Jobs[bool]:
+        """Whether the red, and the green on the head, come again alone. A test that is no witness ran only once."""
+        for variant, expected in ((side, "failed"), (self._context.sides.named(SideName.NEW), "passed")):
+            result = yield Job(variant, 1, cases=[test.case], siblings=self._siblings)
+            if [attempt.outcome for attempt in result.attempts.values()] != [expected]:
+                return False
+        return True

@@ -1,5 +1,6 @@
 """From a range as typed to the two trees that it means, and the settings that apply."""
 
+from pathlib import Path
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from redproof.project.settings import OWN_FILE, SHARED_FILE, read_settings
 
 @dataclass(frozen=True)
 class Revisions:
+    """The two trees that a range means. `untracked` are the head's files that git does not know yet."""
+
     target: Target
     base: Tree
     head: Tree
@@ -25,6 +28,7 @@ class Revisions:
 
 
 def find_revisions(repository: Repository, typed: str | None, staged: bool) -> Revisions:
+    """The trees for `A..B`, for `A` against the working tree or the index, or for no range at all."""
     left, *rest = re.split(r"\.\.\.?", typed or "", maxsplit=1)
     if rest and staged:
         raise RedproofError(
@@ -46,26 +50,33 @@ def find_revisions(repository: Repository, typed: str | None, staged: bool) -> R
 
 
 def settings_for(base: Tree, head: Tree, flags: Mapping[str, Any]) -> tuple[Settings, list[str]]:
-    """The base's settings under the flags, so that a change cannot relax its own check; and notes on them."""
+    """The settings of a check, and notes on them. They are the base's, so that a change cannot relax its own check."""
+    settings, notes = _settings_at_the_base(base, head)
+    if OWN_FILE in base and b"[tool.redproof]" in base.skim(SHARED_FILE):
+        notes.append(f"[tool.redproof] in {SHARED_FILE} is not read, as {OWN_FILE} exists. Keep one of them.")
+    return _under_flags(settings, flags, base.repository.root), notes
+
+
+def _settings_at_the_base(base: Tree, head: Tree) -> tuple[Settings, list[str]]:
     edited = any(base.entries.get(name) != head.entries.get(name) for name in (OWN_FILE, SHARED_FILE))
     proposed = read_settings(head) if edited else None  # a mistake must be caught before it becomes the base's
-    notes = []
     try:
         settings = read_settings(base)
     except RedproofError as error:
         if proposed is None:
             raise
-        settings, notes = Settings(), [f"The defaults were used, as at the base {error.message}."]
-    if proposed not in (None, settings) and not notes:
-        notes.append(
-            "This change edits redproof's settings. The base's were used; the new ones apply to later changes."
-        )
-    if OWN_FILE in base and b"[tool.redproof]" in base.skim(SHARED_FILE):
-        notes.append(f"[tool.redproof] in {SHARED_FILE} is not read, as {OWN_FILE} exists. Keep one of them.")
+        return Settings(), [f"The defaults were used, as at the base {error.message}."]
+    if proposed in (None, settings):
+        return settings, []
+    return settings, ["This change edits redproof's settings. The base's were used; the new ones apply to later changes."]
+
+
+def _under_flags(settings: Settings, flags: Mapping[str, Any], root: Path) -> Settings:
+    """A flag replaces its setting, except that `--fail-on` and `--allow` add to theirs."""
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     if settings.python and "python" not in given and "/" in settings.python and not settings.python.startswith("~"):
-        given["python"] = str(base.repository.root / settings.python)
+        given["python"] = str(root / settings.python)
     fail_on, allow = flags.get("fail_on", ()), flags.get("allow", ())
     given["fail_on"] = (*settings.fail_on, *fail_on)
     given["allow"] = (*(kind for kind in settings.allow if kind not in fail_on), *allow)
-    return msgspec.structs.replace(settings, **given), notes
+    return msgspec.structs.replace(settings, **given)

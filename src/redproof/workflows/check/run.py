@@ -1,54 +1,54 @@
-"""The part of a check that runs tests."""
+"""The second step of a check: running its tests."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 from redproof.execute.executor import Executor
 from redproof.execute.sides import Sides
-from redproof.judge.check.attempts import ChangeFacts, TestAttempts
-from redproof.judge.check.changes import ChangeEvidence
-from redproof.judge.check.old_tests import OldTestRun
-from redproof.judge.check.witness import Ruling
-from redproof.model.settings import Settings
+from redproof.interfaces.analysis import Analysis
+from redproof.judge.check.covering_tests import gather_evidence
+from redproof.judge.check.facts import ChangeFacts
+from redproof.judge.check.inputs import Observations, Plan
 from redproof.model.test_ids import TestId
-from redproof.workflows.check.attempts import Trial
-from redproof.workflows.check.change_evidence import gather_supports
 from redproof.workflows.check.old_tests import run_old_tests
-from redproof.workflows.check.pinning import Pinning
-from redproof.workflows.check.selection import Selection, is_among
+from redproof.workflows.check.pinning import undo_each_change
+from redproof.workflows.check.test_runs import RunContext, TestRuns
 from redproof.workflows.check.witnesses import find_witnesses
 
 
-@dataclass
-class Observations:
-    supports: list[ChangeEvidence]
-    tests: dict[str, TestAttempts] = field(default_factory=dict)
-    rulings: dict[str, Ruling] = field(default_factory=dict)
-    old_runs: list[OldTestRun] = field(default_factory=list)
-    related_not_run: int = 0
-    notes: list[str] = field(default_factory=list)
-    hazards: tuple[tuple[str, str], ...] = ()
-    is_stored: bool = False
+def run(plan: Plan, analysis: Analysis, executor: Executor) -> Observations:
+    """Run the head's tests on both sides, then the base's on the head, then the head's with each change undone."""
+    context, limit = _context(plan, analysis, executor), plan.settings.related
+    related = plan.related_tests if limit == "all" else plan.related_tests[:limit]
+    unchanged = [test for test in related if analysis.suite.is_in_suite(test.path)]
+    unchanged += [test for test in plan.wanted_tests if not test.is_among(plan.changed_tests)]
 
-
-def context_of(selection: Selection, settings: Settings, hazards: tuple[tuple[str, str], ...]) -> ChangeFacts:
-    changed = bool(selection.trees.product_paths)
-    return ChangeFacts(selection.difference, settings.repeat, changed, hazards, bool(settings.build))
-
-
-def observe(lab: Executor, selection: Selection, pin: bool, wanted: Sequence[TestId] = ()) -> Observations:
-    """`wanted` are run too, even if they neither changed nor reach the change."""
-    difference, settings, layout = selection.difference, lab.settings, lab.trees.layout
-    trial = Trial(Sides(lab, difference))
-    context = context_of(selection, settings, tuple(trial.sides.stubs.hazards))
-    related = selection.related if settings.related == "all" else selection.related[: settings.related]
-    unchanged = [test for test in related if layout.is_in_suite(test.path)]
-    unchanged += [test for test in wanted if not is_among(test, selection.changed)]
-    rulings = find_witnesses(trial, selection, list(dict.fromkeys(unchanged)), context)
-    old_runs = run_old_tests(trial, rulings, selection, related, context)
-    supports = gather_supports(selection, trial.tests, rulings)
-    if pin:
-        Pinning(trial, rulings, context).run(supports)
-    return Observations(
-        supports, trial.tests, rulings, old_runs, len(selection.related) - len(related), lab.notes, context.hazards
+    head = TestRuns(context)
+    rulings = find_witnesses(head, list(plan.changed_tests), list(dict.fromkeys(unchanged)))
+    observations = Observations(
+        tests=head.tests,
+        rulings=rulings,
+        old_runs=run_old_tests(head, rulings, plan.old_tests, related),
+        hazards=context.facts.hazards,
+        related_not_run=len(plan.related_tests) - len(related),
+        sandboxed=plan.settings.sandbox,
     )
+    if plan.depth == "full" and not plan.refactor_claim:
+        undone = undo_each_change(head, rulings, gather_evidence(plan, observations))
+        observations = replace(observations, undone=undone)
+    return replace(observations, notes=executor.notes)
+
+
+def run_chosen(plan: Plan, analysis: Analysis, executor: Executor, chosen: list[TestId]) -> Observations:
+    """Run only these tests of the head on both sides, as the page does for "re-run"."""
+    head = TestRuns(_context(plan, analysis, executor))
+    changed = [test for test in chosen if test.is_among(plan.changed_tests)]
+    rulings = find_witnesses(head, changed, [test for test in chosen if test not in changed])
+    return Observations(tests=head.tests, rulings=rulings, hazards=head.context.facts.hazards)
+
+
+def _context(plan: Plan, analysis: Analysis, executor: Executor) -> RunContext:
+    settings = plan.settings
+    facts = ChangeFacts(
+        plan.difference, settings.repeat, plan.product_changed, analysis.variants.hazards, bool(settings.build)
+    )
+    return RunContext(executor, Sides(executor, analysis), analysis, facts)

@@ -7,25 +7,28 @@ from typing import Any
 import msgspec
 
 from redproof.storage.observations import ObservationStore
-from redproof.workflows.check.command import CheckRequest
+from redproof.workflows.check.request import CheckRequest
 from redproof.workflows.check.revisions import Revisions
 from redproof.workflows.check.store_results import RunOptions, content_of
 
 
-def like_the_last_check(request: CheckRequest, comparison: Revisions) -> CheckRequest:
-    """The request's own flags win. A check of another base had other settings, so it hands on only its sandbox."""
-    shelf = ObservationStore(comparison.head.repository.common_dir)
-    base, head = content_of(comparison.base), content_of(comparison.head)
-    for filed in sorted(shelf.newest_first(), key=lambda own: (own.base != base) + (own.head != head)):
+def like_the_last_check(request: CheckRequest, revisions: Revisions) -> CheckRequest:
+    """The request with the last check's options under its own flags.
+
+    A check of another base had other settings, so it hands on only its sandbox.
+    """
+    store = ObservationStore(revisions.head.repository.common_dir)
+    base, head = content_of(revisions.base), content_of(revisions.head)
+    for file in sorted(store.newest_first(), key=lambda file: (file.base != base) + (file.head != head)):
         try:
-            manner = msgspec.json.decode(shelf.read(filed), type=RunOptions)
+            last = msgspec.json.decode(store.read(file), type=RunOptions)
         except (OSError, msgspec.MsgspecError):
             continue
         flags: dict[str, Any] = {}
-        if filed.base == base:
-            flags = manner.options | {"python": manner.python if os.path.exists(manner.python) else None}
-        flags["sandbox"] = manner.options.get("sandbox") or None  # never off where the settings have it on
+        if file.base == base:
+            flags = last.options | {"python": last.program if os.path.exists(last.program) else None}
+        flags["sandbox"] = last.options.get("sandbox") or None  # never off where the settings have it on
         flags |= {name: value for name, value in request.flags.items() if value is not None}
-        is_same = (filed.base, filed.head) == (base, head)
-        return replace(request, flags=flags, refactor=is_same and manner.refactor == "flag")
+        is_same = (file.base, file.head) == (base, head)
+        return replace(request, flags=flags, refactor=is_same and last.refactor == "flag")
     return request

@@ -1,7 +1,6 @@
-"""Finding the stored observations that apply to two trees, and putting them before the judge again."""
+"""Finding the stored checks that apply to two trees."""
 
 import os
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,90 +8,89 @@ from typing import cast
 
 import msgspec
 
-from redproof import __version__
-from redproof.judge.check.attempts import ChangeFacts
-from redproof.judge.check.old_tests import OldTestRun, judge_fate
-from redproof.judge.check.witness import Ruling, judge_test
-from redproof.languages.python.trees import PythonTrees
+from redproof.interfaces.analysis import Analysis
 from redproof.model.page import Depth, Observed, Pass
 from redproof.model.test_ids import TestId
+from redproof.project.tree_pair import TreePair
 from redproof.storage.observations import ObservationStore, StoredFile
-from redproof.workflows.check.change_evidence import gather_supports
-from redproof.workflows.check.run import Observations, context_of
-from redproof.workflows.check.selection import Selection
-from redproof.workflows.check.store_results import StoredCheck, content_of
+from redproof.workflows.check.store_results import FORMAT, SOME_TESTS, StoredCheck, content_of
 
-SOME_TESTS: Depth = "some tests"
 _SHALLOWEST_FIRST = (SOME_TESTS, "quick", "full")
-GREEN_ON_NEW = ("witness", "passes_on_both")
 _EDITED = "The files have changed since the last check, so what it saw no longer applies."
 
 
-@dataclass
+@dataclass(frozen=True)
 class StoredResults:
-    """`passes` are oldest first. A later one's attempts at a test take the place of an earlier one's."""
+    """The stored checks of one change, oldest first, and how the page describes them.
+
+    A later check's attempts at a test take the place of an earlier one's.
+    """
 
     observed: Observed
-    passes: list[StoredCheck]
+    checks: list[StoredCheck]
 
     @property
-    def whole(self) -> StoredCheck | None:
-        """The latest pass that was a check, and not a re-run of chosen tests."""
-        return next((kept for kept in reversed(self.passes) if kept.depth != SOME_TESTS), None)
+    def latest_whole(self) -> StoredCheck | None:
+        """The latest that was a whole check, and not a re-run of chosen tests."""
+        return next((check for check in reversed(self.checks) if check.depth != SOME_TESTS), None)
 
     @property
     def asked_for(self) -> set[TestId]:
-        return {test for kept in self.passes for test in (*kept.wanted, *(seen.case.selector for seen in kept.tests))}
+        """The test functions that any of the checks ran, or tried to."""
+        ran = {test.case.selector for check in self.checks for test in check.tests}
+        return ran.union(*(check.wanted for check in self.checks))
 
     def times(self) -> dict[str, str]:
         """When each test was last run."""
-        passes = zip(self.passes, self.observed.passes, strict=True)
-        return {seen.case.id: shown.at for kept, shown in passes for seen in kept.tests}
+        pairs = zip(self.checks, self.observed.passes, strict=True)
+        return {test.case.id: shown.at for check, shown in pairs for test in check.tests}
 
 
-def recall(trees: PythonTrees, python: Path | None) -> StoredResults:
-    """With `python`, only what that interpreter saw; without, what the latest check's saw."""
-    shelf, base, head = (
-        ObservationStore(trees.head.repository.common_dir),
-        content_of(trees.base),
-        content_of(trees.head),
-    )
-    of_base = [filed for filed in shelf.newest_first() if filed.base == base]
-    found: list[tuple[StoredFile, StoredCheck]] = []
-    why = _EDITED
-    for filed in (filed for filed in of_base if filed.head == head):
-        if (kept := _read(shelf, filed)) is None:
-            why = "What the last check saw could not be kept, or is of another version of redproof."
+def load_results(trees: TreePair, analysis: Analysis, program: Path | None) -> StoredResults:
+    """The checks back to the latest full one. They ran with `program` or, without it, with the latest check's."""
+    store, base, head = ObservationStore(trees.head.repository.common_dir), content_of(trees.base), content_of(trees.head)
+    of_this_base = [file for file in store.newest_first() if file.base == base]
+    checks: list[StoredCheck] = []
+    passes: list[Pass] = []
+    why_none = _EDITED
+    for file in (file for file in of_this_base if file.head == head):
+        if (check := _read(store, file, analysis)) is None:
+            why_none = "What the last check saw could not be kept, or is of a newer version of redproof."
             break
-        if python and not _is_same_interpreter(Path(kept.python), python):
-            why = f"The last check used another interpreter, {kept.python}, so what it saw does not apply."
+        if program and not _is_same_program(Path(check.program), program):
+            why_none = f"The last check used another interpreter, {check.program}, so what it saw does not apply."
             continue
-        python = Path(kept.python)
-        found.insert(0, (filed, kept))
-        if kept.depth == "full":
+        program = Path(check.program)
+        checks.insert(0, check)
+        passes.insert(0, _describe(check, _time(file)))
+        if check.depth == "full":
             break
-    if not found:
-        return StoredResults(Observed("outdated", _time(of_base[0]), why=why) if of_base else Observed("none"), [])
-    passes = [describe(kept, _time(filed)) for filed, kept in found]
-    depth = max((own.depth for own in passes), key=_SHALLOWEST_FIRST.index)
-    return StoredResults(Observed("current", passes[-1].at, depth, passes=passes), [kept for _, kept in found])
+    if checks:
+        depth = max((shown.depth for shown in passes), key=_SHALLOWEST_FIRST.index)
+        return StoredResults(Observed("current", passes[-1].at, depth, passes=passes), checks)
+    if of_this_base:
+        return StoredResults(Observed("outdated", _time(of_this_base[0]), why=why_none), [])
+    return StoredResults(Observed("none"), [])
 
 
-def describe(kept: StoredCheck, at: str) -> Pass:
-    options = kept.options | {"refactor": kept.refactor}
-    return Pass(at=at, depth=cast(Depth, kept.depth), python=kept.python, options=options, tests=len(kept.tests))
-
-
-def _read(shelf: ObservationStore, filed: StoredFile) -> StoredCheck | None:
+def _read(store: ObservationStore, file: StoredFile, analysis: Analysis) -> StoredCheck | None:
     try:
-        kept = msgspec.json.decode(shelf.read(filed), type=StoredCheck)
+        check = msgspec.json.decode(store.read(file), type=StoredCheck)
     except (OSError, msgspec.MsgspecError):
         return None
-    return kept if kept.written_by == __version__ else None
+    if check.format == 1:
+        for test in (*check.tests, *(tried for _, tried in check.old_runs)):
+            test.attempts = [analysis.classify(attempt, test.case) for attempt in test.attempts]
+    return check if check.format <= FORMAT else None
 
 
-def _is_same_interpreter(one: Path, other: Path) -> bool:
-    """The folder tells the environment, and the link's target the program."""
+def _describe(check: StoredCheck, at: str) -> Pass:
+    options = check.options | {"refactor": check.refactor}
+    return Pass(at=at, depth=cast(Depth, check.depth), python=check.program, options=options, tests=len(check.tests))
+
+
+def _is_same_program(one: Path, other: Path) -> bool:
+    """Whether two links lead to one program in one environment. The folder of the link tells the environment."""
     return all(os.path.realpath(a) == os.path.realpath(b) for a, b in ((one, other), (one.parent, other.parent)))
 
 
@@ -100,63 +98,5 @@ def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def _time(filed: StoredFile) -> str:
-    return timestamp(filed.nanoseconds / 1e9)
-
-
-def judge_anew(recollection: StoredResults, selection: Selection, overtaken: Collection[str] = ()) -> Observations:
-    """Raises `Pending` if today's rules want an attempt that was not made. A green of `overtaken` tests is dropped."""
-    seen = Observations([])
-    for kept in recollection.passes:
-        context = _context(kept, selection)
-        again = {test.case.function for test in kept.tests}
-        earlier = seen.tests
-        seen.tests = {name: test for name, test in earlier.items() if test.case.function not in again}
-        for test in kept.tests:
-            if kept.depth == SOME_TESTS and test.case.id in earlier:  # only a check tells which parameters are new
-                test.edit = earlier[test.case.id].edit
-            seen.tests[test.case.id], seen.rulings[test.case.id] = test, judge_test(test, context)
-    for name in overtaken:
-        if name in seen.tests and seen.rulings[name].result in GREEN_ON_NEW:
-            del seen.tests[name]
-    seen.rulings = {name: seen.rulings[name] for name in seen.tests}
-    seen.supports = gather_supports(selection, seen.tests, seen.rulings)
-    if whole := recollection.whole:
-        first = recollection.passes[0]
-        deepest = first if first.depth == "full" else whole
-        seen.old_runs = _old_runs([deepest, whole], seen, selection)
-        seen.related_not_run, seen.notes = deepest.related_not_run, list(whole.notes)
-        _restore_undoings(deepest, seen)
-    return seen
-
-
-def _context(kept: StoredCheck, selection: Selection) -> ChangeFacts:
-    return context_of(selection, msgspec.structs.replace(selection.trees.settings, **kept.options), kept.hazards)
-
-
-def _old_runs(passes: list[StoredCheck], seen: Observations, selection: Selection) -> list[OldTestRun]:
-    runs = {}
-    for kept in passes:
-        context = _context(kept, selection)
-        for old, own in kept.old_runs:
-            heirs = [
-                (test, seen.rulings[name]) for name, test in seen.tests.items() if test.case.selector == old.successor
-            ]
-            runs[own.case.id] = OldTestRun(
-                old, own, judge_fate(own, context, selection.trees.base_layout.is_test_side), heirs
-            )
-    return list(runs.values())
-
-
-def _restore_undoings(kept: StoredCheck, seen: Observations) -> None:
-    for support in seen.supports:
-        if undoing := kept.undoings.get(support.change.id):
-            support.survived, support.not_rerun, support.obstacle = (
-                undoing.survived,
-                undoing.not_rerun,
-                undoing.obstacle,
-            )
-            pin = undoing.pinned_by
-            if pin and seen.rulings.get(pin, Ruling("not_run")).result in GREEN_ON_NEW:
-                support.pinned_by = pin
-                support.runners = [seen.tests[pin], *(own for own in support.runners if own.case.id != pin)]
+def _time(file: StoredFile) -> str:
+    return timestamp(file.nanoseconds / 1e9)

@@ -4,153 +4,116 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
-from redproof.git.history import commits_between
-from redproof.judge.check.advice import LIMITS, LIMITS_IN_A_SANDBOX
 from redproof.judge.check.attempts import Pending
-from redproof.judge.check.commits import waivers_in
-from redproof.languages.python.changes.difference import find_difference
-from redproof.languages.python.trees import PythonTrees
+from redproof.judge.check.inputs import Observations, Plan
+from redproof.judge.check.trace import judge
 from redproof.model.page import Observed
 from redproof.model.progress import Progress
 from redproof.model.test_ids import function_of
-from redproof.model.trace import Trace
-from redproof.workflows.check.build_trace import assemble_trace
-from redproof.workflows.check.command import NO_CRITERIA, CheckRequest
-from redproof.workflows.check.refactor_claim import commits_claim_refactor
-from redproof.workflows.check.revisions import settings_for
+from redproof.model.trace import CheckDepth, Trace
+from redproof.workflows.check.plan import PlannedCheck, plan_check
 from redproof.workflows.check.risk_lines import locate_risks
-from redproof.workflows.check.rows import Rows
-from redproof.workflows.check.run import Observations
-from redproof.workflows.check.selection import Selection, is_among
-from redproof.workflows.page.load_results import SOME_TESTS, StoredResults, judge_anew, recall
+from redproof.workflows.check.store_results import SOME_TESTS
+from redproof.workflows.check.subject import find_subject
+from redproof.workflows.page.load_results import StoredResults, load_results
 from redproof.workflows.page.query import Query, Site
+from redproof.workflows.page.replay import replay
 from redproof.workflows.page.view import View
-from redproof.workflows.runs.check_criteria import CriteriaCheck
-from redproof.workflows.runs.completion import Completion
-from redproof.workflows.runs.criteria_evidence import CriteriaEvidence
-from redproof.workflows.workspace import Workspace, working_in
+from redproof.workflows.workspace import working_in
 
 _DISAGREES = "A re-run went better than the last check did, so the rest of that check may be out of date too."
-
-
-class Subject:
-    """The two trees of a query, and its records."""
-
-    def __init__(self, request: CheckRequest, workspace: Workspace, progress: Progress) -> None:
-        progress.stage("reading the records", None)
-        self.criteria = CriteriaCheck(request, workspace)
-        self.comparison = self.criteria.comparison
-        settings, self.notes = settings_for(self.comparison.base, self.comparison.head, request.flags)
-        self.trees = trees = PythonTrees(self.comparison.base, self.comparison.head, settings)
-        self.has_records = bool(request.run or request.session or request.spec)
-        self.wanted = self.criteria.read(trees) if self.has_records else []
-        progress.stage("reading the changed files", len(trees.changed_paths))
-        for path in trees.changed_paths:
-            trees.modules(path)
-            progress.advance(path)
-        progress.stage("finding the tests that reach the change", None)
-        self.selection = Selection(trees, find_difference(trees), workspace.cache, searches=True)
+_TOO_FEW_ATTEMPTS = "The last check made too few attempts for today's rules."
 
 
 def look(site: Site, query: Query, progress: Progress) -> View:
+    """What the page shows for a query. It plans and judges as a check does, with stored attempts in between."""
     started = time.monotonic()
     with working_in(Path(site.repo)) as workspace:
-        subject = Subject(query.request(workspace.repository, site), workspace, progress)
-        recollection = recall(subject.trees, Path(site.python) if site.python else None)
-        overtaken = set(_red_since(subject.criteria.dossier, recollection)) if subject.has_records else set()
+        progress.stage("reading the records", None)
+        request = query.request(workspace.repository, site)
+        subject = find_subject(request, workspace)
+        progress.stage("reading the change", None)
+        planned = plan_check(request, subject, workspace.cache)
+
+        stored = load_results(subject.trees, planned.analysis, Path(site.python) if site.python else None)
+        failed_since = set(_failed_since(planned, stored))
         try:
-            seen = judge_anew(recollection, subject.selection, overtaken)
+            observations = replay(planned.plan, stored, failed_since)
         except Pending:
-            why = "The last check made too few attempts for today's rules."
-            recollection = StoredResults(Observed("outdated", recollection.observed.at, why=why), [])
-            seen = judge_anew(recollection, subject.selection)
+            stored = StoredResults(Observed("outdated", stored.observed.at, why=_TOO_FEW_ATTEMPTS), [])
+            observations = Observations()
+
         progress.stage("judging", None)
-        trace = _judged(subject, recollection, seen, is_overtaken=bool(overtaken - seen.tests.keys()))
-        if trace.verdict == "proven" and _is_owed_to_reruns(trace, subject, recollection, seen):
-            trace.verdict = "unchecked"
-            recollection.observed.why = None if trace.depth == "static" else _DISAGREES
-        locate_risks(trace, subject.trees, subject.criteria.dossier.spec if subject.has_records else None)
-        trace.run, trace.session, trace.seconds = query.run, query.session, round(time.monotonic() - started, 2)
-        trace.notes[:0] = [*filter(None, [recollection.observed.why]), *subject.notes]
-        trace.notes += [] if query.run or site.spec else [NO_CRITERIA]
-        return View.of(trace, subject.selection, seen, recollection.observed)
+        has_lost_a_green = bool(failed_since - observations.tests.keys())
+        trace = _judged(planned, stored, observations, has_lost_a_green)
+        if trace.verdict == "proven" and _is_owed_to_reruns(trace, planned, stored, observations):
+            trace = _judged(planned, stored, replace(observations, rests_on_reruns=True), has_lost_a_green)
+            stored.observed.why = None if trace.depth == "static" else _DISAGREES
+
+        locate_risks(trace, subject.trees, planned.criteria.spec if planned.criteria else None)
+        trace.seconds = round(time.monotonic() - started, 2)
+        if stored.observed.why:
+            trace.notes.insert(0, stored.observed.why)
+        return View.of(trace, planned, observations, stored.observed)
 
 
-def _red_since(dossier: CriteriaEvidence, recollection: StoredResults) -> Iterator[str]:
+def _failed_since(planned: PlannedCheck, stored: StoredResults) -> Iterator[str]:
     """The tests that `redproof test` saw fail after their stored attempts."""
-    for test_id, at in recollection.times().items():
-        recorded = dossier.histories.tests.get(function_of(test_id))
-        rows = (
-            [mark.row for mark in recorded.cases.get(test_id, ()) if mark.row.evidence == "observed"]
-            if recorded
-            else []
-        )
-        if rows and rows[-1].outcome == "failed" and rows[-1].at > at:
-            yield test_id
+    if planned.records is None:
+        return
+    for test_id, at in stored.times().items():
+        if recorded := planned.records.tests.get(function_of(test_id)):
+            rows = [mark.row for mark in recorded.cases.get(test_id, ()) if mark.row.evidence == "observed"]
+            if rows and rows[-1].outcome == "failed" and rows[-1].at > at:
+                yield test_id
 
 
-def _is_owed_to_reruns(trace: Trace, subject: Subject, recollection: StoredResults, seen: Observations) -> bool:
+def _judged(planned: PlannedCheck, stored: StoredResults, observations: Observations, has_lost_a_green: bool) -> Trace:
+    """The trace at the depth that the stored checks add up to."""
+    plan, records, latest = planned.plan, planned.records, stored.latest_whole
+    if latest and latest.refactor == "flag":
+        plan = replace(plan, refactor_claim="flag")
+    plan = replace(plan, depth="static" if has_lost_a_green else _depth(plan, stored))
+    if records:  # where the stored checks left some linked tests out, those are judged by their records
+        asked_for = stored.asked_for
+        ran_all = plan.depth != "static" and all(test.is_among(asked_for) for test in plan.wanted_tests)
+        records = replace(records, were_run=ran_all)
+    return judge(plan, observations, records)
+
+
+def _depth(plan: Plan, stored: StoredResults) -> CheckDepth:
+    if not _add_up_to_a_check(plan, stored):
+        return "static"
+    return "full" if stored.observed.depth == "full" else "quick"
+
+
+def _add_up_to_a_check(plan: Plan, stored: StoredResults) -> bool:
+    if plan.refactor_claim:  # that takes the unchanged tests, which only these have run
+        return any(check.depth == "full" or (check.depth == "quick" and check.refactor) for check in stored.checks)
+    if stored.latest_whole:
+        return True
+    # Re-runs make a quick check if they cover all the changed tests, and no old test awaits its turn.
+    asked_for = stored.asked_for
+    covers_all = all(test.is_among(asked_for) for test in plan.changed_functions)
+    return bool(plan.changed_functions) and covers_all and not plan.old_tests
+
+
+def _is_owed_to_reruns(trace: Trace, planned: PlannedCheck, stored: StoredResults, observations: Observations) -> bool:
     """Whether the verdict holds only because some tests ran, or ran again, without the others.
 
     They may have met another environment than the check did, or have passed only for being alone.
     """
     is_partial = trace.depth == "static"
-    checks = replace(
-        recollection, passes=[own for own in recollection.passes if own.depth != SOME_TESTS and not is_partial]
-    )
-    if checks.passes == recollection.passes:
+    whole_checks = [] if is_partial else [check for check in stored.checks if check.depth != SOME_TESTS]
+    if whole_checks == stored.checks:
         return False
-    before = judge_anew(checks, subject.selection)
-    results = {(name, ruling.result) for name, ruling in seen.rulings.items()}
-    if not is_partial and all((name, ruling.result) in results for name, ruling in before.rulings.items()):
+    without_reruns = replace(stored, checks=whole_checks)
+    before = replay(planned.plan, without_reruns)
+    if not is_partial and _results(before).items() <= _results(observations).items():
         return False
-    return _judged(subject, checks, before, is_overtaken=False).verdict != "proven"
+    return _judged(planned, without_reruns, before, has_lost_a_green=False).verdict != "proven"
 
 
-def _adds_up_to_a_check(recollection: StoredResults, selection: Selection, claims_refactor: bool) -> bool:
-    if claims_refactor:  # that takes the related tests, which only these have run
-        return any(kept.depth == "full" or (kept.depth == "quick" and kept.refactor) for kept in recollection.passes)
-    if recollection.whole:
-        return True
-    # Chosen tests make a quick check if they are all the changed ones, and no old test awaits its turn.
-    changed, asked = selection.suite.spelled_out(selection.changed), recollection.asked_for
-    return bool(changed) and all(is_among(test, asked) for test in changed) and not selection.old_tests
-
-
-def _judged(subject: Subject, recollection: StoredResults, seen: Observations, is_overtaken: bool) -> Trace:
-    selection, trees, whole, asked = subject.selection, subject.trees, recollection.whole, recollection.asked_for
-    commits = commits_between(trees.head.repository, trees.base.commit, trees.head.commit)
-    claim: Literal["flag", "commits"] | None = "flag" if whole and whole.refactor == "flag" else None
-    if claim is None and commits_claim_refactor(trees, commits):
-        claim = "commits"
-    is_whole = not is_overtaken and _adds_up_to_a_check(recollection, selection, bool(claim))
-    depth: Literal["static", "quick", "full"] = "static"
-    if is_whole:
-        depth = "full" if recollection.observed.depth == "full" else "quick"
-    selection.searches = depth != "quick" or bool(claim)  # a quick check says nothing of the related tests
-    waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
-    trace = assemble_trace(subject.comparison, selection, seen, Rows(keep_logs=False), depth, claim, waivers)
-    # How the stored tests ran is a fact of theirs, whatever the settings say now.
-    trace.sandbox = bool(seen.tests) and all(kept.options.get("sandbox") for kept in recollection.passes)
-    trace.limits = (LIMITS_IN_A_SANDBOX if trace.sandbox else LIMITS) if seen.tests else []
-    if not is_whole:
-        ran = {test.case.function for test in seen.tests.values()} | {
-            test.case.selector.id for test in seen.tests.values()
-        }
-        trace.tests = [row for row in trace.tests if row.attempts or row.id not in ran]
-        trace.verdict = "unchecked" if trace.verdict == "proven" else trace.verdict
-    if subject.has_records:
-        _bring_in_records(trace, subject, seen, ran_wanted=all(is_among(test, asked) for test in subject.wanted))
-    return trace
-
-
-def _bring_in_records(trace: Trace, subject: Subject, seen: Observations, ran_wanted: bool) -> None:
-    """Where the stored check left some linked tests out, those are judged by their records, as `--static` would."""
-    depth, verdict = trace.depth, trace.verdict
-    trace.depth = depth if ran_wanted else "static"
-    Completion(trace, subject.criteria.dossier, subject.selection, seen.supports).finish()
-    trace.depth = depth
-    if trace.verdict == "proven" and depth != "static":  # where a check ran, criteria alone prove nothing
-        trace.verdict = verdict
+def _results(observations: Observations) -> dict[str, str]:
+    return {test_id: ruling.result for test_id, ruling in observations.rulings.items()}

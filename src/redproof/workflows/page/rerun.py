@@ -1,31 +1,32 @@
-"""A job's work: running a whole check or chosen tests, and entering the outcomes in the run's history."""
+"""A job of the page: running a whole check or chosen tests, and entering the outcomes in the run's history."""
 
 import contextlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from redproof.execute.executor import Executor
-from redproof.execute.sides import Sides
-from redproof.judge.check.attempts import NEW, TestAttempts
+from redproof.git.tree import Tree
+from redproof.judge.check.attempts import TestAttempts
+from redproof.judge.check.inputs import Observations
+from redproof.judge.check.rows import place_of
 from redproof.languages.python.stamps.files import TestFiles
+from redproof.languages.python.trees import PythonTrees
 from redproof.model.errors import RedproofError
 from redproof.model.events import RunFinished, TestOutcome, TestsRan
+from redproof.model.observation import SideName
 from redproof.model.progress import Progress
-from redproof.model.test_ids import function_of
-from redproof.model.trace import Trace
-from redproof.runners.pytest.fork_server import open_workers
-from redproof.workflows.check.attempts import Trial
-from redproof.workflows.check.command import CheckRequest, check
-from redproof.workflows.check.rows import place_of
-from redproof.workflows.check.run import Observations, context_of
-from redproof.workflows.check.selection import Selection, is_among
-from redproof.workflows.check.store_results import content_of, keep
-from redproof.workflows.check.witnesses import find_witnesses
+from redproof.model.test_ids import TestId, function_of
+from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.workflows.check.command import check
+from redproof.workflows.check.plan import plan_check
+from redproof.workflows.check.request import CheckRequest
+from redproof.workflows.check.run import run_chosen
+from redproof.workflows.check.steps import FinishedCheck
+from redproof.workflows.check.store_results import content_of, store
+from redproof.workflows.check.subject import find_subject
 from redproof.workflows.page.last_options import like_the_last_check
-from redproof.workflows.page.load_results import SOME_TESTS
-from redproof.workflows.page.load_view import Subject
 from redproof.workflows.page.query import Query, Site
-from redproof.workflows.runs.check_criteria import CriteriaCheck
 from redproof.workflows.runs.recorder import Recorder, open_ledger
 from redproof.workflows.workspace import Workspace, working_in
 
@@ -33,74 +34,79 @@ COMMAND = "re-run on the Proof page"
 
 
 def rerun(site: Site, query: Query, tests: Sequence[str], progress: Progress) -> None:
+    """Run these tests or, with none, a whole check."""
     with working_in(Path(site.repo)) as workspace:
         request = query.request(workspace.repository, site)
-        request = like_the_last_check(request, CriteriaCheck(request, workspace).comparison)
-        desk = _desk(query, workspace)
-
-        def record(selection: Selection, ran: Iterable[TestAttempts]) -> None:
-            # An edit made in between would give the outcomes the stamps of other code.
-            if desk and content_of(desk.head) == content_of(selection.trees.head):
-                if outcomes := tuple(_outcome(desk, seen) for seen in ran if seen.on(NEW)):
-                    desk.store([TestsRan(evidence="observed", code=desk.code, outcomes=outcomes, command=COMMAND)])
-
-        def record_listed(trace: Trace, selection: Selection, seen: Observations) -> None:
-            listed = {test for criterion in trace.criteria for test in criterion.tests}
-            listed |= {row.id for row in trace.tests if row.history or row.edit != "unchanged"}
-            record(selection, (test for name, test in seen.tests.items() if name in listed))
-            _require_stored(seen.is_stored)
-
+        request = like_the_last_check(request, find_subject(request, workspace).revisions)
+        recorder = _recorder(query, workspace)
         if tests:
-            selection, seen = _run_chosen(request, tests, workspace, progress)
-            record(selection, seen.tests.values())
-            _require_stored(seen.is_stored)
+            _rerun_chosen(request, tests, workspace, recorder, progress)
         else:
-            check(request, progress, record_listed)
+            check(request, progress, lambda finished: _record_check(finished, recorder))
 
 
-def _desk(query: Query, workspace: Workspace) -> Recorder | None:
-    """A range has no history, and a finished run takes no more records."""
+def _recorder(query: Query, workspace: Workspace) -> Recorder | None:
+    """None for a range, which has no history, and for a finished run, which takes no more records."""
     if query.run and open_ledger(workspace.repository, workspace.cleanup).of_kind(RunFinished, query.run):
         return None
     return Recorder(workspace, query.run) if query.run or query.session else None
 
 
-def _run_chosen(
-    request: CheckRequest, tests: Sequence[str], workspace: Workspace, progress: Progress
-) -> tuple[Selection, Observations]:
-    subject = Subject(request, workspace, progress)
-    selection, trees = subject.selection, subject.trees
-    files = TestFiles(trees.layout, workspace.cache)
+def _rerun_chosen(
+    request: CheckRequest, tests: Sequence[str], workspace: Workspace, recorder: Recorder | None, progress: Progress
+) -> None:
+    repository, cache, scratch, _ = workspace
+    progress.stage("reading the change", None)
+    planned = plan_check(replace(request, depth="quick"), find_subject(request, workspace), cache)
+    trees = planned.trees
+    files = TestFiles(PythonTrees.of(trees).layout, cache)
     chosen = list(dict.fromkeys(files.selector(function_of(test)) for test in tests))
-    unchanged = [test for test in chosen if not is_among(test, selection.changed)]
-    selection.changed = dict.fromkeys(test for test in chosen if is_among(test, selection.changed))
-    with contextlib.ExitStack() as cleanup:
-        workers = cleanup.enter_context(
-            open_workers(workspace.repository, trees.settings, workspace.cache, workspace.scratch)
-        )
-        trial = Trial(Sides(Executor(trees, workers, workspace.cache, progress, cleanup), selection.difference))
-        hazards = tuple(trial.sides.stubs.hazards)
-        context = context_of(selection, trees.settings, hazards)
-        rulings = find_witnesses(trial, selection, unchanged, context)
-    # pytest answers with a collection error for a file that is no test's, too.
-    if not any(seen.case.name or seen.on(NEW)[0].outcome != "collection_error" for seen in trial.tests.values()):
-        raise RedproofError("not_found", f"pytest did not collect {tests[0]}", "Check the test's id.")
-    seen = Observations([], trial.tests, rulings, hazards=hazards)
-    seen.is_stored = keep(selection, seen, workers.python, SOME_TESTS, "flag" if request.refactor else None, chosen)
-    return selection, seen
+    plan = replace(planned.plan, wanted_tests=chosen, refactor_claim="flag" if request.refactor else None)
+    with (
+        contextlib.closing(DEFAULT_RUNNER.start(repository, trees.settings, cache, scratch)) as workers,
+        contextlib.closing(Executor(trees, workers, cache, scratch, progress)) as executor,
+    ):
+        observations = run_chosen(plan, planned.analysis, executor, chosen)
+    if not _found_a_test(observations):
+        raise RedproofError("not_found", f"{DEFAULT_RUNNER.name} did not collect {tests[0]}", "Check the test's id.")
+    is_stored = store(plan, observations, trees, workers.program, is_rerun=True)
+    _record(recorder, trees.head, observations.tests.values())
+    _require_stored(is_stored)
 
 
-def _outcome(desk: Recorder, seen: TestAttempts) -> TestOutcome:
-    """The head's outcome: green only if every attempt was."""
-    attempts = seen.on(NEW)
-    attempt = next((own for own in attempts if own.outcome != "passed"), attempts[0])
-    path, _, name = function_of(seen.case.id).partition("::")
+def _found_a_test(observations: Observations) -> bool:
+    """A runner answers with a collection error also for a file that holds no tests at all."""
+    tests = observations.tests.values()
+    return any(test.case.name or test.on(SideName.NEW)[0].outcome != "collection_error" for test in tests)
+
+
+def _record_check(finished: FinishedCheck, recorder: Recorder | None) -> None:
+    """Record the tests that the run cares about: linked ones, changed ones, and those with a history."""
+    trace, tests = finished.trace, finished.observations.tests
+    listed = {test for criterion in trace.criteria for test in criterion.tests}
+    listed |= {row.id for row in trace.tests if row.history or row.edit != "unchanged"}
+    _record(recorder, finished.planned.trees.head, (test for test_id, test in tests.items() if test_id in listed))
+    _require_stored(finished.is_stored)
+
+
+def _record(recorder: Recorder | None, head: Tree, tests: Iterable[TestAttempts]) -> None:
+    # An edit made in between would give the outcomes the stamps of other code.
+    if recorder is None or content_of(recorder.head) != content_of(head):
+        return
+    if outcomes := tuple(_outcome(recorder, test) for test in tests if test.on(SideName.NEW)):
+        recorder.store([TestsRan(evidence="observed", code=recorder.code, outcomes=outcomes, command=COMMAND)])
+
+
+def _outcome(recorder: Recorder, test: TestAttempts) -> TestOutcome:
+    """The test's outcome on the head: green only if every attempt was."""
+    attempts, test_id = test.on(SideName.NEW), TestId.parse(test.case.id)
+    attempt = next((attempt for attempt in attempts if attempt.outcome != "passed"), attempts[0])
     return TestOutcome(
-        test=seen.case.id,
+        test=test.case.id,
         outcome=attempt.outcome,
-        stamp=desk.files.stamp(path, name),
+        stamp=recorder.files.stamp(test_id.path, test_id.name),
         message=attempt.explanation[:300] or None,
-        failure=place_of(attempt, path),
+        failure=place_of(attempt, test_id.path),
     )
 
 

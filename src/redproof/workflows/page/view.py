@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from redproof.judge.check.attempts import TestAttempts
-from redproof.judge.check.changes import ChangeEvidence
+from redproof.judge.check.covering_tests import ChangeEvidence, gather_evidence
+from redproof.judge.check.inputs import Observations
 from redproof.model.page import Observed
 from redproof.model.trace import Trace
-from redproof.workflows.check.run import Observations
-from redproof.workflows.check.selection import Selection
+from redproof.system.text import decode
+from redproof.workflows.check.plan import PlannedCheck
 
 LARGEST_SOURCE = 2 << 20
 
@@ -25,15 +26,16 @@ class View:
     paths: frozenset[str]
 
     @classmethod
-    def of(cls, trace: Trace, selection: Selection, seen: Observations, observed: Observed) -> "View":
-        base, head = selection.trees.base, selection.trees.head
-        paths = {support.change.path for support in seen.supports}
+    def of(cls, trace: Trace, planned: PlannedCheck, observations: Observations, observed: Observed) -> "View":
+        base, head = planned.trees.base, planned.trees.head
+        deleted = {run.tried.case.id: run.tried for run in observations.old_runs if run.test.successor is None}
+        paths = {change.path for change in planned.plan.difference.changes}
         return cls(
             trace,
             observed,
             head.repository.root.name,
-            {run.seen.case.id: run.seen for run in seen.old_runs if run.test.successor is None} | seen.tests,
-            {support.change.id: support for support in seen.supports},
+            {**deleted, **observations.tests},
+            {evidence.change.id: evidence for evidence in gather_evidence(planned.plan, observations)},
             {path: _texts(base.skim(path, b"\0"), head.skim(path, b"\0")) for path in paths},
             frozenset(head.entries),
         )
@@ -42,8 +44,5 @@ class View:
 def _texts(old: bytes, new: bytes) -> tuple[str, str] | None:
     if any(b"\0" in content or len(content) > LARGEST_SOURCE for content in (old, new)):
         return None
-    return _text(old), _text(new)
-
-
-def _text(content: bytes) -> str:
-    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    old_text, new_text = decode(old), decode(new)
+    return None if old_text is None or new_text is None else (old_text, new_text)

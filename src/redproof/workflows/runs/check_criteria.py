@@ -1,74 +1,93 @@
 """The steps that `--spec`, `--ac`, `--run` and `--session` add to a check."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+import functools
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 
-from redproof.judge.check.changes import ChangeEvidence
-from redproof.languages.python.trees import PythonTrees
+from redproof.judge.criteria.findings import Records
+from redproof.judge.criteria.history import RecordedTest, standing_of
 from redproof.model.errors import RedproofError
 from redproof.model.events import Checked, Event, Finding, RunFinished
-from redproof.model.test_ids import TestId
-from redproof.model.trace import Result, Trace
-from redproof.workflows.check.selection import Selection
-from redproof.workflows.runs.completion import Completion
+from redproof.model.test_ids import TestId, function_of
+from redproof.model.trace import Edit, Result, Trace
 from redproof.workflows.runs.criteria_evidence import CriteriaEvidence
-from redproof.workflows.runs.recorder import base_of, open_ledger, stored_spec
-from redproof.workflows.runs.scope import find_scope
-from redproof.workflows.workspace import Workspace
-
-if TYPE_CHECKING:
-    from redproof.workflows.check.command import CheckRequest
+from redproof.workflows.runs.gates_and_approvals import approval_rows, gate_rows
+from redproof.workflows.runs.recorder import base_of, stored_spec
 
 
-class CriteriaCheck:
-    """Use it in this order: `comparison`, `read`, `complete`."""
+def records_of(
+    evidence: CriteriaEvidence, session: str | None, edit_of: Callable[[TestId], Edit], were_run: bool
+) -> Records:
+    """The ledger's part of what the judge is given."""
+    histories, entries = evidence.histories, evidence.scope.entries
 
-    def __init__(self, request: "CheckRequest", workspace: Workspace) -> None:
-        self.request, self.cache = request, workspace.cache
-        self.ledger = open_ledger(workspace.repository, workspace.cleanup)
-        self.scope = find_scope(
-            workspace.repository, self.ledger, request.run, request.session, request.range, request.staged
-        )
-        self.comparison = self.scope.comparison
+    def edit_of_recorded(test: RecordedTest) -> Edit:
+        if test.location == "located":
+            return edit_of(TestId.parse(test.id))
+        return "deleted" if test.location == "deleted" else "unchanged"
 
-    def read(self, trees: PythonTrees) -> list[TestId]:
-        """Returns the tests that the check must run, whether or not they changed."""
-        self.dossier = CriteriaEvidence(
-            self.scope, self.ledger, trees, self.cache, self.request.spec, self.request.links
-        )
-        return [] if self.request.depth == "static" else self.dossier.tests_to_run()
-
-    def complete(self, trace: Trace, selection: Selection, supports: Sequence[ChangeEvidence]) -> None:
-        trace.run, trace.session = self.request.run, self.request.session
-        completion = Completion(trace, self.dossier, selection, supports)
-        completion.finish()
-        with contextlib.suppress(RedproofError):  # the answer stands where the ledger cannot be written
-            if events := list(self._news(completion)):
-                self.ledger.append(self.request.run, events)
-
-    def _news(self, completion: Completion) -> Iterator[Event]:
-        """What an open run should remember: an edit of its spec, and the reports that were seen not to hold."""
-        dossier, start = self.dossier, self.scope.run
-        if not start or self.comparison.target.kind != "worktree" or self.ledger.of_kind(RunFinished, start.run):
-            return
-        if dossier.spec and self.request.spec is None and dossier.spec != stored_spec(self.ledger, start.run):
-            yield dossier.spec
-        if self.comparison.base.oid == base_of(start) and (findings := tuple(_findings(completion))):
-            yield Checked(base=base_of(start), code=dossier.product.state(self.comparison.base), findings=findings)
+    return Records(
+        run=evidence.run,
+        session=session,
+        has_spec=evidence.spec is not None,
+        criteria=evidence.criteria,
+        removed_criteria=evidence.removed,
+        versions=evidence.versions,
+        links=evidence.links,
+        mistaken_links=set(_mistaken_links(evidence)),
+        tests=histories.tests,
+        edits={function: edit_of_recorded(test) for function, test in histories.tests.items()},
+        gates=gate_rows(entries, evidence.product, evidence.versions),
+        approvals=approval_rows(entries, evidence.spec_of, evidence.trees.head),
+        untracked=evidence.scope.comparison.untracked,
+        notes=evidence.notes,
+        has_unanswered_red=histories.has_unanswered_red,
+        changed_since=functools.cache(lambda code: evidence.product.changed_since(histories.codes[code])),
+        is_base=functools.cache(lambda code: not evidence.old_product.changed_since(histories.codes[code])),
+        were_run=were_run,
+    )
 
 
-def _findings(completion: Completion) -> Iterator[Finding]:
-    for function, test in completion.tests.items():
-        standing = completion.standings[function]
-        results = {row.result for row in completion.observed(function)}
+def _mistaken_links(evidence: CriteriaEvidence) -> Iterator[tuple[str, str]]:
+    """A run's links to tests that never existed. A recorded link cannot be taken back, so these must not block."""
+    for criterion in evidence.criteria if evidence.run else ():
+        in_the_spec = {function_of(evidence.spelling.of_link(test).id) for test in criterion.tests}
+        for link in evidence.links[criterion.id]:
+            test = evidence.histories.tests[function_of(link)]
+            if test.location == "unlocated" and test.id not in in_the_spec and not evidence.histories.is_implicit(test):
+                yield criterion.id, test.id
+
+
+def remember(evidence: CriteriaEvidence, trace: Trace) -> None:
+    """Tell an open run of an edit to its spec, and of the reported results that this check saw not to hold."""
+    with contextlib.suppress(RedproofError):  # the answer stands where the ledger cannot be written
+        if events := list(_news(evidence, trace)):
+            evidence.ledger.append(evidence.run, events)
+
+
+def _news(evidence: CriteriaEvidence, trace: Trace) -> Iterator[Event]:
+    start, ledger, base = evidence.scope.run, evidence.ledger, evidence.trees.base
+    if not start or trace.target.kind != "worktree" or ledger.of_kind(RunFinished, start.run):
+        return
+    if evidence.spec and evidence.source is None and evidence.spec != stored_spec(ledger, start.run):
+        yield evidence.spec
+    if base.oid == base_of(start) and (findings := tuple(_refuted_reports(evidence, trace))):
+        yield Checked(base=base_of(start), code=evidence.product.state(base), findings=findings)
+
+
+def _refuted_reports(evidence: CriteriaEvidence, trace: Trace) -> Iterator[Finding]:
+    results: dict[str, set[Result]] = defaultdict(set)
+    for row in trace.tests:
+        if row.attempts and row.edit != "deleted":
+            results[function_of(row.id)].add(row.result)
+    for function, test in evidence.histories.tests.items():
+        if function not in results:
+            continue
+        standing = standing_of(test)
         if standing.evidence != "reported" or not standing.passing:
             continue
-        result: Result
-        if not results.isdisjoint({"fails_on_new", "already_failing"}):
-            result = "fails_on_new"
-        elif results == {"passes_on_both"} and standing.tdd == "proven":
-            result = "passes_on_both"
-        else:
-            continue
-        yield Finding(test=function, result=result, stamp=test.stamp)
+        if results[function] & {"fails_on_new", "already_failing"}:
+            yield Finding(test=function, result="fails_on_new", stamp=test.stamp)
+        elif results[function] == {"passes_on_both"} and standing.tdd == "proven":
+            yield Finding(test=function, result="passes_on_both", stamp=test.stamp)

@@ -1,5 +1,6 @@
 """The facts that a spec, a run or a session adds to a check: criteria, their tests, and those tests' records."""
 
+from redproof.project.tree_pair import TreePair
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -30,7 +31,7 @@ class CriteriaEvidence:
 
     scope: Scope
     ledger: Ledger
-    trees: PythonTrees
+    trees: TreePair
     cache: Cache
     source: str | None = None
     typed_links: Sequence[str] = ()
@@ -48,7 +49,7 @@ class CriteriaEvidence:
         self.removed = self._removed([criteria for _, criteria in earlier] if self.run and not self.source else [])
         if self.spec and self.source and not self.removed:
             require_criteria(self.spec)
-        self.files = TestFiles(self.trees.layout, self.cache, self.scope.comparison.target.kind == "worktree")
+        self.files = TestFiles(PythonTrees.of(self.trees).layout, self.cache, self.scope.comparison.target.kind == "worktree")
         self.spelling = Spelling(head, untracked)
         self.product, self.old_product = (
             Product(tree, untracked, self.trees.settings, self.cache, path) for tree in (head, self.trees.base)

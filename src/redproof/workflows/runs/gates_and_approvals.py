@@ -1,5 +1,6 @@
 """`redproof gate` and `redproof approve`, and how both stand in a later check."""
 
+from redproof.judge.criteria.findings import WHOLE_TREE
 import os
 import shlex
 from collections.abc import Callable, Iterable, Sequence
@@ -21,7 +22,7 @@ from redproof.workflows.runs.product_state import Product
 from redproof.workflows.runs.recorder import Recorder, open_recorder
 from redproof.workflows.runs.specs import is_gone
 
-SPEC, WHOLE_TREE = "spec", "."
+SPEC = "spec"
 
 
 def report_gate(

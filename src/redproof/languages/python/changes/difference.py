@@ -1,5 +1,8 @@
 """Every change to the product: what needs a test, and what is not judged."""
 
+from typing import Literal
+from redproof.languages.python.changes.scripts import is_script
+from redproof.languages.python.changes.abstract import is_abstract
 import ast
 import re
 from collections.abc import Iterable
@@ -20,38 +23,39 @@ from redproof.project.paths import matches_any, may_be_data
 
 
 def find_difference(trees: PythonTrees) -> Difference:
-    found = Difference(added_api=added_api(trees), removed_api=_api(trees, trees.base, trees.head))
-    found.removed_api.modules |= {
-        _dotted(path) for path in trees.test_paths if path.endswith(".py") and path not in trees.head
-    }
+    """Sort each changed product file, or each definition in it, into what needs a test and what does not."""
+    difference = Difference()
     readers, bindings, moved = AnnotationReaders(trees), Bindings(trees), _newly_defined(trees)
     kinds = _routine_kinds(trees)
     for path in trees.product_paths:
         why = kinds.get(path) or _why_not_judged(trees, path)
         modules = trees.modules(path)
         if why:
-            found.not_judged.append(NotJudged(path, why))
+            difference.not_judged.append(NotJudged(path, why))
             if modules and why == WhyNotJudged.REMOVED:
-                found.rewired.append(Change(path=path, name=MODULE, kind="values", edit="modified"))
-                names = modules[0].functions
-                found.removed += [Change(path=path, name=name, kind="function", edit="modified") for name in names]
+                _add_removed_module(difference, path, modules[0])
         elif modules:
             try:
-                ModuleComparison(path, *modules, readers.reads, bindings, moved, found).run()
+                ModuleComparison(path, *modules, readers.reads, bindings, moved, difference).run()
             except RecursionError:  # an expression too deep to compare
-                found.changes.append(_whole_file(trees, path))
+                difference.changes.append(_whole_file(trees, path))
         else:
-            found.changes.append(_whole_file(trees, path))
-    found.changes.sort(key=lambda change: (change.path, change.line or 0))
-    return found
+            difference.changes.append(_whole_file(trees, path))
+    difference.changes.sort(key=lambda change: (change.path, change.line or 0))
+    paths = {change.path for change in difference.changes}
+    difference.scripts = {path for path in paths if is_script(trees.layout, path)}
+    difference.abstract = {change.id for change in difference.changes if is_abstract(trees, change)}
+    return difference
 
 
-def added_api(trees: PythonTrees) -> ApiNames:
-    return _api(trees, trees.head, trees.base)
+def _add_removed_module(difference: Difference, path: str, module: Module) -> None:
+    difference.rewired.append(Change(path=path, name=MODULE, kind="values", edit="modified"))
+    difference.removed += [Change(path=path, name=name, kind="function", edit="modified") for name in module.functions]
 
 
 def _whole_file(trees: PythonTrees, path: str) -> Change:
-    return Change(path=path, kind="file", edit="modified" if path in trees.base else "added", at_import=True)
+    edit: Literal["added", "modified"] = "modified" if path in trees.base else "added"
+    return Change(path=path, kind="file", edit=edit, at_import=True, is_source=path.endswith(".py"))
 
 
 def _routine_kinds(trees: PythonTrees) -> dict[str, WhyNotJudged | None]:
@@ -76,11 +80,8 @@ def _why_not_judged(trees: PythonTrees, path: str) -> WhyNotJudged | None:
     return None
 
 
-def _dotted(path: str) -> str:
-    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-
-
 def _newly_defined(trees: PythonTrees) -> set[str]:
+    """The functions and classes that some file gains. An import of one of them only follows a move."""
     names: set[str] = set()
     for path in trees.product_paths:
         if modules := trees.modules(path):
@@ -89,66 +90,3 @@ def _newly_defined(trees: PythonTrees) -> set[str]:
     return names
 
 
-def _api(trees: PythonTrees, having: Tree, lacking: Tree) -> ApiNames:
-    api = ApiNames()
-    lacking_layout = trees.layout if lacking is trees.head else trees.base_layout
-    for path in trees.product_paths:
-        if not path.endswith(".py") or path not in having:
-            continue
-        if path not in lacking:
-            api.modules.add(_dotted(path))
-            folder = dirname(path)
-            while folder and not lacking_layout.python_files_in(folder):
-                api.modules.add(folder.replace("/", "."))
-                folder = dirname(folder)
-        own, other = trees.module(having, path), trees.module(lacking, path)
-        if own and other:
-            _add_api(api, own, other)
-        else:
-            words = [set(re.findall(r"\w+", tree.skim(path).decode(errors="replace"))) for tree in (having, lacking)]
-            api.names |= words[0] - words[1]
-            api.parameters |= words[0] - words[1]
-    return api
-
-
-def _add_api(api: ApiNames, own: Module, other: Module) -> None:
-    api.attributes |= attributes_set(own.text) - attributes_set(other.text)
-    for scope, body in own.scopes.items():
-        names = bound_names(body) - bound_names(other.scopes.get(scope, ()))
-        api.names |= names | (_slots(body) - _slots(other.scopes.get(scope, ())))
-        if scope in other.classes and names:
-            api.parameters |= names  # a dataclass's fields are its parameters
-            api.keywords |= names & bound_names(own.own_statements(scope))
-            if names & bound_names(own.own_statements(scope)) or "__init__" in names:
-                api.signatures.add(scope.rpartition(".")[2])
-    for name in own.classes.keys() & other.classes.keys():
-        if _is_generic(own.classes[name][-1]) and not _is_generic(other.classes[name][-1]):
-            api.signatures.add(name.rpartition(".")[2])
-    for name, nodes in own.functions.items():
-        if name in other.functions:
-            api.keywords |= _parameter_names(nodes[-1]) - _parameter_names(other.functions[name][-1])
-        elif name.rpartition(".")[0] in other.classes:  # it may take the place of an inherited method
-            api.keywords |= _parameter_names(nodes[-1])
-        if name in other.functions and _signature(nodes[-1]) != _signature(other.functions[name][-1]):
-            *owner, short = name.split(".")
-            api.signatures |= {short, *owner[-1:]} if short in ("__init__", "__new__") else {short}
-            api.parameters |= _parameter_names(nodes[-1])
-
-
-def _parameter_names(node: Function) -> set[str]:
-    return {part.arg for part in parameters(node.args)} - {"self", "cls"}
-
-
-def _slots(body: Iterable[ast.stmt]) -> set[str]:
-    assigned = (part for part in body if isinstance(part, ast.Assign) and "__slots__" in bound_names([part]))
-    return {str(node.value) for part in assigned for node in ast.walk(part) if isinstance(node, ast.Constant)}
-
-
-def _is_generic(node: ast.ClassDef) -> bool:
-    return any(isinstance(base, ast.Subscript) for base in node.bases) or bool(getattr(node, "type_params", ()))
-
-
-def _signature(node: Function) -> tuple[object, ...]:
-    arguments = node.args
-    required = len(arguments.defaults), [default is None for default in arguments.kw_defaults]
-    return [part.arg for part in parameters(arguments)], len(arguments.posonlyargs), len(arguments.args), required

@@ -5,38 +5,53 @@ import re
 from collections.abc import Iterator
 
 from redproof.languages.python.syntax.module import Module, last_name
-from redproof.model.change import ApiNames
-from redproof.model.observation import Attempt, Failure, MissingName
+from redproof.languages.python.changes.api_names import ApiNames
+from redproof.languages.python.failures.error_messages import MissingName
+from redproof.model.observation import Attempt, Failure
 
 _SET_APART = re.compile(r"""['"`](\w+)(?=['"`])|(?:^|: )(\w+)$""", re.MULTILINE)
 _CHILD_SAYS = re.compile(r"(?:No module named|cannot import name|module '[\w.]+' has no attribute) \\?'?([\w.]*\w)")
 _STARTS = re.compile(r"""-m['", ]+([\w.]+)|['" ]([\w/]+)\.py['" ]""")
 
 
-def named_by_a_crash(
-    failure: Failure, module: Module, line: int, added: ApiNames, on_old: bool
-) -> Iterator[MissingName]:
-    """What the change adds, the test's failing statement spells, and the exception names."""
-    last = failure.frames[-1]
-    by_the_product = last.in_repository and (last.line != line or last.path != failure.frames[0].path)
-    leaves_it_out = " required " in failure.message  # the old code fails to pass it on, which is a real red
-    is_refusal = (failure.type == "TypeError" and not leaves_it_out) or last.function in ("__getattr__", "__setattr__")
-    if failure.is_assertion or (by_the_product and not (is_refusal and on_old)):
+def named_by_a_crash(failure: Failure, module: Module, line: int, added: ApiNames, on_old: bool) -> Iterator[MissingName]:
+    """The names that the change adds, the test's failing statement spells, and the exception's message sets apart.
+
+    For example, Django answers `Order.objects.filter(paid=True)` with "Cannot resolve keyword 'paid' into field".
+    """
+    if failure.is_assertion or _is_the_products_own_error(failure, line, on_old):
         return
     named = {quoted or alone for quoted, alone in _SET_APART.findall(failure.message)}
-    by_a_library = on_old and not any(frame.in_repository for frame in failure.frames[1:]) and not last.in_repository
     for node in _nodes_at(module, line):
-        if isinstance(node, ast.keyword) and (on_old or failure.type != "AttributeError"):  # stubs set no attribute
-            for name in {node.arg or "", *(node.arg or "").split("__")} & named & added.keywords:
-                yield MissingName("parameter", name)
-        elif isinstance(node, ast.Attribute) and on_old and node.attr in named & added.names:
-            if "'NoneType'" not in failure.message:
+        for keyword in _keywords_in(node, failure, on_old) & named & added.keywords:
+            yield MissingName("parameter", keyword)
+        if isinstance(node, ast.Attribute) and on_old:
+            if node.attr in named & added.names and "'NoneType'" not in failure.message:
                 yield MissingName("attribute", node.attr)
-        elif isinstance(node, ast.Constant) and by_a_library and isinstance(node.value, str):
-            for name in {node.value.lstrip("-")} & named & added.keywords:  # as a query names a field
-                yield MissingName("parameter", name)
-        elif isinstance(node, ast.Call) and last.function == "_bind" and last_name(node) in added.signatures:
-            yield MissingName("arguments", "", last_name(node))  # `inspect.Signature`, as in a mock with a spec
+        elif isinstance(node, ast.Call) and failure.frames[-1].function == "_bind":
+            if last_name(node) in added.signatures:  # `inspect.Signature`, as in a mock with a spec
+                yield MissingName("arguments", "", last_name(node))
+
+
+def _is_the_products_own_error(failure: Failure, line: int, on_old: bool) -> bool:
+    """Whether the product raised it, for another reason than that the old code refuses a new name."""
+    last = failure.frames[-1]
+    raised_by_the_product = last.in_repository and (last.line != line or last.path != failure.frames[0].path)
+    leaves_it_out = " required " in failure.message  # the old code fails to pass it on, which is a real red
+    is_refusal = (failure.type == "TypeError" and not leaves_it_out) or last.function in ("__getattr__", "__setattr__")
+    return raised_by_the_product and not (is_refusal and on_old)
+
+
+def _keywords_in(node: ast.AST, failure: Failure, on_old: bool) -> set[str]:
+    """The parameters or fields that a node may name: `paid=…`, `paid__in=…` or, as in a query, `"-paid"`."""
+    if isinstance(node, ast.keyword) and (on_old or failure.type != "AttributeError"):  # stubs set no attribute
+        keyword = node.arg or ""
+        return {keyword, *keyword.split("__")}
+    if isinstance(node, ast.Constant) and isinstance(node.value, str) and on_old:
+        below_the_test = (*failure.frames[1:], failure.frames[-1])
+        if not any(frame.in_repository for frame in below_the_test):
+            return {node.value.lstrip("-")}
+    return set()
 
 
 def _nodes_at(module: Module, line: int) -> list[ast.AST]:

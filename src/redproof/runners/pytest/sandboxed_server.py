@@ -12,13 +12,13 @@ from pathlib import Path
 
 from redproof.execute.sandbox.bubblewrap import find_bubblewrap, harmless_part, locate_interpreter
 from redproof.execute.sandbox.mounts import Mounts
-from redproof.execute.sandbox.view import common_view, require_untracked
+from redproof.runners.pytest.sandbox_view import common_view, require_untracked
 from redproof.git.repository import Repository
 from redproof.model.settings import Settings
-from redproof.runners.pytest.fork_server import Access, Interpreter, Parent, Workers
+from redproof.runners.pytest.fork_server import Access, Interpreter, Parent, ForkServer
 
 
-class SandboxedWorkers(Workers):
+class SandboxedForkServer(ForkServer):
     """Even asking the interpreter about itself is done inside: an editable install can run the checkout's code."""
 
     def __init__(

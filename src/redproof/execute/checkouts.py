@@ -1,0 +1,65 @@
+"""Making a side of a git tree, with what a checkout of it would hold."""
+
+import contextlib
+import os
+from collections.abc import Iterable
+
+from redproof.git import export
+from redproof.git.history import packed_tags
+from redproof.git.tree import SUBMODULE, Tree
+from redproof.interfaces.side import FOLDER, FileSource, Side
+from redproof.model.observation import SideName
+from redproof.storage.cache import digest
+
+
+class Checkouts:
+    """Makes sides of trees. `notes` says what could not be had."""
+
+    def __init__(self, tree: Tree, cleanup: contextlib.ExitStack) -> None:
+        self.repository, self.cleanup = tree.repository, cleanup
+        self.notes: dict[str, None] = {}
+        self._settings = export.conversion_settings(self.repository)
+        self._tags = packed_tags(self.repository)
+
+    def side(self, name: SideName, tree: Tree, products: Iterable[str]) -> Side:
+        carried = {path: FileSource.of_file(self.repository.root / path) for path in products}
+        return Side(name, carried | self._files(tree, "") | self._git_folder(tree), tree)
+
+    def _files(self, tree: Tree, prefix: str) -> dict[str, FileSource]:
+        attributes = digest(self._settings, *(tree.entries[path].oid for path in export.attribute_files(tree)))[:8]
+        start = f"{prefix}/" if prefix else ""
+        files = {
+            start + path: FOLDER if mode == SUBMODULE else FileSource(f"{mode} {oid} {attributes}", tree, prefix)
+            for path, (mode, oid) in tree.entries.items()
+        }
+        for path, content in export.lfs_files(tree):
+            if content:
+                files[start + path] = FileSource(f"{tree.entries[path].mode} lfs {tree.entries[path].oid}", content)
+            else:
+                self.notes["Some LFS files are not downloaded, so tests saw their pointers. Run `git lfs fetch`."] = (
+                    None
+                )
+        for path, inner in export.submodules(tree, self.cleanup):
+            if inner:
+                files |= self._files(inner, start + path)
+            else:
+                self.notes[f"The submodule {start + path} was left empty. Fetch it: `git submodule update --init`."] = (
+                    None
+                )
+        return files
+
+    def _git_folder(self, tree: Tree) -> dict[str, FileSource]:
+        """A repository of the snapshot's own, for projects that ask git for their version. It borrows the objects."""
+        common = self.repository.common_dir
+        version = "1\n[extensions]\nobjectFormat = sha256" if len(tree.commit) == 64 else "0"
+        contents = {
+            "HEAD": f"{tree.commit}\n".encode(),
+            "config": f"[core]\nrepositoryFormatVersion = {version}\n".encode(),
+            "packed-refs": self._tags,
+            "objects/info/alternates": os.fsencode(common / "objects") + b"\n",
+        }
+        if (common / "shallow").exists():
+            contents["shallow"] = (common / "shallow").read_bytes()
+        files = {f".git/{name}": FileSource.of_bytes(content) for name, content in contents.items()}
+        index = FileSource(f"index {tree.commit}", Tree.of_commit(self.repository, tree.commit))
+        return files | {".git/refs": FOLDER, ".git/index": index}

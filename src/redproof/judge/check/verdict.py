@@ -1,0 +1,39 @@
+"""The verdict. No other code sets one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from redproof.judge.check.risks import changed, has_witness
+from redproof.model.trace import Risk, TestRow, Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grounds:
+    """What a verdict is drawn from."""
+
+    tests: Sequence[TestRow] = ()
+    risks: Sequence[Risk] = ()  # with the blocking ones marked
+    needs_proof: bool = True  # some change needs a test
+    refactor_held: bool = False  # a refactor was claimed, and nothing speaks against it
+    ran: bool = True  # the tests of a whole check ran; not so with `--static`, or when the page re-ran only a few
+    criteria_settled: bool = False  # there are criteria, and each is proven or kept
+    rests_on_reruns: bool = False
+
+
+def verdict(grounds: Grounds) -> Verdict:
+    """The first verdict that fits."""
+    blocking = {risk.kind for risk in grounds.risks if risk.blocking}
+    if blocking - {"no_witness"}:
+        return "unproven"
+    has_proof = has_witness(grounds.tests) or grounds.refactor_held
+    # Where tests ran, criteria alone prove nothing. Where none did, the records of the criteria are all there is.
+    is_proven = has_proof if grounds.ran else grounds.criteria_settled
+    if is_proven and not grounds.rests_on_reruns:
+        return "proven"
+    if is_proven or has_proof:
+        return "unchecked"
+    if not grounds.needs_proof:
+        return "nothing_to_prove"
+    if not blocking:
+        return "unchecked"
+    return "inconclusive" if any(test.result == "inconclusive" for test in changed(grounds.tests)) else "unproven"

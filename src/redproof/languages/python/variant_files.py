@@ -1,0 +1,102 @@
+"""The files of each side that is neither the base nor the head, as `Variants`."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from posixpath import basename
+
+from redproof.git.tree import Tree
+from redproof.interfaces.analysis import Graft, Overlay
+from redproof.interfaces.side import Span
+from redproof.languages.python.syntax.module import first_line, last_line, parse
+from redproof.languages.python.tests.doctests import with_examples
+from redproof.languages.python.tests.pytest_config import SHARED_FILES, with_pytest_section
+from redproof.languages.python.trees import PythonTrees
+from redproof.languages.python.variants.revert_function import StubStyle
+from redproof.languages.python.variants.stubs import Stubs
+from redproof.model.change import Change, Difference
+from redproof.model.observation import SideName
+
+_STYLES = {
+    SideName.STUBS: StubStyle(),
+    SideName.STUBS_OPAQUE: StubStyle(opaque=True),
+    SideName.STUBS_IN_TEST: StubStyle(in_fixtures=False),
+    SideName.STUBS_IN_TEST_OPAQUE: StubStyle(in_fixtures=False, opaque=True),
+    SideName.STUBS_ON_IMPORT: StubStyle(on_import=True),
+    SideName.STUBS_VALUES: StubStyle(values=True),
+}
+
+
+class PythonVariants:
+    def __init__(self, trees: PythonTrees, difference: Difference) -> None:
+        self._trees, self._difference = trees, difference
+        self._stubs = Stubs(trees, difference)
+
+    @cached_property
+    def hazards(self) -> tuple[tuple[str, str], ...]:
+        return tuple(self._stubs.hazards)
+
+    def graft_tests(self, product: Tree, tests: Tree) -> Graft:
+        """Besides the test-side files, that takes pytest's section of a shared file, and the doctests."""
+        graft, layout = Graft(list(self._trees.test_paths), {}), self._trees.layout_of(tests)
+        for path in self._trees.product_paths:
+            if basename(path) in SHARED_FILES:
+                content = product.read(path)
+                merged = with_pytest_section(path, content, tests.read(path))
+                if merged is not None and merged != content:
+                    graft.rewritten[path] = merged
+            elif path in tests and layout.is_doctest_file(path):
+                graft.copied.append(path)
+            elif path in tests and layout.config_for(path).has_doctest_modules:
+                if merged := self._with_doctests_of(tests, path):
+                    graft.rewritten[path] = self._with_shebang(path, merged)
+        return graft
+
+    def _with_doctests_of(self, tests: Tree, path: str) -> bytes | None:
+        modules = self._trees.modules(path)
+        if not modules or path not in self._trees.head:
+            return None
+        old, new = modules
+        return with_examples(old, new) if tests is self._trees.head else with_examples(new, old)
+
+    def spans(self, product: Tree, rewritten: Mapping[str, bytes]) -> dict[str, list[Span]]:
+        spans: dict[str, list[Span]] = {}
+        parsed = {path: parse(content) for path, content in rewritten.items() if path.endswith(".py")}
+        for change in (*self._difference.changes, *self._difference.removed):
+            if change.kind != "function":
+                continue
+            module = parsed[change.path] if change.path in parsed else self._trees.module(product, change.path)
+            for node in module.functions.get(change.name, ()) if module else ():
+                spans.setdefault(change.path, []).append(Span(first_line(node), last_line(node), change.id))
+        return spans
+
+    def stubs(self, side: SideName) -> Overlay:
+        return self._with_shebangs(self._stubs.everything(_STYLES[side]))
+
+    def undone(self, change: Change, runs_on_import: bool) -> Iterator[Overlay]:
+        styles = [StubStyle()]
+        if change.kind == "values":
+            styles.append(StubStyle(values=True))
+        elif change.kind == "function" and change.edit == "added":
+            styles.append(StubStyle(opaque=True))
+            if runs_on_import:
+                styles.append(StubStyle(on_import=True))
+        for style in styles:
+            if overlay := self._stubs.one(change, style):
+                yield self._with_shebangs(overlay)
+
+    def restored(self) -> tuple[Overlay, list[str]]:
+        trees = self._trees
+        modules = (path for path in trees.test_paths if path.endswith(".py") and path in trees.head)
+        helpers = [path for path in modules if not trees.layout.is_test_module(path)]
+        return self._with_shebangs(self._stubs.removed_names()), helpers
+
+    def _with_shebangs(self, overlay: Overlay) -> Overlay:
+        return {
+            path: None if content is None else self._with_shebang(path, content) for path, content in overlay.items()
+        }
+
+    def _with_shebang(self, path: str, content: bytes) -> bytes:
+        """A rewritten file has lost its comments, and a script needs the first of them to start."""
+        original = self._trees.layout_with(path).tree.read(path) or b""
+        first, newline, _ = original.partition(b"\n")
+        return first + newline + content if first.startswith(b"#!") else content

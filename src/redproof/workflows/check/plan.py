@@ -1,0 +1,99 @@
+"""The first step of a check: reading the change, and choosing the tests to run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from redproof.git.history import commits_between
+from redproof.interfaces.analysis import Analysis, SuiteAnalysis
+from redproof.judge.check.commits import waivers_in
+from redproof.judge.check.inputs import Plan
+from redproof.judge.criteria.findings import Records
+from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.model.claims import ClaimRow
+from redproof.model.test_ids import TestId
+from redproof.model.trace import Edit
+from redproof.project.tree_pair import TreePair
+from redproof.storage.cache import Cache
+from redproof.workflows.check.refactor_claim import refactor_claim
+from redproof.workflows.check.related_tests import find_reach, find_related
+from redproof.workflows.check.request import CheckRequest
+from redproof.workflows.check.subject import Subject
+
+if TYPE_CHECKING:
+    from redproof.workflows.runs.criteria_evidence import CriteriaEvidence
+
+
+@dataclass(frozen=True)
+class PlannedCheck:
+    """The judge's `plan` and `records`, and what the later steps need besides."""
+
+    plan: Plan
+    trees: TreePair
+    analysis: Analysis
+    records: Records | None = None
+    criteria: "CriteriaEvidence | None" = None
+
+
+def plan_check(request: CheckRequest, subject: Subject, cache: Cache) -> PlannedCheck:
+    trees = subject.trees
+    analysis = DEFAULT_LANGUAGE.analyse(trees, cache)
+    if not subject.scope or not subject.ledger:
+        return PlannedCheck(_plan(request, subject, analysis, cache, wanted=()), trees, analysis)
+
+    from redproof.workflows.runs.check_criteria import records_of  # a plain check need not pay for these imports
+    from redproof.workflows.runs.criteria_evidence import CriteriaEvidence
+
+    criteria = CriteriaEvidence(subject.scope, subject.ledger, trees, cache, request.spec, request.links)
+    runs_tests = request.depth != "static"
+    plan = _plan(request, subject, analysis, cache, wanted=criteria.tests_to_run() if runs_tests else ())
+
+    def edit_of(test: TestId) -> Edit:
+        return analysis.suite.edit_of(test) if test.is_among(plan.changed_tests) else "unchanged"
+
+    return PlannedCheck(plan, trees, analysis, records_of(criteria, request.session, edit_of, runs_tests), criteria)
+
+
+def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Cache, wanted: Sequence[TestId]) -> Plan:
+    trees, suite = subject.trees, analysis.suite
+    commits = commits_between(trees.head.repository, trees.base.commit, trees.head.commit)
+    claim = "flag" if request.refactor else refactor_claim(trees, commits, cache)
+    needs_every_reach = request.depth != "quick" or claim is not None
+    changed_tests = dict.fromkeys(suite.changed)
+    reach = find_reach(analysis, everything=needs_every_reach)
+    runs_related = needs_every_reach and request.depth != "static"
+    return Plan(
+        target=subject.revisions.target,
+        settings=trees.settings,
+        depth=request.depth,
+        difference=analysis.difference,
+        changed_paths=trees.changed_paths,
+        untracked=subject.revisions.untracked,
+        product_changed=bool(analysis.product_paths),
+        changed_tests=changed_tests,
+        changed_functions=_one_by_one(suite),
+        old_tests=suite.old_tests,
+        reach=reach,
+        related_tests=find_related(suite, reach, changed_tests) if runs_related else (),
+        wanted_tests=wanted,
+        refactor_claim=claim,
+        waivers=[waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)],
+        claims=_claims_in(request.summary, trees),
+        notes=subject.notes,
+    )
+
+
+def _one_by_one(suite: SuiteAnalysis) -> Mapping[TestId, Edit]:
+    """The changed tests, with each whole file replaced by its test functions where the source shows them."""
+    functions: list[TestId] = []
+    for test in suite.changed:
+        functions += [test] if test.name else suite.tests_in(test.path) or [test]
+    return {function: suite.edit_of(function) for function in functions}
+
+
+def _claims_in(summary: str, trees: TreePair) -> list[ClaimRow]:
+    if not summary:
+        return []
+    from redproof.workflows.check.claims import claims_in  # it imports a Markdown parser
+
+    return claims_in(summary, trees.base, trees.head)

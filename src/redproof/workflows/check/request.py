@@ -1,0 +1,32 @@
+"""What a check is asked to do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from redproof.model.trace import CheckDepth
+
+
+@dataclass(frozen=True)
+class CheckRequest:
+    """The arguments of `redproof check`."""
+
+    repo: Path
+    range: str | None = None
+    staged: bool = False
+    depth: CheckDepth = "full"
+    refactor: bool = False
+    keep_logs: bool = False
+    flags: Mapping[str, Any] = field(default_factory=dict)  # these overrule the settings of the same names
+    keep_cache: bool = True
+    store_results: bool = True  # keep the observations for the page
+    summary: str = ""  # a text whose claims are checked
+    spec: str | None = None
+    links: tuple[str, ...] = ()  # each is CRITERION=TEST_ID
+    run: str | None = None
+    session: str | None = None
+
+    @property
+    def needs_the_ledger(self) -> bool:
+        return (self.spec, self.run, self.session) != (None, None, None) or bool(self.links)
