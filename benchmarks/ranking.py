@@ -2,7 +2,7 @@
 
     python benchmarks/ranking.py TASKS sympy/sympy=CLONE psf/requests=CLONE ...
 
-TASKS is a folder with one `meta.json` a task, at any depth. docs/issue.md says where to get them.
+TASKS is a folder with one `meta.json` a task, at any depth. docs/accuracy.md says where to get them.
 """
 
 import argparse

@@ -18,7 +18,8 @@ import coverage
 
 from redproof.git.history import resolve
 from redproof.git.tree import Tree
-from redproof.judge.check.changes import ChangeEvidence, change_row
+from redproof.judge.check.changes import change_row
+from redproof.judge.check.covering_tests import ChangeEvidence
 from redproof.languages.python.layout import Layout
 from redproof.languages.python.reach.find_tests import ReachFinder
 from redproof.languages.python.syntax.fingerprint import is_typing_only

@@ -94,11 +94,11 @@ def test_looking_runs_nothing_and_a_killed_server_leaves_no_test_running(project
 
 def test_the_oldest_observations_make_room(tmp_path, monkeypatch):
     monkeypatch.setattr(observations, "MOST_BYTES", 25)
-    shelf = observations.Shelf(tmp_path)
+    store = observations.ObservationStore(tmp_path)
     for head in "abc":
-        shelf.put("base", head, b"0123456789", b"-")
-    shelf.put("base", "d", bytes(26), b"-")
-    assert [(filed.head, len(shelf.read(filed))) for filed in shelf.newest_first()] == [("d", 1), ("c", 10), ("b", 10)]
+        store.put("base", head, b"0123456789", b"-")
+    store.put("base", "d", bytes(26), b"-")
+    assert [(filed.head, len(store.read(filed))) for filed in store.newest_first()] == [("d", 1), ("c", 10), ("b", 10)]
 
 
 def test_a_page_links_its_own_tests_to_a_change_that_lists_only_the_nearest(project):

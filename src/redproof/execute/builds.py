@@ -7,7 +7,7 @@ from pathlib import Path
 from redproof.execute.snapshots import Snapshot
 from redproof.interfaces.runner import Sessions
 from redproof.interfaces.side import FileSource, Side
-from redproof.runners.pytest.probe.files import survey
+from redproof.system.disk import survey
 
 
 def built(side: Side, command: str, sessions: Sessions, scratch: Path, folder_name: str) -> Side:

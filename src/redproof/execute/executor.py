@@ -1,7 +1,6 @@
 """Everything that running tests takes, opened and closed together."""
 
 import contextlib
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +15,7 @@ from redproof.model.observation import SideName
 from redproof.model.progress import Progress
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
+from redproof.system.process import usable_cores
 
 MOST_WORKERS = 8
 
@@ -83,8 +83,7 @@ class Executor:
 
     @cached_property
     def _scheduler(self) -> Scheduler:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        scheduler = Scheduler(self._sessions, self._snapshots, self.settings.jobs or min(cores, MOST_WORKERS))
+        scheduler = Scheduler(self._sessions, self._snapshots, self.settings.jobs or min(usable_cores(), MOST_WORKERS))
         self._cleanup.callback(scheduler.close)
         self._cleanup.callback(self._workers.cancel)  # called first, as closing waits for the running sessions
         return scheduler

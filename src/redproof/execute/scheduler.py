@@ -138,9 +138,7 @@ class Scheduler:
                 return
             job = replace(job, cases=rest, siblings=job.siblings or ids_by_function(reading.cases))
 
-    def _after_failed_start(
-        self, job: Job, failure: Attempt, culprit: str | None, observed: JobResult
-    ) -> Job:
+    def _after_failed_start(self, job: Job, failure: Attempt, culprit: str | None, observed: JobResult) -> Job:
         """Blame as little as possible: one file, or one folder with its conftest.py. Returns what is left to run."""
         if job.in_suite and (culprit not in _paths(job)):
             return replace(job, in_suite=False)

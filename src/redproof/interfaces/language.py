@@ -1,13 +1,13 @@
 """What the workflows need to know of a programming language."""
 
+from typing import Protocol
+
 from redproof.interfaces.analysis import Analysis
+from redproof.interfaces.definitions import Definition, Presence
+from redproof.model.conventions import Conventions
 from redproof.model.diagnosis import Diagnosis
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
-from typing import Protocol
-
-from redproof.interfaces.definitions import Definition, Presence
-from redproof.model.conventions import Conventions
 
 
 class Language(Protocol):

@@ -1,8 +1,8 @@
 """What redproof needs from a test runner: what to run, what came of it, and the protocols in between.
 
-    Runner.start() -> Workers        processes that know no change yet, so they can start early
-    Workers.sessions() -> Sessions   the same, set up for the two trees of one change
-    Sessions.run(job) -> SessionResult
+Runner.start() -> Workers        processes that know no change yet, so they can start early
+Workers.sessions() -> Sessions   the same, set up for the two trees of one change
+Sessions.run(job) -> SessionResult
 """
 
 from collections import defaultdict

@@ -1,15 +1,12 @@
 """A side: the files that tests are run in, and the lines to watch there."""
 
-import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from redproof.git import export
-from redproof.git.history import packed_tags
-from redproof.git.tree import EXECUTABLE, FILE, SUBMODULE, Tree
+from redproof.git.tree import EXECUTABLE, FILE, Tree
 from redproof.model.observation import SideName
 from redproof.storage.cache import digest
 
@@ -57,13 +54,17 @@ class Side:
     broken: str | None = None  # why its build failed
     built_in: tuple[Path, ...] = ()  # what its build made may refer to this folder
 
-    def overlaid(self, name: SideName, overlay: Mapping[str, FileSource | None], tests_from: Tree | None = None) -> "Side":
+    def overlaid(
+        self, name: SideName, overlay: Mapping[str, FileSource | None], tests_from: Tree | None = None
+    ) -> "Side":
         files = {path: source for path, source in {**self.files, **overlay}.items() if source}
         for path in (path for path, source in overlay.items() if source):  # a file that became a folder, or the reverse
             while path := os.path.dirname(path):
                 if path not in overlay:
                     files.pop(path, None)
-        return replace(self, name=name, files=files, tests_from=self.tests_from if tests_from is None else tests_from, spans={})
+        return replace(
+            self, name=name, files=files, tests_from=self.tests_from if tests_from is None else tests_from, spans={}
+        )
 
     def part(self, paths: Iterable[str]) -> dict[str, FileSource | None]:
         """An overlay that gives another side this one's version of the paths; a submodule comes whole."""
@@ -77,5 +78,3 @@ class Side:
             for side in (self, other)
         )
         return own == others
-
-

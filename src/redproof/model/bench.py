@@ -39,7 +39,7 @@ class Fixture(Struct, kw_only=True, forbid_unknown_fields=True):
     expected: Expected
 
 
-class Comparison(Struct):
+class FieldComparison(Struct):
     field: str
     expected: object
     actual: object
@@ -50,7 +50,7 @@ class FixtureResult(Struct):
     name: str
     invariant: str
     passed: bool
-    comparisons: list[Comparison]
+    comparisons: list[FieldComparison]
 
 
 class BenchResult(Struct, kw_only=True):

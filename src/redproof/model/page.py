@@ -39,7 +39,7 @@ class Paging(Struct):
     pages: int
 
 
-class Pass(Struct, kw_only=True):
+class CheckPass(Struct, kw_only=True):
     """One check, or re-run, whose observations are shown."""
 
     at: str
@@ -49,7 +49,7 @@ class Pass(Struct, kw_only=True):
     tests: int
 
 
-class Observed(Struct):
+class ObservationState(Struct):
     """Whether stored observations apply to the files as they are now.
 
     `outdated`: the last check against this base, at `at`, saw other content or used another interpreter.
@@ -60,7 +60,7 @@ class Observed(Struct):
     at: str | None = None
     depth: Depth | None = None
     why: str | None = None
-    passes: list[Pass] = []
+    passes: list[CheckPass] = []
 
 
 class TestBrief(Struct):
@@ -97,7 +97,7 @@ class ProofPage(Trace, kw_only=True):
     listed: dict[str, int]
     statuses: dict[str, dict[str, int]]
     headline: str
-    observed: Observed
+    observed: ObservationState
     places: list[PagePart | None]
     marks: dict[str, list[str]]
     context: LinkedRows
@@ -156,7 +156,7 @@ class TargetChoices(Struct, kw_only=True):
     sample: bool = False
 
 
-class Problem(Struct):
+class ApiError(Struct):
     """An error, with its cause and its remedy."""
 
     code: str
@@ -187,4 +187,4 @@ class JobStatus(Struct, kw_only=True):
     tests: list[str] = []
     state: JobState = "running"
     progress: JobProgress
-    error: Problem | None = None
+    error: ApiError | None = None

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from redproof.model.bench import BenchResult, Comparison
+from redproof.model.bench import BenchResult, FieldComparison
 from redproof.report.plain import printable
 
 _ALWAYS_SHOWN = ("verdict", "test_status")
@@ -22,7 +22,7 @@ def bench_as_text(result: BenchResult, verbose: bool) -> str:
     return "\n".join([*lines, "", f"{result.passed} passed, {result.failed} failed"])
 
 
-def _row(row: Comparison) -> str:
+def _row(row: FieldComparison) -> str:
     mark = " " if row.matches else "!"
     expected = _value_text(row.expected) + "  "
     return printable(f"    {mark} {row.field:20}{expected:{_EXPECTED_WIDTH}}{_value_text(row.actual)}")

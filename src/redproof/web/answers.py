@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from redproof.model.errors import RedproofError
-from redproof.model.page import Problem
+from redproof.model.page import ApiError
 from redproof.model.wire import as_bytes
 
 _STATUSES = {
@@ -22,15 +22,15 @@ def json_response(record: object, status: int = 200) -> Response:
     return Response(as_bytes(record), status, media_type="application/json")
 
 
-def problem_of(error: BaseException) -> Problem:
+def problem_of(error: BaseException) -> ApiError:
     """Any exception as a code, a cause and a remedy."""
     if isinstance(error, RedproofError):
-        return Problem(error.code, error.message, error.hint)
+        return ApiError(error.code, error.message, error.hint)
     if isinstance(error, MemoryError):
-        return Problem("out_of_memory", "out of memory", "Allow more, or choose a smaller change or text.")
+        return ApiError("out_of_memory", "out of memory", "Allow more, or choose a smaller change or text.")
     if isinstance(error, OSError):
-        return Problem("system", str(error), "Check permissions and free space there, then try again.")
-    return Problem("internal", f"a bug in redproof: {type(error).__name__}: {error}", "Please report it.")
+        return ApiError("system", str(error), "Check permissions and free space there, then try again.")
+    return ApiError("internal", f"a bug in redproof: {type(error).__name__}: {error}", "Please report it.")
 
 
 def error_response(error: BaseException) -> Response:

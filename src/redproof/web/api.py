@@ -59,7 +59,7 @@ def _parse_json(body: bytes, shape: type[_BodyT]) -> _BodyT:
         raise RedproofError("bad_request", f"the body does not fit: {error}", f"Send JSON with: {fields}.") from None
 
 
-class Api:
+class PageApi:
     """The handlers of the routes, with the jobs and traces that they share. `sample` marks the demo."""
 
     def __init__(self, site: Site, sample: bool) -> None:

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from redproof.model.errors import RedproofError
 from redproof.report.page.bundle import assets
 from redproof.web.answers import error_response
-from redproof.web.api import Api
+from redproof.web.api import PageApi
 
 _LARGEST_BODY = 8 << 20
 _MEDIA_TYPES = {"js": "text/javascript", "css": "text/css", "html": "text/html"}
@@ -40,7 +40,7 @@ async def _no_route(request: Request, error: Exception) -> Response:
     return error_response(RedproofError(code, f"there is no {request.method} at this address", "The page is at /."))
 
 
-def application(api: Api) -> Starlette:
+def application(api: PageApi) -> Starlette:
     files = assets()  # read once: a request only ever chooses among these, and names no path
 
     async def asset(request: Request) -> Response:

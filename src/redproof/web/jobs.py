@@ -13,7 +13,7 @@ from typing import Literal, TypeVar
 from msgspec.structs import replace
 
 from redproof.model.errors import RedproofError
-from redproof.model.page import JobProgress, JobStatus, Problem
+from redproof.model.page import ApiError, JobProgress, JobStatus
 from redproof.model.progress import Progress
 from redproof.system.process import kill_tree
 from redproof.web.answers import problem_of
@@ -57,7 +57,7 @@ class PageJob(Progress):
         if self.cancelled.is_set():
             raise RedproofError("cancelled", "it was cancelled", "Start it again when you want it.")
 
-    def end(self, error: Problem | None) -> None:
+    def end(self, error: ApiError | None) -> None:
         if self.cancelled.is_set():
             self.status.state = "cancelled"
         elif error:
@@ -140,7 +140,7 @@ class Jobs:
         except Exception as error:
             job.end(problem_of(error))
 
-    def _run_process(self, job: PageJob) -> Problem | None:
+    def _run_process(self, job: PageJob) -> ApiError | None:
         """Run the job in `web.worker`, follow its progress, and return what went wrong, if anything did."""
         order = {"site": vars(self.site), "query": job.status.query, "tests": job.status.tests}
         command = [sys.executable, "-P", "-m", "redproof.web.worker"]  # -P: the project must not shadow our imports
@@ -154,18 +154,18 @@ class Jobs:
             problem = _follow_reports(job, process.stdout)
             process.wait()
         if process.returncode and not problem:
-            return Problem("crashed", f"the job ended with status {process.returncode}", "Try `redproof check`.")
+            return ApiError("crashed", f"the job ended with status {process.returncode}", "Try `redproof check`.")
         return problem
 
 
-def _follow_reports(job: PageJob, lines: Iterable[bytes]) -> Problem | None:
+def _follow_reports(job: PageJob, lines: Iterable[bytes]) -> ApiError | None:
     """Pass the worker's progress on to the job, and return the error that it reported, if any."""
     problem = None
     for line in lines:
         kind, *values = json.loads(line)
         with contextlib.suppress(RedproofError):  # cancelled: the process is on its way out
             if kind == "error":
-                problem = Problem(*values)
+                problem = ApiError(*values)
             elif kind == "stage":
                 job.stage(*values)
             else:

@@ -11,7 +11,7 @@ import uvicorn
 
 from redproof.model.errors import RedproofError
 from redproof.runners.registry import DEFAULT_RUNNER
-from redproof.web.api import Api
+from redproof.web.api import PageApi
 from redproof.web.app import application
 from redproof.web.guard import Guard
 from redproof.workflows.page.query import Site
@@ -41,11 +41,13 @@ def _found(site: Site) -> Site:
         if not (spec := next((str(place) for place in places if place.is_file()), None)):
             hint = "Name a file; for a GitHub issue, use `redproof run start NAME --spec SOURCE`."
             raise RedproofError("unreadable", f"--spec {site.spec} is not a file", hint)
-    return replace(site, repo=str(root), python=site.python and str(DEFAULT_RUNNER.find_program(root, site.python)), spec=spec)
+    return replace(
+        site, repo=str(root), python=site.python and str(DEFAULT_RUNNER.find_program(root, site.python)), spec=spec
+    )
 
 
 def serve(site: Site, port: int | None, sample: bool, announce: Callable[[str], None]) -> None:
-    api = Api(_found(site), sample)
+    api = PageApi(_found(site), sample)
     with _listen(port) as listener, contextlib.closing(api.jobs):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)

@@ -1,8 +1,5 @@
 """`redproof doctor`: the choices that a check would make here, by the same functions."""
 
-from redproof.project.tree_pair import TreePair
-from redproof.languages.registry import DEFAULT_LANGUAGE
-from redproof.runners.registry import DEFAULT_RUNNER
 import contextlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -13,12 +10,15 @@ import msgspec
 from redproof.execute.sandbox.bubblewrap import find_bubblewrap
 from redproof.git.history import resolve
 from redproof.git.tree import Tree, working_tree
+from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.diagnosis import Choice, Diagnosis, Problem
 from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
 from redproof.project.settings import settings_file
+from redproof.project.tree_pair import TreePair
+from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.workflows.check.revisions import find_revisions, settings_for
-from redproof.workflows.workspace import Workspace, working_in
+from redproof.workflows.workspace import working_in
 
 
 def diagnose(repo: Path, typed: str | None, flags: Mapping[str, Any]) -> Diagnosis:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from posixpath import normpath, splitext
+from posixpath import normpath
 from typing import Any, Literal
 
 from redproof.execute.executor import Executor

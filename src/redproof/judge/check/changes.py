@@ -12,7 +12,7 @@ def change_row(evidence: ChangeEvidence) -> ChangeRow:
     if status == "reached" and reach:
         links = [Link(test.id, method, distance) for test, method, distance in reach.tests[:MOST_TESTS_LISTED]]
     else:
-        links = [Link(test.case.id, "observed", 0) for test in evidence.runners[:MOST_TESTS_LISTED]]
+        links = [Link(test.case.id, "observed", 0) for test in evidence.covering_tests[:MOST_TESTS_LISTED]]
     return ChangeRow(
         id=change.id,
         edit=change.edit,
@@ -22,7 +22,7 @@ def change_row(evidence: ChangeEvidence) -> ChangeRow:
         pinned_by=evidence.undone.pinned_by,
         tests=[link.test for link in links],
         links=links,
-        tests_run=len(evidence.runners),
+        tests_run=len(evidence.covering_tests),
         tests_not_run=evidence.not_run,
         unrun_lines=_unrun_lines(evidence),
         callers=reach.callers if reach else [],
@@ -34,7 +34,7 @@ def _status(evidence: ChangeEvidence) -> tuple[Status, str | None]:
     undone, reach = evidence.undone, evidence.reach
     if undone.pinned_by:
         return "pinned", None
-    if evidence.runners:
+    if evidence.covering_tests:
         left_out = f"{undone.not_rerun} of them were not run again" if undone.not_rerun else None
         return "exercised", undone.obstacle or left_out
     if reach is None:

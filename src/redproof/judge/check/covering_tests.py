@@ -20,7 +20,7 @@ class ChangeEvidence:
 
     change: Change
     reach: Reach | None  # None where the source was not searched
-    runners: tuple[TestAttempts, ...] = ()  # the tests that ran it, the likeliest to hold it first
+    covering_tests: tuple[TestAttempts, ...] = ()  # those that ran it, the likeliest to hold it first
     not_run: int = 0  # tests that can reach it and were not run
     lines: frozenset[int] | None = None  # the lines of its file that ran; None unless tracing saw everything
     undone: UndoResult = UndoResult()  # noqa: RUF009 - it is frozen

@@ -1,6 +1,6 @@
 """What the judge is given: the plan of a check, and what was observed when it ran.
 
-    plan(request) -> Plan        run(plan) -> Observations        judge(plan, observations, records) -> Trace
+plan(request) -> Plan        run(plan) -> Observations        judge(plan, observations, records) -> Trace
 """
 
 from collections.abc import Collection, Mapping, Sequence

@@ -40,7 +40,7 @@ def _broken_tests(tests: Sequence[TestRow], old_runs: Sequence[OldTestRun]) -> d
 
 def _is_run_by_a_base_test(evidence: ChangeEvidence, steady: Collection[str], old_runs: Sequence[OldTestRun]) -> bool:
     passes = [(run.tried, run.tried.on(SideName.OLD_TESTS)[0]) for run in old_runs if run.fate == "holds"]
-    for test in evidence.runners:
+    for test in evidence.covering_tests:
         if test.case.id in steady:
             passes += [(test, attempt) for attempt in test.on(SideName.NEW)]
     linked = _linked_tests(evidence)

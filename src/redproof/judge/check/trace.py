@@ -76,7 +76,7 @@ def judge(plan: Plan, observations: Observations, records: Records | None = None
 
 def _is_idle_script(evidence: ChangeEvidence, plan: Plan) -> bool:
     """Whether the change is to a script beside the product that no test runs or refers to."""
-    if evidence.change.path not in plan.difference.scripts or evidence.runners:
+    if evidence.change.path not in plan.difference.scripts or evidence.covering_tests:
         return False
     return not evidence.reach or all(link.is_by_name_alone for link in evidence.reach.tests)
 

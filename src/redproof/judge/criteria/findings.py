@@ -20,7 +20,17 @@ from redproof.judge.criteria.status import (
 from redproof.model.change import ChangeId
 from redproof.model.events import SpecCriterion
 from redproof.model.test_ids import TestId, function_of
-from redproof.model.trace import ApprovalRow, ChangeRow, CriterionTrace, Edit, Evidence, GateRow, Risk, RiskKind, TestRow
+from redproof.model.trace import (
+    ApprovalRow,
+    ChangeRow,
+    CriterionTrace,
+    Edit,
+    Evidence,
+    GateRow,
+    Risk,
+    RiskKind,
+    TestRow,
+)
 from redproof.project.paths import is_within
 
 WHOLE_TREE = "."
@@ -102,7 +112,7 @@ class _CriteriaJudge:
         self.changes_of: dict[str, dict[str, None]] = defaultdict(dict)
         for facts in evidence:
             reaching = (link.test.id for link in facts.reach.tests) if facts.reach and not self.ran else ()
-            for function in (*(test.case.function for test in facts.runners), *reaching):
+            for function in (*(test.case.function for test in facts.covering_tests), *reaching):
                 self.changes_of[function][facts.change.id] = None
         self.relied_on: dict[str, Standing] = {}  # the tests whose records a criterion rests on
         for test in self.tests.values():

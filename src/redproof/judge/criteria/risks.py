@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from redproof.judge.criteria.history import GREEN, RED, RecordedTest, Standing
 from redproof.model.events import SpecCriterion
-from redproof.model.trace import ApprovalRow, CriterionTrace, GateRow, Risk, RiskKind, Verdict
+from redproof.model.trace import ApprovalRow, CriterionTrace, GateRow, Risk, RiskKind
 
 BLOCKING_WHEN_STATIC: tuple[RiskKind, ...] = ("rewritten_since_red", "code_changed_since_green")
 SETTLED = ("proven", "kept")
@@ -83,5 +83,3 @@ def risks_of_approvals(approvals: Sequence[ApprovalRow]) -> Iterator[Risk]:
         if approval.stale:
             message, hint = f"It changed after {approval.by} approved it.", "Review it, and approve it again."
             yield Risk(kind="approval_stale", subject=approval.subject, message=message, hint=hint)
-
-

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import msgspec
 
-from redproof.model.bench import Comparison, Fixture
+from redproof.model.bench import FieldComparison, Fixture
 from redproof.model.issue import Assessment
 
 
-def compare(fixture: Fixture, report: Assessment) -> list[Comparison]:
+def compare(fixture: Fixture, report: Assessment) -> list[FieldComparison]:
     """One comparison for each thing that the fixture expects, and one for unfounded statements."""
     expected = msgspec.structs.asdict(fixture.expected)
     comparisons = [
-        Comparison(field, expected[field], actual, expected[field] == actual)
+        FieldComparison(field, expected[field], actual, expected[field] == actual)
         for field, actual in _exact_values(report).items()
         if expected[field] is not None
     ]
@@ -38,7 +38,7 @@ def _exact_values(report: Assessment) -> dict[str, object]:
     }
 
 
-def _phrases(fixture: Fixture, report: Assessment) -> Iterator[Comparison]:
+def _phrases(fixture: Fixture, report: Assessment) -> Iterator[FieldComparison]:
     expected = fixture.expected
     explicit = [criterion.text for criterion in report.criteria if criterion.label == "EXPLICIT"]
     for field, phrases, texts in (
@@ -47,17 +47,17 @@ def _phrases(fixture: Fixture, report: Assessment) -> Iterator[Comparison]:
     ):
         if phrases is not None:
             matches = len(phrases) == len(texts) and all(map(str.__contains__, texts, phrases))
-            yield Comparison(field, phrases, texts, matches)
+            yield FieldComparison(field, phrases, texts, matches)
     if expected.questions is not None:
         matches = all(any(phrase in question for question in report.questions) for phrase in expected.questions)
-        yield Comparison("questions", expected.questions, report.questions, matches)
+        yield FieldComparison("questions", expected.questions, report.questions, matches)
     if expected.never_says is not None:
         statements = msgspec.to_builtins(report) | {"claim_gate_audit": None}
         said = [phrase for phrase in expected.never_says if phrase.lower() in str(statements).lower()]
-        yield Comparison("never_says", [], said, not said)
+        yield FieldComparison("never_says", [], said, not said)
 
 
-def _unfounded(fixture: Fixture, report: Assessment) -> Comparison:
+def _unfounded(fixture: Fixture, report: Assessment) -> FieldComparison:
     """What the report presents as verified although the fixture lacks it. This check does not rely on the gate."""
     paths, sources = {*fixture.files, *fixture.contents}, {source.id for source in report.sources}
     rows = report.files + report.tests
@@ -70,4 +70,4 @@ def _unfounded(fixture: Fixture, report: Assessment) -> Comparison:
         for row in report.setup.commands
         if not any(row.command in text for text in fixture.contents.values())
     ]
-    return Comparison("unfounded", [], unfounded, not unfounded)
+    return FieldComparison("unfounded", [], unfounded, not unfounded)

@@ -1,11 +1,11 @@
 """Python as a `Language`. Its methods import what they need, since most commands use few of them."""
 
 from redproof.interfaces.analysis import Analysis
+from redproof.interfaces.definitions import Definition, Presence
+from redproof.languages.python.conventions import PYTHON_CONVENTIONS
 from redproof.model.diagnosis import Diagnosis
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
-from redproof.interfaces.definitions import Definition, Presence
-from redproof.languages.python.conventions import PYTHON_CONVENTIONS
 
 
 class Python:

@@ -9,7 +9,7 @@ from pygments.lexers import TextLexer, get_lexer_for_filename
 from pygments.token import Token, is_token_subtype
 from pygments.util import ClassNotFound
 
-from redproof.judge.check.changes import ChangeEvidence
+from redproof.judge.check.covering_tests import ChangeEvidence
 from redproof.languages.registry import language_of
 from redproof.model.change import MODULE, Change
 from redproof.model.page import Diff, DiffLine
@@ -91,7 +91,7 @@ def _highlighted(path: str, text: str) -> list[_Tokens]:
 
 def diff_of(view: View, change_id: str) -> Diff:
     """One change's diff. A short function is shown whole, and anything else only around its edits."""
-    evidence = view.supports[change_id]
+    evidence = view.evidence[change_id]
     if (texts := view.sources[evidence.change.path]) is None:
         return Diff([], "This file is binary, or too large to show.")
     old, new = (_source_file(evidence.change.path, text) for text in texts)
@@ -129,7 +129,7 @@ def _test_mark(file: _SourceFile, line: int, evidence: ChangeEvidence) -> Litera
     first, last = min(statements, key=lambda span: span[1] - span[0])
     if evidence.lines.isdisjoint(range(first, last + 1)):
         return "unrun"
-    return "pinned" if evidence.pinned_by else "run"
+    return "pinned" if evidence.undone.pinned_by else "run"
 
 
 def _near_edits(lines: list[DiffLine]) -> Iterator[DiffLine]:

@@ -5,8 +5,7 @@ import hashlib
 import time
 from dataclasses import replace
 
-from redproof.model.page import Observed
-from redproof.model.trace import Trace
+from redproof.model.page import ObservationState
 from redproof.model.wire import as_bytes
 from redproof.report.page.bundle import assets, joined_script, split_off_styles
 from redproof.report.page.diffs import diff_of
@@ -28,7 +27,11 @@ class HtmlReport:
 
     def take(self, finished: FinishedCheck) -> None:
         depth = finished.trace.depth
-        observed = Observed("none") if depth == "static" else Observed("current", timestamp(time.time()), depth)
+        observed = (
+            ObservationState("none")
+            if depth == "static"
+            else ObservationState("current", timestamp(time.time()), depth)
+        )
         self.view = View.of(finished.trace, finished.planned, finished.observations, observed)
 
     def text(self) -> str:
@@ -66,7 +69,9 @@ def _ascii_safe(page: str) -> str:
     Only its scripts and JSON hold such characters.
     """
     return (
-        page if page.isascii() else page.translate({ord(char): _escape(char) for char in set(page) if not char.isascii()})
+        page
+        if page.isascii()
+        else page.translate({ord(char): _escape(char) for char in set(page) if not char.isascii()})
     )
 
 

@@ -25,7 +25,11 @@ def _failure(message: str) -> Outcome:
     if message.startswith(("[XPASS(strict)]", "Failed: Unexpected success")):
         return "skipped"
     is_missing = error in ("ImportError", "ModuleNotFoundError", "NameError")
-    return "missing_api" if is_missing or (error != "UnboundLocalError" and any(missing_names_in(error, rest))) else "failed"
+    return (
+        "missing_api"
+        if is_missing or (error != "UnboundLocalError" and any(missing_names_in(error, rest)))
+        else "failed"
+    )
 
 
 class _NoDeclarations(ElementTree.TreeBuilder):

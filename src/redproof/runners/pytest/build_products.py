@@ -1,16 +1,16 @@
 """Files that git ignores and tests need: build products, such as `_version.py` and compiled modules, and test data."""
 
-from weakref import WeakKeyDictionary
-from redproof.project.tree_pair import TreePair
-from redproof.languages.python.trees import PythonTrees
 import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from posixpath import basename, dirname, splitext
+from weakref import WeakKeyDictionary
 
 from redproof.git.tree import ignored_paths
 from redproof.languages.python.layout import Layout
+from redproof.languages.python.trees import PythonTrees
 from redproof.project.paths import NATIVE_SOURCES, ancestors
+from redproof.project.tree_pair import TreePair
 
 _COMPILED = (".so", ".pyd", ".dylib", ".dll")
 _LEFTOVER_FOLDERS = frozenset({"__pycache__", "node_modules", "htmlcov", "target", "CMakeFiles"})

@@ -1,6 +1,5 @@
 """Following a session's events as they come, and turning them into attempts."""
 
-from redproof.languages.python.failures.error_messages import missing_names
 import json
 import signal
 import time
@@ -13,7 +12,7 @@ from typing import Any
 import msgspec
 
 from redproof.interfaces.side import Side
-from redproof.languages.python.failures.source_only_checks import inspects_code
+from redproof.languages.python.failures.error_messages import missing_names
 from redproof.model.observation import Attempt, Case, Failure, Footprint, Outcome
 from redproof.model.test_ids import function_of
 from redproof.runners.pytest.build_products import is_compiled
@@ -169,7 +168,9 @@ class Reading:
 
     def _attempt(self, outcome: Outcome, note: str = "", failures: tuple[Failure, ...] = (), **more: Any) -> Attempt:
         facts = self._facts | self._import_facts
-        missing = [lack.name for failure in failures for lack in missing_names(failure) if lack.kind in ("module", "name")]
+        missing = [
+            lack.name for failure in failures for lack in missing_names(failure) if lack.kind in ("module", "name")
+        ]
         if strays := sorted(path for kind, path, _ in facts if kind == "stray"):
             outcome, note = "wrong_import", f"it ran code from outside the snapshot: {strays[0]}"
         elif stale := sorted(path for kind, path, _ in facts if self._is_outdated(kind, path)):

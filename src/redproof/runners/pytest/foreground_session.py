@@ -1,6 +1,5 @@
 """Running pytest as its user would, in the working tree, and reading what became of each test."""
 
-from redproof.languages.python.failures.error_messages import missing_names
 import contextlib
 import json
 import os
@@ -14,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from redproof.git.repository import environment_outside_hooks
+from redproof.languages.python.failures.error_messages import missing_names
 from redproof.model.errors import RedproofError
 from redproof.model.events import Uncollected
 from redproof.model.observation import Failure, Outcome
@@ -129,4 +129,6 @@ def _only_lacks_a_name(failure: Failure, is_test_code: Callable[[str], bool]) ->
         return True
     frames = [frame for frame in failure.frames if frame.in_repository and "/site-packages/" not in frame.path]
     in_test = not frames or is_test_code(frames[-1].path) or frames[-1].function == "__getattr__"
-    return failure.type != "UnboundLocalError" and any(in_test or lack.kind == "name" for lack in missing_names(failure))
+    return failure.type != "UnboundLocalError" and any(
+        in_test or lack.kind == "name" for lack in missing_names(failure)
+    )

@@ -1,6 +1,5 @@
 """The processes that run tests: one parent for each attempt number, which forks a keeper for each job."""
 
-from redproof.interfaces.runner import Cancelled
 import contextlib
 import json
 import os
@@ -8,17 +7,14 @@ import signal
 import socket
 import subprocess
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
-from redproof.git.repository import Repository
+from redproof.interfaces.runner import Cancelled
 from redproof.model.errors import RedproofError
-from redproof.model.settings import Settings
 from redproof.runners.pytest import probe
-from redproof.runners.pytest.interpreter import environment_for, find_python
-from redproof.storage.cache import Cache
 
 BOOT = str(Path(probe.__file__).parent / "boot" / "redproof_boot.py")
 SECONDS_TO_START = 120
@@ -163,5 +159,3 @@ class ForkServer:
             parent.kill()
         for parent in self._parents.values():
             parent.close()
-
-

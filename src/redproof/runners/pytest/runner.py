@@ -12,8 +12,8 @@ from redproof.interfaces.runner import Sessions
 from redproof.model.diagnosis import Diagnosis
 from redproof.model.settings import Settings
 from redproof.project.tree_pair import TreePair
-from redproof.runners.pytest.interpreter import find_python
 from redproof.runners.pytest.fork_server import ForkServer
+from redproof.runners.pytest.interpreter import find_python
 from redproof.runners.pytest.launch import start_fork_server
 from redproof.storage.cache import Cache
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from redproof.execute.sandbox.bubblewrap import find_bubblewrap, harmless_part, locate_interpreter
 from redproof.execute.sandbox.mounts import Mounts
-from redproof.runners.pytest.sandbox_view import common_view, require_untracked
 from redproof.git.repository import Repository
 from redproof.model.settings import Settings
-from redproof.runners.pytest.fork_server import Access, Interpreter, Parent, ForkServer
+from redproof.runners.pytest.fork_server import Access, ForkServer, Interpreter, Parent
+from redproof.runners.pytest.sandbox_view import common_view, require_untracked
 
 
 class SandboxedForkServer(ForkServer):

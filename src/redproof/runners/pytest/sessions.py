@@ -1,26 +1,22 @@
 """Starting one pytest session, or one build, in a snapshot."""
 
-import time
-from collections.abc import Hashable
-from redproof.interfaces.runner import SessionResult
-from redproof.interfaces.side import Side
-from redproof.project.tree_pair import TreePair
 import itertools
 import json
 import os
 import sys
-from collections.abc import Callable, Collection
+import time
+from collections.abc import Callable, Hashable
 from functools import cached_property, partial
 from pathlib import Path
 from posixpath import basename, commonprefix, splitext
 
-from redproof.execute.snapshots import Snapshots
-from redproof.interfaces.runner import Job, ids_by_function
+from redproof.interfaces.runner import Job, SessionResult, ids_by_function
+from redproof.interfaces.side import Side
 from redproof.languages.python.layout import Layout
 from redproof.languages.python.tests.pytest_config import PytestConfig
 from redproof.languages.python.trees import PythonTrees
-from redproof.model.settings import Settings
 from redproof.project.paths import NATIVE_SOURCES, ancestors
+from redproof.project.tree_pair import TreePair
 from redproof.runners.pytest.arguments import pytest_arguments
 from redproof.runners.pytest.build_products import changed_native_sources, files_to_carry, outdated
 from redproof.runners.pytest.events import Conditions, Reading

@@ -55,7 +55,7 @@ class _PinSearch:
     def __init__(
         self, head: TestRuns, rulings: Mapping[str, Ruling], siblings: dict[str, list[str]], evidence: ChangeEvidence
     ) -> None:
-        self.change, self._covering = evidence.change, evidence.runners
+        self.change, self._covering = evidence.change, evidence.covering_tests
         self._context, self._rulings, self._siblings = head.context, rulings, siblings
         self._pinned_by: str | None = None
         self._obstacle: str | None = None

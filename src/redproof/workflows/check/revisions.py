@@ -1,9 +1,9 @@
 """From a range as typed to the two trees that it means, and the settings that apply."""
 
-from pathlib import Path
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -68,7 +68,9 @@ def _settings_at_the_base(base: Tree, head: Tree) -> tuple[Settings, list[str]]:
         return Settings(), [f"The defaults were used, as at the base {error.message}."]
     if proposed in (None, settings):
         return settings, []
-    return settings, ["This change edits redproof's settings. The base's were used; the new ones apply to later changes."]
+    return settings, [
+        "This change edits redproof's settings. The base's were used; the new ones apply to later changes."
+    ]
 
 
 def _under_flags(settings: Settings, flags: Mapping[str, Any], root: Path) -> Settings:

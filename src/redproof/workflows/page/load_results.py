@@ -9,7 +9,7 @@ from typing import cast
 import msgspec
 
 from redproof.interfaces.analysis import Analysis
-from redproof.model.page import Depth, Observed, Pass
+from redproof.model.page import CheckPass, Depth, ObservationState
 from redproof.model.test_ids import TestId
 from redproof.project.tree_pair import TreePair
 from redproof.storage.observations import ObservationStore, StoredFile
@@ -26,7 +26,7 @@ class StoredResults:
     A later check's attempts at a test take the place of an earlier one's.
     """
 
-    observed: Observed
+    observed: ObservationState
     checks: list[StoredCheck]
 
     @property
@@ -48,10 +48,14 @@ class StoredResults:
 
 def load_results(trees: TreePair, analysis: Analysis, program: Path | None) -> StoredResults:
     """The checks back to the latest full one. They ran with `program` or, without it, with the latest check's."""
-    store, base, head = ObservationStore(trees.head.repository.common_dir), content_of(trees.base), content_of(trees.head)
+    store, base, head = (
+        ObservationStore(trees.head.repository.common_dir),
+        content_of(trees.base),
+        content_of(trees.head),
+    )
     of_this_base = [file for file in store.newest_first() if file.base == base]
     checks: list[StoredCheck] = []
-    passes: list[Pass] = []
+    passes: list[CheckPass] = []
     why_none = _EDITED
     for file in (file for file in of_this_base if file.head == head):
         if (check := _read(store, file, analysis)) is None:
@@ -67,10 +71,10 @@ def load_results(trees: TreePair, analysis: Analysis, program: Path | None) -> S
             break
     if checks:
         depth = max((shown.depth for shown in passes), key=_SHALLOWEST_FIRST.index)
-        return StoredResults(Observed("current", passes[-1].at, depth, passes=passes), checks)
+        return StoredResults(ObservationState("current", passes[-1].at, depth, passes=passes), checks)
     if of_this_base:
-        return StoredResults(Observed("outdated", _time(of_this_base[0]), why=why_none), [])
-    return StoredResults(Observed("none"), [])
+        return StoredResults(ObservationState("outdated", _time(of_this_base[0]), why=why_none), [])
+    return StoredResults(ObservationState("none"), [])
 
 
 def _read(store: ObservationStore, file: StoredFile, analysis: Analysis) -> StoredCheck | None:
@@ -84,9 +88,11 @@ def _read(store: ObservationStore, file: StoredFile, analysis: Analysis) -> Stor
     return check if check.format <= FORMAT else None
 
 
-def _describe(check: StoredCheck, at: str) -> Pass:
+def _describe(check: StoredCheck, at: str) -> CheckPass:
     options = check.options | {"refactor": check.refactor}
-    return Pass(at=at, depth=cast(Depth, check.depth), python=check.program, options=options, tests=len(check.tests))
+    return CheckPass(
+        at=at, depth=cast(Depth, check.depth), python=check.program, options=options, tests=len(check.tests)
+    )
 
 
 def _is_same_program(one: Path, other: Path) -> bool:

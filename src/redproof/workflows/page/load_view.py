@@ -8,7 +8,7 @@ from pathlib import Path
 from redproof.judge.check.attempts import Pending
 from redproof.judge.check.inputs import Observations, Plan
 from redproof.judge.check.trace import judge
-from redproof.model.page import Observed
+from redproof.model.page import ObservationState
 from redproof.model.progress import Progress
 from redproof.model.test_ids import function_of
 from redproof.model.trace import CheckDepth, Trace
@@ -41,7 +41,7 @@ def look(site: Site, query: Query, progress: Progress) -> View:
         try:
             observations = replay(planned.plan, stored, failed_since)
         except Pending:
-            stored = StoredResults(Observed("outdated", stored.observed.at, why=_TOO_FEW_ATTEMPTS), [])
+            stored = StoredResults(ObservationState("outdated", stored.observed.at, why=_TOO_FEW_ATTEMPTS), [])
             observations = Observations()
 
         progress.stage("judging", None)

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from redproof.model.errors import RedproofError
 from redproof.model.page import LinkedRows, PagePart, Paging, PartDetail, ProofPage, TestBrief
 from redproof.model.trace import Link, TestRow, Trace
-from redproof.workflows.check.rows import log_of
+from redproof.workflows.check.logs import log_of
 from redproof.workflows.page.trace_index import TraceIndex
 from redproof.workflows.page.view import View
 

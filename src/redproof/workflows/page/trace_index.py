@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from redproof.judge.check.changes import ChangeEvidence
+from redproof.judge.check.covering_tests import ChangeEvidence
 from redproof.model.page import PagePart
 from redproof.model.test_ids import TestId
 from redproof.model.trace import ChangeRow, CriterionTrace, Link, Risk
@@ -43,7 +43,7 @@ class TraceIndex:
         for change in view.trace.changes:
             for test in change.tests:
                 self.changes_by_test[test].append(change.id)
-            for link in _unlisted_links(change, view.supports[change.id]):
+            for link in _unlisted_links(change, view.evidence[change.id]):
                 self.changes_by_test[link.test].append(change.id)
                 self.unlisted_links_by_test[link.test].append((change.id, link))
 
@@ -82,4 +82,4 @@ def _unlisted_links(change: ChangeRow, evidence: ChangeEvidence) -> list[Link]:
     listed = len(change.links)
     if change.status == "reached" and evidence.reach:
         return [Link(test.id, method, distance) for test, method, distance in evidence.reach.tests[listed:]]
-    return [Link(attempts.case.id, "observed", 0) for attempts in evidence.runners[listed:]]
+    return [Link(attempts.case.id, "observed", 0) for attempts in evidence.covering_tests[listed:]]

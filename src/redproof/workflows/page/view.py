@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.covering_tests import ChangeEvidence, gather_evidence
 from redproof.judge.check.inputs import Observations
-from redproof.model.page import Observed
+from redproof.model.page import ObservationState
 from redproof.model.trace import Trace
 from redproof.system.text import decode
 from redproof.workflows.check.plan import PlannedCheck
@@ -18,15 +18,15 @@ class View:
     """`sources` holds each changed file at the base and at the head; None for one that is no text, or too large."""
 
     trace: Trace
-    observed: Observed
+    observed: ObservationState
     repository: str
     tests: dict[str, TestAttempts]
-    supports: dict[str, ChangeEvidence]
+    evidence: dict[str, ChangeEvidence]
     sources: dict[str, tuple[str, str] | None]
     paths: frozenset[str]
 
     @classmethod
-    def of(cls, trace: Trace, planned: PlannedCheck, observations: Observations, observed: Observed) -> "View":
+    def of(cls, trace: Trace, planned: PlannedCheck, observations: Observations, observed: ObservationState) -> "View":
         base, head = planned.trees.base, planned.trees.head
         deleted = {run.tried.case.id: run.tried for run in observations.old_runs if run.test.successor is None}
         paths = {change.path for change in planned.plan.difference.changes}

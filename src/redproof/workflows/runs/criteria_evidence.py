@@ -1,6 +1,5 @@
 """The facts that a spec, a run or a session adds to a check: criteria, their tests, and those tests' records."""
 
-from redproof.project.tree_pair import TreePair
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from redproof.ledger.store import Ledger
 from redproof.model.errors import RedproofError
 from redproof.model.events import Linked, SpecCriterion, SpecRead
 from redproof.model.test_ids import TestId, function_of
+from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
 from redproof.workflows.runs.histories import Histories
 from redproof.workflows.runs.links import links_from
@@ -49,7 +49,9 @@ class CriteriaEvidence:
         self.removed = self._removed([criteria for _, criteria in earlier] if self.run and not self.source else [])
         if self.spec and self.source and not self.removed:
             require_criteria(self.spec)
-        self.files = TestFiles(PythonTrees.of(self.trees).layout, self.cache, self.scope.comparison.target.kind == "worktree")
+        self.files = TestFiles(
+            PythonTrees.of(self.trees).layout, self.cache, self.scope.comparison.target.kind == "worktree"
+        )
         self.spelling = Spelling(head, untracked)
         self.product, self.old_product = (
             Product(tree, untracked, self.trees.settings, self.cache, path) for tree in (head, self.trees.base)

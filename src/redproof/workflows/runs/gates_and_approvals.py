@@ -1,6 +1,5 @@
 """`redproof gate` and `redproof approve`, and how both stand in a later check."""
 
-from redproof.judge.criteria.findings import WHOLE_TREE
 import os
 import shlex
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 from redproof.git.history import identity
 from redproof.git.repository import environment_outside_hooks
 from redproof.git.tree import Tree
+from redproof.judge.criteria.findings import WHOLE_TREE
 from redproof.judge.criteria.spec_versions import SpecVersions
 from redproof.languages.python.stamps.digests import short_digest
 from redproof.model.errors import RedproofError

@@ -1,22 +1,17 @@
 """Every change to the product: what needs a test, and what is not judged."""
 
 from typing import Literal
-from redproof.languages.python.changes.scripts import is_script
-from redproof.languages.python.changes.abstract import is_abstract
-import ast
-import re
-from collections.abc import Iterable
-from posixpath import dirname
 
-from redproof.git.tree import SUBMODULE, Tree
+from redproof.git.tree import SUBMODULE
+from redproof.languages.python.changes.abstract import is_abstract
 from redproof.languages.python.changes.module_difference import ModuleComparison
-from redproof.languages.python.changes.rebound_imports import Bindings
+from redproof.languages.python.changes.rebound_imports import ImportComparison
 from redproof.languages.python.changes.runtime_annotations import AnnotationReaders
-from redproof.languages.python.changes.scripts import read_by_the_product
+from redproof.languages.python.changes.scripts import is_script, read_by_the_product
 from redproof.languages.python.conventions import routine_kind
-from redproof.languages.python.syntax.module import Function, Module, attributes_set, bound_names, parameters
+from redproof.languages.python.syntax.module import Module
 from redproof.languages.python.trees import PythonTrees
-from redproof.model.change import MODULE, ApiNames, Change, Difference
+from redproof.model.change import MODULE, Change, Difference
 from redproof.model.trace import NotJudged, WhyNotJudged
 from redproof.project.data_formats import is_comparable, same_data
 from redproof.project.paths import matches_any, may_be_data
@@ -25,7 +20,7 @@ from redproof.project.paths import matches_any, may_be_data
 def find_difference(trees: PythonTrees) -> Difference:
     """Sort each changed product file, or each definition in it, into what needs a test and what does not."""
     difference = Difference()
-    readers, bindings, moved = AnnotationReaders(trees), Bindings(trees), _newly_defined(trees)
+    readers, bindings, moved = AnnotationReaders(trees), ImportComparison(trees), _newly_defined(trees)
     kinds = _routine_kinds(trees)
     for path in trees.product_paths:
         why = kinds.get(path) or _why_not_judged(trees, path)
@@ -88,5 +83,3 @@ def _newly_defined(trees: PythonTrees) -> set[str]:
             old, new = modules
             names |= (new.functions.keys() | new.classes.keys()) - old.functions.keys() - old.classes.keys()
     return names
-
-

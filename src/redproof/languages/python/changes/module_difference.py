@@ -15,10 +15,10 @@ import ast
 from collections.abc import Callable, Collection, Hashable
 from difflib import SequenceMatcher
 
-from redproof.languages.python.changes.rebound_imports import Bindings, rebound_names
+from redproof.languages.python.changes.rebound_imports import ImportComparison, rebound_names
 from redproof.languages.python.syntax.fingerprint import class_header, fingerprint, is_typing_only
 from redproof.languages.python.syntax.module import (
-    Definition,
+    DefinitionNode,
     Function,
     Module,
     bound_names,
@@ -30,16 +30,16 @@ from redproof.languages.python.syntax.module import (
 from redproof.languages.python.syntax.statements import (
     StatementEdits,
     affected_names,
-    differing,
     import_sources,
     is_routine,
+    statement_edits,
     version_statements,
 )
 from redproof.languages.python.syntax.steps import BodyStep, steps
 from redproof.model.change import MODULE, Change, Difference
 from redproof.model.trace import NotJudged, WhyNotJudged
 
-ReadsAnnotations = Callable[[Module, Definition], bool]
+ReadsAnnotations = Callable[[Module, DefinitionNode], bool]
 """Says whether something reads a definition's annotations at run time."""
 
 
@@ -63,7 +63,7 @@ class ModuleComparison:
         old: Module,
         new: Module,
         reads: ReadsAnnotations,
-        bindings: Bindings,
+        bindings: ImportComparison,
         moved: Collection[str],
         found: Difference,
     ) -> None:
@@ -107,7 +107,7 @@ class ModuleComparison:
 
     def _edited_run_time_statements(self) -> list[ast.stmt]:
         """The module's edited statements, routine ones included, except typing and docstrings."""
-        edits = differing(self.old.own_statements(""), self.new.own_statements(""), typed=True)
+        edits = statement_edits(self.old.own_statements(""), self.new.own_statements(""), typed=True)
         return [
             statement
             for statement in edits.removed + edits.added
@@ -224,7 +224,9 @@ class ModuleComparison:
         ]
 
     def _edits_in(self, scope: str, typed: bool) -> StatementEdits:
-        return differing(self._judged_statements(self.old, scope), self._judged_statements(self.new, scope), typed)
+        return statement_edits(
+            self._judged_statements(self.old, scope), self._judged_statements(self.new, scope), typed
+        )
 
     def _without_removed_values(self, scope: str, edits: StatementEdits) -> StatementEdits:
         """The edits, except those that take a name away altogether. Like a removed function, that needs no test."""

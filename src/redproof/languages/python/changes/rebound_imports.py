@@ -13,7 +13,7 @@ from collections.abc import Collection, Hashable
 from functools import cached_property
 
 from redproof.languages.python.reach.links import module_word
-from redproof.languages.python.reach.resolver import Key, Resolver
+from redproof.languages.python.reach.resolver import Resolver, SymbolId
 from redproof.languages.python.syntax.fingerprint import fingerprint, is_typing_only
 from redproof.languages.python.syntax.module import Module, bound_names
 from redproof.languages.python.syntax.statements import import_sources, is_version_name
@@ -23,7 +23,7 @@ from redproof.storage.cache import Cache
 _TYPING_MODULES = ("typing", "typing_extensions", "collections.abc", "__future__")
 
 
-class Bindings:
+class ImportComparison:
     """Follows imports to their definitions on both sides, so that another route to the same code is no change."""
 
     def __init__(self, trees: PythonTrees) -> None:
@@ -51,7 +51,7 @@ class Bindings:
             return bool(lost or gained)
         return not all(any(self._has_moved(source, target) for source in lost) for target in gained)
 
-    def _has_moved(self, old: Key, new: Key) -> bool:
+    def _has_moved(self, old: SymbolId, new: SymbolId) -> bool:
         """Whether the head's definition or module `new` is the base's `old` in another place."""
         base, head = self._resolvers
         if (old.name or module_word(old.path)) != (new.name or module_word(new.path)):
@@ -62,7 +62,7 @@ class Bindings:
         old_code = self._fingerprint_of(base, old)
         return bool(old_code) and not _exists(head, old) and old_code == self._fingerprint_of(base, new)
 
-    def _fingerprint_of(self, resolver: Resolver, key: Key) -> Hashable:
+    def _fingerprint_of(self, resolver: Resolver, key: SymbolId) -> Hashable:
         """The fingerprint of a function or class. It is empty for anything else."""
         module = self.trees.module(resolver.layout.tree, key.path) if key.name else None
         if module is None:
@@ -70,7 +70,7 @@ class Bindings:
         return fingerprint([*module.functions.get(key.name, ()), *module.classes.get(key.name, ())], typed=False)
 
 
-def _exists(resolver: Resolver, key: Key) -> bool:
+def _exists(resolver: Resolver, key: SymbolId) -> bool:
     """Whether there is such a module or definition. An alias for another one does not count."""
     if not key.name:
         return key.path in resolver.layout.tree or bool(resolver.layout.python_files_in(key.path))
@@ -78,12 +78,12 @@ def _exists(resolver: Resolver, key: Key) -> bool:
     return symbol is not None and symbol.kind != "alias"
 
 
-def _is_alias(resolver: Resolver, key: Key) -> bool:
+def _is_alias(resolver: Resolver, key: SymbolId) -> bool:
     symbol = resolver.symbol(key) if key.name else None
     return symbol is not None and symbol.kind == "alias"
 
 
-def _definitions_behind(resolver: Resolver, path: str, name: str) -> set[Key] | None:
+def _definitions_behind(resolver: Resolver, path: str, name: str) -> set[SymbolId] | None:
     """The definitions or modules behind a name; None unless all of them are found in the repository."""
     if name == "*":
         stars = resolver.outline(path).imports.get("*", ())
@@ -102,7 +102,7 @@ def _without_parent_packages(name: str, sources: set[str]) -> set[str]:
     return {f":{name}" if source.startswith(f":{name}.") else source.rpartition(".")[2] for source in sources}
 
 
-def rebound_names(path: str, old: Module, new: Module, bindings: Bindings, moved: Collection[str]) -> set[str]:
+def rebound_names(path: str, old: Module, new: Module, bindings: ImportComparison, moved: Collection[str]) -> set[str]:
     """The imported names that now give other code to the module's old code, or to those who import the module.
 
     `moved` holds the names that the change defines in a new place. They are judged there.

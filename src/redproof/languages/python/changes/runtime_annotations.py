@@ -11,7 +11,7 @@ class Order(BaseModel):     class Order(BaseModel):
 import ast
 import re
 
-from redproof.languages.python.syntax.module import Definition, Function, Module, last_name
+from redproof.languages.python.syntax.module import DefinitionNode, Function, Module, last_name
 from redproof.languages.python.trees import PythonTrees
 
 _KNOWN_READERS = frozenset(
@@ -38,7 +38,7 @@ class AnnotationReaders:
         self.trees = trees
         self._is_reader_by_name: dict[str, bool] = {}
 
-    def reads(self, module: Module, node: Definition) -> bool:
+    def reads(self, module: Module, node: DefinitionNode) -> bool:
         """Whether something reads the annotations of this function or class at run time."""
         if _is_inspected_by_name(module, node):
             return True
@@ -85,7 +85,7 @@ class AnnotationReaders:
         return any(self.reads(module, node) for node in classes)
 
 
-def _is_inspected_by_name(module: Module, node: Definition) -> bool:
+def _is_inspected_by_name(module: Module, node: DefinitionNode) -> bool:
     """Whether the module has `get_type_hints(name)`, `name.__annotations__` or the like."""
     pattern = rf"(get_type_hints|get_annotations)\({node.name}\b|\b{node.name}\.__annotations__"
     return bool(re.search(pattern, module.text))

@@ -9,7 +9,7 @@ This needs no test of its own, but `assert user_agent() == "post/1.0"` now fails
 
 from collections.abc import Collection, Iterator
 
-from redproof.languages.python.syntax.statements import affected_names, differing, version_statements
+from redproof.languages.python.syntax.statements import affected_names, statement_edits, version_statements
 from redproof.languages.python.trees import PythonTrees
 from redproof.model.change import MODULE, Change, ChangeId, Difference
 from redproof.model.trace import NotJudged, WhyNotJudged
@@ -42,7 +42,7 @@ def _edited_version_names(trees: PythonTrees, path: str) -> set[str]:
     if not modules:
         return set()
     old, new = modules
-    edits = differing(version_statements(old), version_statements(new), typed=False)
+    edits = statement_edits(version_statements(old), version_statements(new), typed=False)
     return affected_names(edits.removed + edits.added)
 
 
@@ -61,4 +61,4 @@ def _may_differ_on_import(trees: PythonTrees, path: str) -> bool:
     if not modules:
         return True
     old, new = modules
-    return not differing(old.own_statements(""), new.own_statements(""), typed=False).is_empty
+    return not statement_edits(old.own_statements(""), new.own_statements(""), typed=False).is_empty

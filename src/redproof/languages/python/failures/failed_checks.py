@@ -1,18 +1,21 @@
 """What the source of a failed test says about its failure."""
 
-from typing import NamedTuple
-from collections.abc import Iterator
-from redproof.languages.python.changes.api_names import ApiNames
-from redproof.languages.python.failures.source_only_checks import inspects_code
 import ast
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from posixpath import basename, join
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from redproof.languages.python.failures.missing_names import missed_by_a_child, named_by_a_crash
-from redproof.languages.python.failures.source_only_checks import check_and_inputs, only_inspect, only_read_text
+from redproof.languages.python.changes.api_names import ApiNames
+from redproof.languages.python.failures.source_only_checks import (
+    check_and_inputs,
+    inspects_code,
+    only_inspect,
+    only_read_text,
+)
 from redproof.languages.python.syntax.module import Import, Module, flatten, identifiers
 from redproof.languages.python.tests.assertions import checks_from, function_at
 from redproof.languages.python.tests.discovery import DOCTEST

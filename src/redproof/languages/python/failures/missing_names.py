@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from redproof.languages.python.syntax.module import Module, last_name
 from redproof.languages.python.changes.api_names import ApiNames
 from redproof.languages.python.failures.error_messages import MissingName
+from redproof.languages.python.syntax.module import Module, last_name
 from redproof.model.observation import Attempt, Failure
 
 _SET_APART = re.compile(r"""['"`](\w+)(?=['"`])|(?:^|: )(\w+)$""", re.MULTILINE)
@@ -14,7 +14,9 @@ _CHILD_SAYS = re.compile(r"(?:No module named|cannot import name|module '[\w.]+'
 _STARTS = re.compile(r"""-m['", ]+([\w.]+)|['" ]([\w/]+)\.py['" ]""")
 
 
-def named_by_a_crash(failure: Failure, module: Module, line: int, added: ApiNames, on_old: bool) -> Iterator[MissingName]:
+def named_by_a_crash(
+    failure: Failure, module: Module, line: int, added: ApiNames, on_old: bool
+) -> Iterator[MissingName]:
     """The names that the change adds, the test's failing statement spells, and the exception's message sets apart.
 
     For example, Django answers `Order.objects.filter(paid=True)` with "Cannot resolve keyword 'paid' into field".

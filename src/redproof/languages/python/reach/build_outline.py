@@ -17,7 +17,7 @@ from redproof.languages.python.reach.outline import MAIN_BLOCK, Outline, Symbol
 from redproof.languages.python.reach.references import ReferenceCollector, instance_of
 from redproof.languages.python.syntax.fingerprint import is_typing_only
 from redproof.languages.python.syntax.module import (
-    Definition,
+    DefinitionNode,
     Function,
     Import,
     Module,
@@ -93,7 +93,7 @@ class _OutlineBuilder:
         if not only_assigns:
             collector.add_to(holder)
 
-    def _add_definition(self, name: str, kind: Literal["function", "class"], node: Definition) -> Symbol:
+    def _add_definition(self, name: str, kind: Literal["function", "class"], node: DefinitionNode) -> Symbol:
         """Adds what functions and classes have in common: a symbol with its decorators."""
         symbol, collector = self._symbol(name, kind), self._collector()
         symbol.kind = kind

@@ -15,7 +15,7 @@ from redproof.languages.python.reach.grep import WordSearch
 from redproof.languages.python.reach.implicit_calls import implicit_uses
 from redproof.languages.python.reach.links import COSTS, SymbolUse, module_word
 from redproof.languages.python.reach.outline import MAIN_BLOCK
-from redproof.languages.python.reach.resolver import Key, Resolver
+from redproof.languages.python.reach.resolver import Resolver, SymbolId
 from redproof.model.change import MODULE
 from redproof.project.paths import in_script_folder
 
@@ -30,10 +30,10 @@ class UseIndex:
     def __init__(self, resolver: Resolver, search: WordSearch) -> None:
         self.resolver, self.layout, self.search = resolver, resolver.layout, search
         self.links = LinkFinder(resolver)
-        self.uses: dict[Key, list[SymbolUse]] = {}
-        self.incomplete: set[Key] = set()  # these may have more uses, in files that were not read or do not parse
+        self.uses: dict[SymbolId, list[SymbolUse]] = {}
+        self.incomplete: set[SymbolId] = set()  # these may have more uses, in files that were not read or do not parse
 
-    def words_for(self, key: Key) -> set[str]:
+    def words_for(self, key: SymbolId) -> set[str]:
         """The words of which code has to mention one in order to use the symbol."""
         if key.name in (MODULE, MAIN_BLOCK):
             return {module_word(key.path)}
@@ -49,24 +49,24 @@ class UseIndex:
                 words.add(SUBCLASSES)
         return words
 
-    def search_ahead(self, keys: list[Key]) -> None:
+    def search_ahead(self, keys: list[SymbolId]) -> None:
         """Searches for these symbols and for those that are likely to be next, all at once, as each search is slow."""
         keys_ahead = self._with_users_in_same_file(keys)
         fixtures = (symbol.fixture for key in keys if (symbol := self.resolver.symbol(key)) and symbol.fixture)
         self.search.files_with(fixtures, everywhere=True)  # a test can use one without importing anything
         self.search.files_with(word for key in keys_ahead for word in self.words_for(key))
 
-    def _with_users_in_same_file(self, keys: list[Key]) -> list[Key]:
+    def _with_users_in_same_file(self, keys: list[SymbolId]) -> list[SymbolId]:
         """The symbols, their classes, the symbols of their files that spell their names, and so on, up to a limit."""
         queue = list(keys)
         for key in queue:
             if len(queue) < len(keys) + _LOOK_AHEAD and not self.layout.is_test_side(key.path):
                 names = [*self.resolver.outline(key.path).words.get(key.short_name, []), key.owner.name]
-                neighbours, recent = [Key(key.path, name) for name in names if name], queue[-_LOOK_AHEAD:]
+                neighbours, recent = [SymbolId(key.path, name) for name in names if name], queue[-_LOOK_AHEAD:]
                 queue += [neighbour for neighbour in neighbours if neighbour not in recent]
         return queue
 
-    def find_uses(self, keys: list[Key], budget_share: float, sparingly: bool) -> None:
+    def find_uses(self, keys: list[SymbolId], budget_share: float, sparingly: bool) -> None:
         """Fills in `uses` for these symbols, reading at most that share of what is left of the resolver's budget.
 
         With `sparingly`, a common name is followed only into the test files that are named after its module.
@@ -80,7 +80,7 @@ class UseIndex:
         for key, paths in candidates.items():
             self._record_uses(key, words_by_key[key], paths)
 
-    def _record_uses(self, key: Key, words: set[str], paths: list[str]) -> None:
+    def _record_uses(self, key: SymbolId, words: set[str], paths: list[str]) -> None:
         read = [path for path in paths if path in self.resolver.outlines]
         if len(read) < len(paths) or not all(self.resolver.outline(path).parsed for path in read):
             self.incomplete.add(key)
@@ -90,7 +90,7 @@ class UseIndex:
         uses += implicit_uses(self.resolver, key)
         self.uses[key] = [use for use in _cheapest_for_each_user(uses) if use.user != key]
 
-    def _read_within_budget(self, candidates: dict[Key, list[str]], budget_share: float, sparingly: bool) -> None:
+    def _read_within_budget(self, candidates: dict[SymbolId, list[str]], budget_share: float, sparingly: bool) -> None:
         """Reads each symbol's likeliest file, then each one's second, and so on until the share is spent."""
         reserve = self.resolver.budget * (1 - budget_share) if budget_share < 1 else 0
         if self.resolver.budget <= reserve:
@@ -104,7 +104,7 @@ class UseIndex:
                 break
             self.resolver.outline(path)
 
-    def _unread_likeliest_first(self, key: Key, paths: list[str], sparingly: bool) -> list[str]:
+    def _unread_likeliest_first(self, key: SymbolId, paths: list[str], sparingly: bool) -> list[str]:
         unread = [path for path in paths if path not in self.resolver.outlines]
         unread.sort(key=partial(self._closeness, key.path), reverse=True)
         if sparingly and len(unread) > _COMMON_NAME:  # it could use up the budget, and still not be followed whole

@@ -13,7 +13,7 @@ from posixpath import dirname
 from redproof.languages.python.reach.fixture_scope import sees_fixture
 from redproof.languages.python.reach.links import COSTS, SymbolUse, module_word
 from redproof.languages.python.reach.outline import MAIN_BLOCK, Symbol
-from redproof.languages.python.reach.resolver import UNKNOWN, Key, Meaning, Resolver
+from redproof.languages.python.reach.resolver import UNKNOWN, Meaning, Resolver, SymbolId
 from redproof.languages.python.reach.string_links import StringLinks
 from redproof.model.change import MODULE
 from redproof.project.paths import is_within
@@ -29,7 +29,7 @@ class LinkFinder:
         self.resolver, self.layout = resolver, resolver.layout
         self.strings = StringLinks(resolver)
 
-    def uses_in(self, path: str, word: str, target: Key) -> Iterator[SymbolUse]:
+    def uses_in(self, path: str, word: str, target: SymbolId) -> Iterator[SymbolUse]:
         """The file's uses of the target that spell `word`, which is one of `UseIndex.words_for(target)`."""
         symbol = self.resolver.symbol(target)
         if target.name in (MODULE, MAIN_BLOCK):
@@ -41,13 +41,13 @@ class LinkFinder:
             if symbol:
                 yield from self.strings.uses_of_symbol(path, word, target, symbol)
             elif self._imports_name(path, word, target):  # the target was removed, so the import alone fails
-                yield SymbolUse(Key(path, MODULE), "import")
+                yield SymbolUse(SymbolId(path, MODULE), "import")
 
     # Imports
 
-    def _uses_of_module(self, path: str, word: str, target: Key) -> Iterator[SymbolUse]:
+    def _uses_of_module(self, path: str, word: str, target: SymbolId) -> Iterator[SymbolUse]:
         if target.name == MODULE and self._imports_module(path, word, target.path):
-            yield SymbolUse(Key(path, MODULE), "on import")
+            yield SymbolUse(SymbolId(path, MODULE), "on import")
         if self.layout.is_test_side(path):
             yield from self.strings.uses_of_module(path, word)
 
@@ -67,7 +67,7 @@ class LinkFinder:
                     return True
         return False
 
-    def _imports_name(self, path: str, word: str, target: Key) -> bool:
+    def _imports_name(self, path: str, word: str, target: SymbolId) -> bool:
         wanted = Meaning("symbol", target)
         return any(
             source.endswith(f":{word}") and wanted in self.resolver.imported(path, source)
@@ -76,19 +76,19 @@ class LinkFinder:
 
     # Lookups that do not spell the whole name
 
-    def _computed_lookups(self, path: str, word: str, target: Key) -> Iterator[SymbolUse]:
+    def _computed_lookups(self, path: str, word: str, target: SymbolId) -> Iterator[SymbolUse]:
         """Code that gets at the target through `Base.__subclasses__()`, or `getattr(x, "prefix_" + kind)`."""
         outline = self.resolver.outline(path)
         step = word if word == SUBCLASSES else f"{word}*"
         for name in outline.words.get(step, ()):
-            user = Key(path, name)
+            user = SymbolId(path, name)
             for chain in outline.symbols[name].refs:
                 if step in chain and (
                     method := self._lookup_method(user, chain.partition(f".{step}")[0], word, target)
                 ):
                     yield SymbolUse(user, method)
 
-    def _lookup_method(self, user: Key, receiver_chain: str, word: str, target: Key) -> str | None:
+    def _lookup_method(self, user: SymbolId, receiver_chain: str, word: str, target: SymbolId) -> str | None:
         """How a computed lookup on that receiver leads to the target, if it can."""
         receivers = self.resolver.receivers_of(user, receiver_chain)
         is_a_guess = UNKNOWN in receivers
@@ -98,7 +98,7 @@ class LinkFinder:
         elif target.is_member:
             leads_there = bool(self._member_method(user, receiver_chain, target.short_name, target))
         else:
-            leads_there = Meaning("module", Key(target.path, "")) in receivers
+            leads_there = Meaning("module", SymbolId(target.path, "")) in receivers
         if not leads_there:
             return None
         if is_a_guess:  # in a test, the unknown object is mostly of the test's own class
@@ -107,15 +107,15 @@ class LinkFinder:
 
     # Chains that spell the name
 
-    def _uses_in_chains(self, path: str, word: str, target: Key) -> Iterator[SymbolUse]:
+    def _uses_in_chains(self, path: str, word: str, target: SymbolId) -> Iterator[SymbolUse]:
         outline = self.resolver.outline(path)
         for name in outline.words.get(word, ()):
-            user, user_symbol = Key(path, name), outline.symbols[name]
+            user, user_symbol = SymbolId(path, name), outline.symbols[name]
             for chain in user_symbol.refs:
                 if word in chain and (method := self._chain_method(user, user_symbol, chain, word, target)):
                     yield SymbolUse(user, method)
 
-    def _chain_method(self, user: Key, user_symbol: Symbol, chain: str, word: str, target: Key) -> str | None:
+    def _chain_method(self, user: SymbolId, user_symbol: Symbol, chain: str, word: str, target: SymbolId) -> str | None:
         """How a chain that holds the word leads to the target, if it does."""
         if chain == f"={word}":
             return "alias" if Meaning("symbol", target) in self.resolver.global_name(*user) else None
@@ -137,7 +137,7 @@ class LinkFinder:
                 return "name"
         return None
 
-    def _may_be_its_module(self, user: Key, receiver_chain: str, target: Key) -> bool:
+    def _may_be_its_module(self, user: SymbolId, receiver_chain: str, target: SymbolId) -> bool:
         """Whether an unknown receiver may be the module that defines the target.
 
         `x.clear()` is hardly a module's function `clear`, unless `x` was imported in some roundabout way.
@@ -148,7 +148,7 @@ class LinkFinder:
             return True
         return any(receiver.kind == "module" for receiver in self.resolver.receivers_of(user, receiver_chain))
 
-    def _member_method(self, user: Key, receiver_chain: str, word: str, target: Key) -> str | None:
+    def _member_method(self, user: SymbolId, receiver_chain: str, word: str, target: SymbolId) -> str | None:
         """The most certain way in which `receiver.word` can be the target, which is a member of a class."""
         methods = []
         for receiver in self.resolver.receivers_of(user, receiver_chain):
@@ -159,7 +159,7 @@ class LinkFinder:
                     methods.append(method)
         return min(methods, key=COSTS.__getitem__, default=None)
 
-    def _method_on_instance(self, receiver: Meaning, receiver_chain: str, word: str, target: Key) -> str | None:
+    def _method_on_instance(self, receiver: Meaning, receiver_chain: str, word: str, target: SymbolId) -> str | None:
         resolver, owner = self.resolver, target.owner
         classes, foreign_bases = resolver.lineage(receiver.key)
         member = resolver.member(receiver.key, word, inherited_only=receiver.kind == "super")
@@ -173,7 +173,7 @@ class LinkFinder:
         return "name" if is_mixin_or_proxy or "Protocol" in foreign_bases else None
 
 
-def _is_computed_lookup(word: str, target: Key) -> bool:
+def _is_computed_lookup(word: str, target: SymbolId) -> bool:
     """Whether the word is `__subclasses__`, or only a prefix of the target's name, as `visit_` is of `visit_leaf`."""
     if word != SUBCLASSES and not word.endswith("_"):
         return False

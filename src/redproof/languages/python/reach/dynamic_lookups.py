@@ -13,7 +13,7 @@ import sys
 
 from redproof.languages.python.reach.callers import UseIndex
 from redproof.languages.python.reach.links import module_word
-from redproof.languages.python.reach.resolver import OUTSIDE, Key, Meaning
+from redproof.languages.python.reach.resolver import OUTSIDE, Meaning, SymbolId
 from redproof.model.change import MODULE
 
 _MOST_FILES = 200
@@ -32,7 +32,7 @@ class DynamicLookups:
         self.index, self.resolver, self.layout = index, index.resolver, index.layout
         self._looked_through: dict[str, bool] = {}
 
-    def doubt(self, seeds: list[Key]) -> str | None:
+    def doubt(self, seeds: list[SymbolId]) -> str | None:
         """Why the seeds may run although no test leads to them, or None.
 
         It looks at the seeds, at all that uses them, and at the classes of the methods that are called.
@@ -52,7 +52,7 @@ class DynamicLookups:
             queued |= next_keys
         return None
 
-    def _derives_from_a_library(self, cls: Key) -> bool:
+    def _derives_from_a_library(self, cls: SymbolId) -> bool:
         """Whether it is a class with a third-party base. The standard library loads no classes by convention."""
         symbol, imports = self.resolver.symbol(cls), self.resolver.outline(cls.path).imports
         if symbol is None:
@@ -78,7 +78,7 @@ class DynamicLookups:
             return True
         # Only a subject among a symbol's chains counts. That leaves out a local variable with the module's name.
         return any(
-            Meaning("module", Key(module, "")) in self.resolver.meanings(Key(path, symbol.name), subject)
+            Meaning("module", SymbolId(module, "")) in self.resolver.meanings(SymbolId(path, symbol.name), subject)
             for symbol in self.resolver.outline(path).symbols.values()
             for subject in sorted(subjects & {chain.partition(".__dict__")[0] for chain in symbol.refs})
         )

@@ -25,7 +25,7 @@ from redproof.languages.python.reach.grep import WordSearch
 from redproof.languages.python.reach.links import COSTS, SymbolUse
 from redproof.languages.python.reach.liveness import Liveness, is_entry_point
 from redproof.languages.python.reach.rank_tests import ReachRanking
-from redproof.languages.python.reach.resolver import Key, Resolver
+from redproof.languages.python.reach.resolver import Resolver, SymbolId
 from redproof.languages.python.reach.starting_points import IS_THE_CHANGE, Seeds, seeds_of
 from redproof.languages.python.tests.discovery import Suite
 from redproof.model.change import MODULE, Change, Reach, ReachingTest
@@ -84,8 +84,8 @@ class ReachFinder:
         self.liveness = Liveness(self.suite)
         self.ranking = ReachRanking(self.suite)
         self.dynamic_lookups = DynamicLookups(self.index)
-        self._live_uses: dict[Key, list[SymbolUse]] = {}
-        self._class_costs: dict[tuple[Key, ...], dict[TestId, float]] = {}
+        self._live_uses: dict[SymbolId, list[SymbolUse]] = {}
+        self._class_costs: dict[tuple[SymbolId, ...], dict[TestId, float]] = {}
 
     def reach_of(self, change: Change) -> Reach:
         """The reach of one of the changes that the finder was made for."""
@@ -107,10 +107,10 @@ class ReachFinder:
 
     # Routes
 
-    def _cheapest_routes(self, seeds: Seeds, skipped_method: str = "") -> dict[Key, _Route]:
+    def _cheapest_routes(self, seeds: Seeds, skipped_method: str = "") -> dict[SymbolId, _Route]:
         """The cheapest route from each symbol that leads to a seed, cheapest first (Dijkstra's algorithm)."""
         queue = sorted((_Route(COSTS.get(method, 0), 0, method), key) for key, method in seeds.items())
-        routes: dict[Key, _Route] = {}
+        routes: dict[SymbolId, _Route] = {}
         while queue:
             route, key = heapq.heappop(queue)
             if key in routes:
@@ -126,7 +126,7 @@ class ReachFinder:
                     heapq.heappush(queue, (_Route(route.cost + cost, steps, weakest), user))
         return routes
 
-    def _routes_of_tests(self, routes: dict[Key, _Route]) -> dict[TestId, _Route]:
+    def _routes_of_tests(self, routes: dict[SymbolId, _Route]) -> dict[TestId, _Route]:
         test_routes: dict[TestId, _Route] = {}
         for key, route in routes.items():  # cheapest first
             for test in self.liveness.tests_of.get(key, ()):
@@ -137,7 +137,7 @@ class ReachFinder:
         """For a changed method, what it costs each test to get to a class that has it. None for any other change."""
         if change.kind != "function":
             return None
-        classes = tuple(self.liveness.classes_with(Key(change.path, change.name)) or ())
+        classes = tuple(self.liveness.classes_with(SymbolId(change.path, change.name)) or ())
         if not classes:
             return None
         if classes not in self._class_costs:
@@ -180,7 +180,7 @@ class ReachFinder:
                     callers.add(user)
         return sorted(key.id for key in callers if not self.layout.is_test_side(key.path) and key.id != change.id)
 
-    def _doubt(self, change: Change, routes: dict[Key, _Route], complete: bool) -> str | None:
+    def _doubt(self, change: Change, routes: dict[SymbolId, _Route], complete: bool) -> str | None:
         """Why more tests may reach the change than were found, or None."""
         if not change.path.endswith(".py"):
             return "which code reads this file cannot be told from the source"
@@ -189,7 +189,7 @@ class ReachFinder:
         if not complete:
             return "its users are too many to follow, or one of them cannot be parsed"
         is_named_in_text = not self.index.links.strings.named_in_text.isdisjoint(routes)
-        if is_named_in_text and not self.liveness.is_ruled_out(Key(change.path, change.name)):
+        if is_named_in_text and not self.liveness.is_ruled_out(SymbolId(change.path, change.name)):
             return "a string names it or its caller, so a template or generated code may call it"
         # Tests name the scripts and helpers that they start, so an unnamed one gives no cause for doubt.
         users = [key for key in routes if key.path == change.path or not self._is_script_or_test(key.path)]

@@ -6,11 +6,11 @@
 
 from posixpath import basename, dirname
 
-from redproof.languages.python.reach.resolver import Key, Resolver
+from redproof.languages.python.reach.resolver import Resolver, SymbolId
 from redproof.project.paths import is_within
 
 
-def sees_fixture(resolver: Resolver, user: Key, fixture: Key) -> bool:
+def sees_fixture(resolver: Resolver, user: SymbolId, fixture: SymbolId) -> bool:
     """Whether `user` may get this very fixture when it asks for one of that name."""
     symbol, layout = resolver.symbol(fixture), resolver.layout
     if not symbol or not symbol.fixture or not layout.is_test_side(user.path):

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from redproof.languages.python.reach.links import SymbolUse
 from redproof.languages.python.reach.outline import MAIN_BLOCK, Symbol
-from redproof.languages.python.reach.resolver import Key, Resolver
+from redproof.languages.python.reach.resolver import Resolver, SymbolId
 from redproof.model.change import MODULE
 
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "__attrs_post_init__"})
@@ -31,7 +31,7 @@ _PLAIN_DECORATORS = frozenset(
 )
 
 
-def implicit_uses(resolver: Resolver, key: Key) -> Iterator[SymbolUse]:
+def implicit_uses(resolver: Resolver, key: SymbolId) -> Iterator[SymbolUse]:
     """The uses of a symbol that do not spell its name."""
     symbol = resolver.symbol(key)
     if symbol is None or symbol.kind in ("module", "alias") or symbol.name == MAIN_BLOCK:
@@ -43,7 +43,7 @@ def implicit_uses(resolver: Resolver, key: Key) -> Iterator[SymbolUse]:
     yield from _dispatchers(resolver, key, symbol)
 
 
-def _uses_through_its_class(resolver: Resolver, key: Key, symbol: Symbol) -> Iterator[SymbolUse]:
+def _uses_through_its_class(resolver: Resolver, key: SymbolId, symbol: Symbol) -> Iterator[SymbolUse]:
     name = symbol.short_name
     if name in _CONSTRUCTORS:
         yield SymbolUse(key.owner, "constructor")
@@ -53,7 +53,7 @@ def _uses_through_its_class(resolver: Resolver, key: Key, symbol: Symbol) -> Ite
         yield SymbolUse(key.owner, "implicit")
 
 
-def _uses_through_its_module(resolver: Resolver, key: Key, symbol: Symbol) -> Iterator[SymbolUse]:
+def _uses_through_its_module(resolver: Resolver, key: SymbolId, symbol: Symbol) -> Iterator[SymbolUse]:
     decorators = _registering_decorators(symbol)
     for registry in (chain.partition(".")[0] for chain in decorators if "." in chain):  # the `app` of `@app.route`
         for meaning in resolver.meanings(key, registry):
@@ -61,10 +61,10 @@ def _uses_through_its_module(resolver: Resolver, key: Key, symbol: Symbol) -> It
                 yield SymbolUse(meaning.key, "decorator")
     is_registered = bool(decorators) or _is_registered_by_a_base(resolver, key, symbol)
     if is_registered or _is_module_hook(symbol.name) or _is_computed_on_import(symbol):
-        yield SymbolUse(Key(key.path, MODULE), "on import")
+        yield SymbolUse(SymbolId(key.path, MODULE), "on import")
 
 
-def _dispatchers(resolver: Resolver, key: Key, symbol: Symbol) -> Iterator[SymbolUse]:
+def _dispatchers(resolver: Resolver, key: SymbolId, symbol: Symbol) -> Iterator[SymbolUse]:
     """Code that looks names up as it runs, as in `getattr(self, "visit_" + kind)` or `globals()[name]`.
 
     Only the symbol's own file and those of its base classes are searched.
@@ -78,12 +78,12 @@ def _dispatchers(resolver: Resolver, key: Key, symbol: Symbol) -> Iterator[Symbo
         outline = resolver.outline(path)
         for lookup in filter(outline.words.__contains__, lookups):
             for user_name in outline.words[lookup]:
-                user = Key(path, user_name)
+                user = SymbolId(path, user_name)
                 if _may_dispatch(user, outline.symbols[user_name], lookup, family):
                     yield SymbolUse(user, "implicit")
 
 
-def _may_dispatch(user: Key, user_symbol: Symbol, lookup: str, family: list[Key]) -> bool:
+def _may_dispatch(user: SymbolId, user_symbol: Symbol, lookup: str, family: list[SymbolId]) -> bool:
     if user.name.endswith(("__getattr__", "__init_subclass__")):  # these fetch, and do not call
         return False
     if lookup != "*":
@@ -107,7 +107,7 @@ def _is_computed_on_import(symbol: Symbol) -> bool:
     return symbol.kind == "value" and any(chain.endswith("()") for chain in symbol.refs)
 
 
-def _is_registered_by_a_base(resolver: Resolver, key: Key, symbol: Symbol) -> bool:
+def _is_registered_by_a_base(resolver: Resolver, key: SymbolId, symbol: Symbol) -> bool:
     """Whether it is a class that is handed to a metaclass, or to a base's `__init_subclass__`."""
     if symbol.kind != "class":
         return False

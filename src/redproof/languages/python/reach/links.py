@@ -6,7 +6,7 @@ If `checkout` calls `total` in the same file, `total` has the use `SymbolUse(use
 from posixpath import basename
 from typing import NamedTuple
 
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 
 # What one step costs, by its method. The nearest tests are those with the cheapest route, so guesses cost more than
 # facts. Reports show these words.
@@ -33,7 +33,7 @@ COSTS = {
 class SymbolUse(NamedTuple):
     """One use of a symbol: whose code uses it, and how."""
 
-    user: Key
+    user: SymbolId
     method: str  # a key of `COSTS`
 
 

@@ -15,7 +15,7 @@ from collections.abc import Iterable
 
 from redproof.languages.python.reach.links import SymbolUse
 from redproof.languages.python.reach.outline import MAIN_BLOCK
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.tests.discovery import Suite
 from redproof.model.change import MODULE
 from redproof.model.test_ids import TestId
@@ -26,15 +26,15 @@ class Liveness:
 
     def __init__(self, suite: Suite) -> None:
         self.suite, self.index, self.resolver, self.layout = suite, suite.index, suite.resolver, suite.layout
-        self.tests_of: dict[Key, list[TestId]] = {
+        self.tests_of: dict[SymbolId, list[TestId]] = {
             key: suite.tests_of(key) for key in [*self.index.uses, *sorted(self.index.incomplete)]
         }
-        self._classes_with: dict[Key, list[Key]] = {}
-        self._live: set[Key] = set()
-        self._instantiated: set[Key] = set()  # what live code uses other than as a base class
+        self._classes_with: dict[SymbolId, list[SymbolId]] = {}
+        self._live: set[SymbolId] = set()
+        self._instantiated: set[SymbolId] = set()  # what live code uses other than as a base class
         self._spread_from_roots()
 
-    def classes_with(self, method: Key) -> list[Key] | None:
+    def classes_with(self, method: SymbolId) -> list[SymbolId] | None:
         """The classes that have this method and do not override it. None unless it is a method of the product."""
         if method not in self._classes_with:
             symbol = self.resolver.symbol(method)
@@ -48,12 +48,12 @@ class Liveness:
             self._classes_with[method] = classes
         return self._classes_with[method]
 
-    def _is_abstract_error_expected(self, classes: list[Key]) -> bool:
+    def _is_abstract_error_expected(self, classes: list[SymbolId]) -> bool:
         users = (use.user for cls in classes for use in self.index.uses.get(cls, ()))
         symbols = (self.resolver.symbol(user) for user in users if self.layout.is_test_side(user.path))
         return any(symbol and "NotImplementedError" in symbol.refs for symbol in symbols)
 
-    def live_uses(self, key: Key) -> Iterable[SymbolUse]:
+    def live_uses(self, key: SymbolId) -> Iterable[SymbolUse]:
         """The uses by which a test can get to a symbol. `super()` gets even to a method that is ruled out."""
         if self.is_for_another_platform(key.path):
             return ()
@@ -61,7 +61,7 @@ class Liveness:
         uses = self.index.uses.get(key, ())
         return (use for use in uses if use.user in self._live and (can_be_called or use.method == "super"))
 
-    def is_ruled_out(self, key: Key) -> bool:
+    def is_ruled_out(self, key: SymbolId) -> bool:
         """Whether no call by name, however it is made, could get to it."""
         classes = self.classes_with(key)
         if classes is not None and self._instantiated.isdisjoint(classes) and not self._may_have_unseen_heirs(key):
@@ -71,13 +71,13 @@ class Liveness:
     def is_for_another_platform(self, path: str) -> bool:
         return self.resolver.outline(path).for_windows
 
-    def _may_have_unseen_heirs(self, method: Key) -> bool:
+    def _may_have_unseen_heirs(self, method: SymbolId) -> bool:
         return any(map(self._may_have_unseen_uses, self.suite.heirs(method.owner)))
 
-    def _may_have_unseen_uses(self, key: Key) -> bool:
+    def _may_have_unseen_uses(self, key: SymbolId) -> bool:
         return key not in self.index.uses or key in self.index.incomplete
 
-    def _is_root(self, key: Key) -> bool:
+    def _is_root(self, key: SymbolId) -> bool:
         """Whether it is live from the start: a test, or a place that one might get to unseen."""
         is_run_unseen = self._may_have_unseen_uses(key) or key in self.index.links.strings.named_in_text
         is_root = bool(self.tests_of.get(key)) or is_run_unseen or is_entry_point(key) or key.name == MODULE
@@ -98,10 +98,10 @@ class Liveness:
                 self._live.update(newly_live)
                 queue += newly_live
 
-    def _forward_links(self) -> tuple[dict[Key, list[tuple[Key, str]]], dict[Key, list[Key]]]:
+    def _forward_links(self) -> tuple[dict[SymbolId, list[tuple[SymbolId, str]]], dict[SymbolId, list[SymbolId]]]:
         """What each symbol uses and how, and which methods each class has."""
-        used_by: dict[Key, list[tuple[Key, str]]] = defaultdict(list)
-        methods_of: dict[Key, list[Key]] = defaultdict(list)
+        used_by: dict[SymbolId, list[tuple[SymbolId, str]]] = defaultdict(list)
+        methods_of: dict[SymbolId, list[SymbolId]] = defaultdict(list)
         for key, uses in self.index.uses.items():
             for user, link_method in uses:
                 used_by[user].append((key, link_method))
@@ -110,6 +110,6 @@ class Liveness:
         return used_by, methods_of
 
 
-def is_entry_point(key: Key) -> bool:
+def is_entry_point(key: SymbolId) -> bool:
     """Whether a program starts there."""
     return key.name in (MAIN_BLOCK, "main", "cli") or key.path.endswith("__main__.py")

@@ -12,7 +12,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from redproof.languages.python.reach.links import module_word
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.tests.discovery import Suite
 from redproof.model.change import Change
 from redproof.model.test_ids import TestId
@@ -68,7 +68,7 @@ class ReachRanking:
     def _words_of(self, change: Change) -> _ChangeWords:
         *classes, name = change.name.split(".")
         name_stems = _stems(" ".join([name, *change.names]))
-        symbol = self.suite.resolver.symbol(Key(change.path, change.name)) if change.kind == "function" else None
+        symbol = self.suite.resolver.symbol(SymbolId(change.path, change.name)) if change.kind == "function" else None
         phrases = {phrase.lower() for phrase in _PHRASES.findall(symbol.strings) if " " in phrase} if symbol else set()
         class_stems = _stems(" ".join(classes)) - name_stems
         return _ChangeWords(name_stems, class_stems, phrases, module_word(change.path).strip("_"))

@@ -11,7 +11,7 @@ import ast
 from collections.abc import Iterable
 
 from redproof.languages.python.reach.outline import Symbol
-from redproof.languages.python.syntax.module import Definition, Import, imported_name, is_docstring, last_name
+from redproof.languages.python.syntax.module import DefinitionNode, Import, imported_name, is_docstring, last_name
 
 _LONGEST_STRING = 2000
 _MOST_EXPANSIONS = 3  # how far a variable is followed through other variables
@@ -85,7 +85,7 @@ class ReferenceCollector:
             self.variables.setdefault(node.arg, set()).add(instance_of(node.annotation) or "?")
         elif isinstance(node, Import):
             _add_import(self.imports, node)
-        elif isinstance(node, Definition):
+        elif isinstance(node, DefinitionNode):
             self.variables.setdefault(node.name, set()).add("?")
             return False
         else:

@@ -27,7 +27,7 @@ from redproof.storage.cache import Cache
 _INERT_BASES = frozenset(["ABC", "Enum", "Exception", "Generic", "NamedTuple", "TypedDict", "Warning", "object"])
 
 
-class Key(NamedTuple):
+class SymbolId(NamedTuple):
     """Identifies a symbol by its file and its qualified name, such as `shop/cart.py` and `Cart.total`."""
 
     path: str
@@ -47,9 +47,9 @@ class Key(NamedTuple):
         return "." in self.name
 
     @property
-    def owner(self) -> "Key":
+    def owner(self) -> "SymbolId":
         """The class that holds it. At the top level, the name is ""."""
-        return Key(self.path, self.name.rpartition(".")[0])
+        return SymbolId(self.path, self.name.rpartition(".")[0])
 
 
 class Meaning(NamedTuple):
@@ -64,7 +64,7 @@ class Meaning(NamedTuple):
     """
 
     kind: Literal["module", "symbol", "instance", "super", "unknown", "outside"]
-    key: Key = Key("", "")
+    key: SymbolId = SymbolId("", "")
 
 
 UNKNOWN, OUTSIDE = Meaning("unknown"), Meaning("outside")
@@ -73,7 +73,7 @@ UNKNOWN, OUTSIDE = Meaning("unknown"), Meaning("outside")
 class Lineage(NamedTuple):
     """What a class derives from."""
 
-    classes: list[Key]  # the class itself, then its bases in the repository, nearest first
+    classes: list[SymbolId]  # the class itself, then its bases in the repository, nearest first
     foreign_bases: list[str]  # the names of its bases from libraries, which may call its methods
 
 
@@ -92,7 +92,7 @@ class Resolver:
         self.outlines: dict[str, Outline] = {}  # of the files that have been read
         self._meanings: dict[tuple[str, str, str], list[Meaning]] = {}
         self._receivers: dict[tuple[str, str, str], list[Meaning]] = {}
-        self._lineages: dict[Key, Lineage] = {}
+        self._lineages: dict[SymbolId, Lineage] = {}
         self._globals: dict[tuple[str, str], list[Meaning]] = {}
 
     # Files
@@ -107,7 +107,7 @@ class Resolver:
     def can_read(self, path: str) -> bool:
         return path in self.outlines or self.budget > 0
 
-    def symbol(self, key: Key) -> Symbol | None:
+    def symbol(self, key: SymbolId) -> Symbol | None:
         return self.outline(key.path).symbols.get(key.name)
 
     # Global names and imports
@@ -118,7 +118,7 @@ class Resolver:
         module = self.modules.find(path, module_name)
         if module is None:
             return [OUTSIDE]
-        return self._module_attribute(module, attribute) if attribute else [Meaning("module", Key(module, ""))]
+        return self._module_attribute(module, attribute) if attribute else [Meaning("module", SymbolId(module, ""))]
 
     def global_name(self, path: str, name: str) -> list[Meaning]:
         """What a name stands for at the top level of a file. Empty if the file neither defines nor imports it."""
@@ -133,7 +133,7 @@ class Resolver:
             return
         outline = self.outline(path)
         if name in outline.symbols or not outline.parsed:
-            yield Meaning("symbol", Key(path, name))
+            yield Meaning("symbol", SymbolId(path, name))
         for target in outline.imports.get(name, ()):
             yield from self.imported(path, target)
         if name not in outline.symbols and name not in outline.imports:
@@ -148,17 +148,17 @@ class Resolver:
         if not is_file or module.endswith("__init__.py"):
             folder = module.removesuffix("__init__.py").rstrip("/")
             if submodule := self.modules.module_at(join(folder, name)):
-                return [*meanings, Meaning("module", Key(submodule, ""))]
+                return [*meanings, Meaning("module", SymbolId(submodule, ""))]
         if meanings:
             return meanings
         # A name that no file defines any more still leads to the module that it was taken from.
-        missing = Meaning("symbol", Key(module, name))
+        missing = Meaning("symbol", SymbolId(module, name))
         has_lazy_names = is_file and self.can_read(module) and "__getattr__" in self.outline(module).symbols
         return [missing, UNKNOWN] if has_lazy_names else [missing]
 
     # Chains
 
-    def meanings(self, within: Key, chain: str) -> list[Meaning]:
+    def meanings(self, within: SymbolId, chain: str) -> list[Meaning]:
         """What a chain can mean in the code of the symbol `within`."""
         scope = within.name.rpartition(".")[0]
         memo = (within.path, scope, chain)
@@ -167,13 +167,13 @@ class Resolver:
             self._meanings[memo] = list(dict.fromkeys(self._find_meanings(within, scope, chain)))
         return self._meanings[memo]
 
-    def _find_meanings(self, within: Key, scope: str, chain: str) -> Iterator[Meaning]:
+    def _find_meanings(self, within: SymbolId, scope: str, chain: str) -> Iterator[Meaning]:
         """Resolves the chain's last step, given what the steps before it mean."""
         receiver_chain, dot, name = chain.rpartition(".")
         if chain == "self":
-            yield Meaning("instance", Key(within.path, scope)) if scope else UNKNOWN
+            yield Meaning("instance", SymbolId(within.path, scope)) if scope else UNKNOWN
         elif chain == "super()":
-            yield Meaning("super", Key(within.path, scope)) if scope else UNKNOWN
+            yield Meaning("super", SymbolId(within.path, scope)) if scope else UNKNOWN
         elif chain.endswith("()"):
             for callee in self.meanings(within, chain[:-2]):
                 yield from self._result_of_calling(callee)
@@ -188,15 +188,15 @@ class Resolver:
     def _bare_name(self, path: str, scope: str, name: str) -> Iterator[Meaning]:
         """A name in the enclosing class, a global or a builtin. Failing those, a global that has been removed."""
         if scope and qualify(scope, name) in self.outline(path).symbols:
-            yield Meaning("symbol", Key(path, qualify(scope, name)))
+            yield Meaning("symbol", SymbolId(path, qualify(scope, name)))
         if name == "?":
             yield UNKNOWN
         elif meanings := self.global_name(path, name):
             yield from meanings
         else:
-            yield OUTSIDE if hasattr(builtins, name) else Meaning("symbol", Key(path, name))
+            yield OUTSIDE if hasattr(builtins, name) else Meaning("symbol", SymbolId(path, name))
 
-    def _parameter(self, within: Key, name: str) -> list[Meaning]:
+    def _parameter(self, within: SymbolId, name: str) -> list[Meaning]:
         """In test code, a parameter is what the fixture of that name returns."""
         fixture = self.nearest_fixture(within, name) if self.layout.is_test_side(within.path) else None
         return self._result_of_calling(Meaning("symbol", fixture)) if fixture else [UNKNOWN]
@@ -221,7 +221,7 @@ class Resolver:
             return [UNKNOWN if result == OUTSIDE else result for result in self._value_of(callee.key, symbol)]
         return [UNKNOWN]
 
-    def receivers_of(self, within: Key, chain: str) -> list[Meaning]:
+    def receivers_of(self, within: SymbolId, chain: str) -> list[Meaning]:
         """Where the `x` of `chain.x` is looked up: in a module, or on an instance of a class.
 
         A class counts as an instance of itself. A variable or a property counts as the value that it gives.
@@ -247,17 +247,17 @@ class Resolver:
                 receivers.append(UNKNOWN)
         return receivers
 
-    def _value_of(self, key: Key, symbol: Symbol) -> list[Meaning]:
+    def _value_of(self, key: SymbolId, symbol: Symbol) -> list[Meaning]:
         """What a variable holds or a function returns."""
         if not symbol.value:
             return [OUTSIDE]  # a literal
         return self.receivers_of(key, symbol.value) or [UNKNOWN]
 
-    def nearest_fixture(self, within: Key, name: str) -> Key | None:
+    def nearest_fixture(self, within: SymbolId, name: str) -> SymbolId | None:
         """The fixture of that name in the same class, the same file, or the nearest conftest.py that has one."""
         conftests = (join(folder, "conftest.py") for folder in ancestors(within.path))
-        candidates = [Key(within.path, qualify(within.owner.name, name)), Key(within.path, name)]
-        candidates += [Key(path, name) for path in conftests if path in self.layout.tree]
+        candidates = [SymbolId(within.path, qualify(within.owner.name, name)), SymbolId(within.path, name)]
+        candidates += [SymbolId(path, name) for path in conftests if path in self.layout.tree]
         for candidate in candidates:
             symbol = self.symbol(candidate)
             if symbol and symbol.fixture == name and candidate != within:  # a fixture can ask for one that it overrides
@@ -266,7 +266,7 @@ class Resolver:
 
     # Classes
 
-    def lineage(self, cls: Key) -> Lineage:
+    def lineage(self, cls: SymbolId) -> Lineage:
         if cls not in self._lineages:
             lineage = self._lineages[cls] = Lineage([cls], [])  # stored before it is filled: bases can go in circles
             symbol = self.symbol(cls)
@@ -274,7 +274,7 @@ class Resolver:
                 self._add_base(lineage, cls, chain)
         return self._lineages[cls]
 
-    def _add_base(self, lineage: Lineage, cls: Key, chain: str) -> None:
+    def _add_base(self, lineage: Lineage, cls: SymbolId, chain: str) -> None:
         bases = [base.key for base in self.receivers_of(cls, chain) if base.kind == "instance" and base.key != cls]
         name = chain.rpartition(".")[2]
         if not bases and not _is_inert_base(name):
@@ -285,11 +285,11 @@ class Resolver:
             lineage.classes[:] = [key for key in lineage.classes if key not in further] + further
             lineage.foreign_bases.extend(inherited.foreign_bases)
 
-    def member(self, cls: Key, name: str, inherited_only: bool = False) -> Key | None:
+    def member(self, cls: SymbolId, name: str, inherited_only: bool = False) -> SymbolId | None:
         """The method or attribute of that name that the class defines or inherits."""
         classes = self.lineage(cls).classes
         for owner in classes[1:] if inherited_only else classes:
-            candidate = Key(owner.path, f"{owner.name}.{name}")
+            candidate = SymbolId(owner.path, f"{owner.name}.{name}")
             if self.symbol(candidate):
                 return candidate
         return None

@@ -14,12 +14,12 @@ from posixpath import basename, dirname, join, splitext
 from redproof.languages.python.changes.scripts import names_file
 from redproof.languages.python.reach.callers import UseIndex
 from redproof.languages.python.reach.outline import MAIN_BLOCK
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.reach.string_links import path_part_pattern
 from redproof.model.change import MODULE, Change
 from redproof.project.paths import ancestors
 
-Seeds = dict[Key, str]
+Seeds = dict[SymbolId, str]
 """Each symbol to start from, with the method of the link from the change to it."""
 
 IS_THE_CHANGE = ""  # in place of a method, for a seed that is itself what changed
@@ -33,14 +33,14 @@ def seeds_of(index: UseIndex, changes: Sequence[Change]) -> dict[str, Seeds]:
     return {change.id: dict(_seeds(index, change)) for change in changes}
 
 
-def _seeds(index: UseIndex, change: Change) -> Iterator[tuple[Key, str]]:
+def _seeds(index: UseIndex, change: Change) -> Iterator[tuple[SymbolId, str]]:
     path = change.path
     if change.kind == "function":
-        yield Key(path, change.name), IS_THE_CHANGE
+        yield SymbolId(path, change.name), IS_THE_CHANGE
     elif change.kind == "values" and change.name != MODULE:
-        yield Key(path, change.name), IS_THE_CHANGE
+        yield SymbolId(path, change.name), IS_THE_CHANGE
         for attribute in change.names:
-            yield Key(path, f"{change.name}.{attribute}"), IS_THE_CHANGE
+            yield SymbolId(path, f"{change.name}.{attribute}"), IS_THE_CHANGE
     elif path.endswith(".py"):
         yield from _seeds_of_module(index, change)
     elif change.at_import:
@@ -49,26 +49,26 @@ def _seeds(index: UseIndex, change: Change) -> Iterator[tuple[Key, str]]:
         yield from _seeds_of_document(index, path)
 
 
-def _seeds_of_module(index: UseIndex, change: Change) -> Iterator[tuple[Key, str]]:
+def _seeds_of_module(index: UseIndex, change: Change) -> Iterator[tuple[SymbolId, str]]:
     path, outline = change.path, index.resolver.outline(change.path)
     for name in change.names:
-        yield Key(path, name), IS_THE_CHANGE
+        yield SymbolId(path, name), IS_THE_CHANGE
         if name in outline.imports:  # an imported name resolves to another file, so its users here are added directly
             for user in outline.words.get(name, ()):
-                yield Key(path, user), "call"
-    yield Key(path, MODULE), "on import"
+                yield SymbolId(path, user), "call"
+    yield SymbolId(path, MODULE), "on import"
     if MAIN_BLOCK in outline.symbols:
-        yield Key(path, MAIN_BLOCK), "implicit"
+        yield SymbolId(path, MAIN_BLOCK), "implicit"
 
 
-def _seeds_of_data_file(index: UseIndex, path: str) -> Iterator[tuple[Key, str]]:
+def _seeds_of_data_file(index: UseIndex, path: str) -> Iterator[tuple[SymbolId, str]]:
     for reader in _readers_of_data_file(index, path):
         yield reader, "string"
     if package := next(filter(index.layout.is_package, ancestors(path)), None):
-        yield Key(join(package, "__init__.py"), MODULE), "on import"
+        yield SymbolId(join(package, "__init__.py"), MODULE), "on import"
 
 
-def _readers_of_data_file(index: UseIndex, path: str) -> list[Key]:
+def _readers_of_data_file(index: UseIndex, path: str) -> list[SymbolId]:
     """The symbols that spell the file's name; failing that its stem; failing that its folder."""
     for word in _words_for_file(path):
         pattern, files = path_part_pattern(word), index.search.files_with([word])[word][:_MOST_READERS]
@@ -77,7 +77,7 @@ def _readers_of_data_file(index: UseIndex, path: str) -> list[Key]:
     return []
 
 
-def _seeds_of_document(index: UseIndex, path: str) -> Iterator[tuple[Key, str]]:
+def _seeds_of_document(index: UseIndex, path: str) -> Iterator[tuple[SymbolId, str]]:
     """The code that reads a document. Words such as "index" and "docs" are common, so it has to name the very file."""
     words = [word for word in (basename(path), basename(dirname(path))) if word]
     pattern = path_part_pattern(*words)

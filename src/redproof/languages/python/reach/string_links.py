@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from redproof.languages.python.reach.fixture_scope import sees_fixture
 from redproof.languages.python.reach.links import SymbolUse
 from redproof.languages.python.reach.outline import Outline, Symbol
-from redproof.languages.python.reach.resolver import Key, Resolver
+from redproof.languages.python.reach.resolver import Resolver, SymbolId
 
 
 def path_part_pattern(*words: str) -> re.Pattern[str]:
@@ -26,27 +26,27 @@ class StringLinks:
 
     def __init__(self, resolver: Resolver) -> None:
         self.resolver, self.layout = resolver, resolver.layout
-        self.named_in_text: set[Key] = set()  # methods that a string names, as a template or generated code would
+        self.named_in_text: set[SymbolId] = set()  # methods that a string names, as a template or generated code would
         self._strings_by_path: dict[str, str] = {}
 
-    def symbols_matching(self, path: str, pattern: re.Pattern[str], word: str = "") -> Iterator[Key]:
+    def symbols_matching(self, path: str, pattern: re.Pattern[str], word: str = "") -> Iterator[SymbolId]:
         """The file's symbols with a string that matches. `word` is a quick first test: a part of every match."""
         for symbol in self.resolver.outline(path).symbols.values():
             if word in symbol.strings and pattern.search(symbol.strings):
-                yield Key(path, symbol.name)
+                yield SymbolId(path, symbol.name)
 
     def uses_of_module(self, path: str, word: str) -> Iterator[SymbolUse]:
         """For the word `cart`: "cart", "shop.cart", "python -m cart", "import cart" or "bin/cart.py"."""
         pattern = re.compile(rf"\0([\w.]+\.|[^\0]*(-m |import |/))?{re.escape(word)}(\.py)?(?![\w.])")
         return (SymbolUse(user, "string") for user in self.symbols_matching(path, pattern))
 
-    def uses_of_symbol(self, path: str, word: str, target: Key, symbol: Symbol) -> list[SymbolUse]:
+    def uses_of_symbol(self, path: str, word: str, target: SymbolId, symbol: Symbol) -> list[SymbolUse]:
         """The uses of `target`, whose symbol is `symbol`, in the file's strings. Also fills `named_in_text`."""
         if word not in self._all_strings(path):
             return []
         if symbol.owner and self._names_a_method(path, word):
             self.named_in_text.add(target)
-        if symbol.fixture and sees_fixture(self.resolver, Key(path, ""), target):
+        if symbol.fixture and sees_fixture(self.resolver, SymbolId(path, ""), target):
             return [SymbolUse(user, "fixture") for user in self.symbols_matching(path, re.compile(rf"\0{word}(\0|$)"))]
         if symbol.kind in ("function", "class"):
             return [SymbolUse(user, "string") for user in self._loaders_of(path, word, symbol)]
@@ -62,7 +62,7 @@ class StringLinks:
         """As "{{ cart.total }}" or just "total" does."""
         return any(self.symbols_matching(path, re.compile(rf"(\w\.{word}\b|\0{word}(\0|$))"), word))
 
-    def _loaders_of(self, path: str, word: str, symbol: Symbol) -> list[Key]:
+    def _loaders_of(self, path: str, word: str, symbol: Symbol) -> list[SymbolId]:
         """The symbols with a string by which a function or class can be loaded."""
         outline = self.resolver.outline(path)
         spellings = [rf"\0[\w.]+[.:]{word}(\0|$)"]  # "shop.cart.total" or "shop.cart:total"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from redproof.languages.python.syntax.module import (
-    Definition,
+    DefinitionNode,
     Function,
     Module,
     bound_names,
@@ -54,7 +54,7 @@ class Collection:
     def _note(self, scope: str, statement: ast.stmt) -> None:
         self._unreached.update(flatten(unreached_on_import(statement)))
         is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None
-        if is_assignment or isinstance(statement, Definition | ast.Import | ast.ImportFrom):
+        if is_assignment or isinstance(statement, DefinitionNode | ast.Import | ast.ImportFrom):
             self._bindings.update(qualify(scope, name) for name in bound_names([statement]))
         if isinstance(statement, ast.Delete):
             self._removed.update(qualify(scope, ast.unparse(target)) for target in statement.targets)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from redproof.languages.python.stamps.citations import Citations
 from redproof.languages.python.stamps.collection import Collection, Problem, is_fixture, unreached_on_import
 from redproof.languages.python.stamps.digests import Digested, digested, short_digest
-from redproof.languages.python.syntax.module import Definition, Module
+from redproof.languages.python.syntax.module import DefinitionNode, Module
 from redproof.languages.python.tests.pytest_config import PytestConfig
 
 FORMAT = "test facts 1"
@@ -97,7 +97,7 @@ def facts_of(module: Module | None, config: PytestConfig) -> FileFacts:
 
 
 def _doctests(module: Module) -> dict[str, str]:
-    holders: dict[str, Definition | ast.Module] = {"": module.tree}
+    holders: dict[str, DefinitionNode | ast.Module] = {"": module.tree}
     holders |= {name: nodes[-1] for name, nodes in (module.functions | module.classes).items()}
     texts = {name: ast.get_docstring(node) or "" for name, node in holders.items()} if ">>>" in module.text else {}
     return {name: examples_digest(text) for name, text in texts.items() if ">>>" in text}

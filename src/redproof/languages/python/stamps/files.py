@@ -11,7 +11,7 @@ import msgspec
 
 from redproof.git.tree import SYMLINK
 from redproof.languages.python.layout import Layout
-from redproof.languages.python.reach.resolver import Key, Resolver
+from redproof.languages.python.reach.resolver import Resolver, SymbolId
 from redproof.languages.python.stamps.digests import digested, short_digest
 from redproof.languages.python.stamps.facts import FORMAT, FileFacts, examples_digest, facts_of
 from redproof.languages.python.syntax.module import parse
@@ -135,7 +135,7 @@ class TestFiles:
         owner, _, method = name.rpartition("::")
         if owner not in self.facts(path).classes:
             return None
-        origin = self._resolver.member(Key(path, owner.replace("::", ".")), method)
+        origin = self._resolver.member(SymbolId(path, owner.replace("::", ".")), method)
         defined = self.facts(origin.path).functions.get(origin.name.replace(".", "::")) if origin else None
         return defined.body if defined else None
 

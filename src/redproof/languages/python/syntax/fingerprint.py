@@ -10,7 +10,7 @@ Layout, comments and docstrings never count. With `typed=False` nor does typing,
 import ast
 from collections.abc import Hashable, Iterable
 
-from redproof.languages.python.syntax.module import Definition, Function, decorator_names, is_filler, last_name
+from redproof.languages.python.syntax.module import DefinitionNode, Function, decorator_names, is_filler, last_name
 
 _IGNORED_FIELDS = frozenset({"ctx", "kind", "type_comment"})
 _TYPING_FIELDS = frozenset({"annotation", "returns", "type_params"})
@@ -96,7 +96,7 @@ def _is_type_expression(node: ast.AST | None) -> bool:
 
 def _counts(node: ast.AST, typed: bool, outline: bool) -> bool:
     """Whether an item of a list is part of the list's fingerprint."""
-    if is_filler(node) or (outline and isinstance(node, Definition)):
+    if is_filler(node) or (outline and isinstance(node, DefinitionNode)):
         return False
     return typed or not is_typing_only(node)
 

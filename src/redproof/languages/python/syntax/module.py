@@ -19,7 +19,7 @@ from importlib.util import decode_source
 from typing import TypeGuard
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-Definition = Function | ast.ClassDef
+DefinitionNode = Function | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
 _BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
 
@@ -38,7 +38,7 @@ def flatten(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
     """The statements of one scope, including those under `if`, `try` and the like."""
     for statement in body:
         yield statement
-        if not isinstance(statement, Definition):
+        if not isinstance(statement, DefinitionNode):
             for block in blocks(statement):
                 yield from flatten(block)
 
@@ -47,7 +47,7 @@ def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
     """Every node of a function, except those inside the functions, lambdas and classes that it defines."""
     for child in ast.iter_child_nodes(node):
         yield child
-        if not isinstance(child, Definition | ast.Lambda):
+        if not isinstance(child, DefinitionNode | ast.Lambda):
             yield from own_nodes(child)
 
 
@@ -75,7 +75,7 @@ def last_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def decorator_names(definition: Definition) -> set[str]:
+def decorator_names(definition: DefinitionNode) -> set[str]:
     """The last name of each decorator: `setter` for `@size.setter`, and `cache` for `@functools.cache`."""
     return {last_name(decorator) for decorator in definition.decorator_list}
 
@@ -110,7 +110,7 @@ def bound_names(body: Iterable[ast.stmt]) -> set[str]:
     """The names that these statements define in their own scope."""
     names: set[str] = set()
     for statement in flatten(body):
-        if isinstance(statement, Definition):
+        if isinstance(statement, DefinitionNode):
             names.add(statement.name)
         elif isinstance(statement, Import):
             names.update(map(imported_name, statement.names))
@@ -187,7 +187,7 @@ class Module:
 
     def own_statements(self, scope: str) -> list[ast.stmt]:
         """The statements of a scope, except its functions and classes."""
-        return [statement for statement in self.scopes.get(scope, ()) if not isinstance(statement, Definition)]
+        return [statement for statement in self.scopes.get(scope, ()) if not isinstance(statement, DefinitionNode)]
 
 
 def parse(content: bytes | str | None) -> Module | None:

@@ -1,6 +1,6 @@
 """Comparing a module's or a class's own statements: everything but its functions and classes.
 
-    before          after           `differing`
+    before          after           `statement_edits`
     RATE = 2        RATE = 3        removed: `RATE = 2`; added: `RATE = 3`
     LIMIT = 9       LIMIT = 9
 
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from redproof.languages.python.syntax.fingerprint import fingerprint, is_typing_only
 from redproof.languages.python.syntax.module import (
-    Definition,
+    DefinitionNode,
     Import,
     Module,
     bound_names,
@@ -47,7 +47,7 @@ class StatementEdits(NamedTuple):
         return not self.removed and not self.added
 
 
-def differing(old: list[ast.stmt], new: list[ast.stmt], typed: bool) -> StatementEdits:
+def statement_edits(old: list[ast.stmt], new: list[ast.stmt], typed: bool) -> StatementEdits:
     """The statements that only the old list has, and those that only the new one has.
 
     If the lists differ in order alone, the statements that changed places count as edited: order matters to a
@@ -88,7 +88,7 @@ def is_routine(statement: ast.stmt, in_module: bool) -> bool:
 
 def only_imports(statement: ast.stmt) -> bool:
     """Whether it is an import, or an `if` or `try` that holds imports and otherwise only definitions."""
-    harmless = Import | Definition | ast.If | ast.Try | ast.Pass
+    harmless = Import | DefinitionNode | ast.If | ast.Try | ast.Pass
     inner = list(flatten([statement]))
     return all(isinstance(part, harmless) for part in inner) and any(isinstance(part, Import) for part in inner)
 

@@ -15,7 +15,7 @@ from posixpath import basename
 from redproof.languages.python.reach.callers import UseIndex
 from redproof.languages.python.reach.grep import WordSearch
 from redproof.languages.python.reach.links import COSTS, SymbolUse
-from redproof.languages.python.reach.resolver import Key, Resolver
+from redproof.languages.python.reach.resolver import Resolver, SymbolId
 from redproof.languages.python.syntax.module import bound_names
 from redproof.languages.python.tests.data_files import touched_by_data_file
 from redproof.languages.python.tests.discovery import DOCTEST, Suite
@@ -76,7 +76,7 @@ class _ChangedTests:
         self.edits = EditedSymbols(trees, suite, reverse)
 
     def find(self) -> list[TestId]:
-        seeds: list[Key] = []
+        seeds: list[SymbolId] = []
         tests: list[TestId] = []
         for path in self.trees.changed_paths:
             if path in self.layout.tree:
@@ -109,7 +109,7 @@ class _ChangedTests:
             return [TestId(path, DOCTEST + name) for name in changed_examples(*versions)]
         return []
 
-    def _with_dependents(self, seeds: list[Key]) -> list[Key]:
+    def _with_dependents(self, seeds: list[SymbolId]) -> list[SymbolId]:
         """The seeds, and every symbol that depends on one, however indirectly."""
         queue, queued = list(dict.fromkeys(seeds)), set(seeds)
         for key in queue:
@@ -120,7 +120,7 @@ class _ChangedTests:
         # What a conftest.py does on import is configuration, not part of any one test.
         return [key for key in queue if key.name != MODULE or self.layout.is_test_module(key.path)]
 
-    def _is_dependency(self, key: Key, use: SymbolUse) -> bool:
+    def _is_dependency(self, key: SymbolId, use: SymbolUse) -> bool:
         """Whether an edit of the symbol changes this user."""
         if use.method == "implicit" and use.user.name == key.owner.name:
             # Any method of a `TestCase` counts as called by its base. That must not change all the class's tests.
@@ -129,7 +129,7 @@ class _ChangedTests:
             return self._may_get_an_instance(use.user.path, key)
         return use.method in _DEPENDENCIES
 
-    def _may_get_an_instance(self, path: str, member: Key) -> bool:
+    def _may_get_an_instance(self, path: str, member: SymbolId) -> bool:
         """Whether a file's tests can get an object of the member's class: from the file, or from a shared module."""
         files = {use.user.path for cls in self.suite.heirs(member.owner) for use in self.index.uses.get(cls, ())}
         if path in files or path == member.path:

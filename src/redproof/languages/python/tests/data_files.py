@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from posixpath import basename, dirname, splitext
 
 from redproof.languages.python.conventions import routine_kind
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.reach.string_links import path_part_pattern
 from redproof.languages.python.tests.discovery import Suite
 from redproof.languages.python.tests.edited_symbols import Touched
@@ -43,7 +43,7 @@ def _tests_it_is_named_after(suite: Suite, path: str) -> Iterator[TestId]:
             yield from tests or [TestId(module)]
 
 
-def _code_that_names(suite: Suite, path: str) -> list[Key]:
+def _code_that_names(suite: Suite, path: str) -> list[SymbolId]:
     """The symbols with a string that names the file, in the most exact way that any of them does."""
     name = basename(path)
     stem, suffix = name.partition(".")[0], splitext(name)[1]

@@ -18,7 +18,7 @@ from posixpath import basename, dirname
 from redproof.languages.python.reach.callers import UseIndex
 from redproof.languages.python.reach.grep import is_large_repository
 from redproof.languages.python.reach.outline import Symbol
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.tests.pytest_config import PytestConfig
 from redproof.model.change import MODULE
 from redproof.model.test_ids import TestId
@@ -34,12 +34,12 @@ class Suite:
 
     def __init__(self, index: UseIndex) -> None:
         self.index, self.resolver, self.layout = index, index.resolver, index.layout
-        self._tests_by_file: dict[str, dict[TestId, Key]] = {}
-        self._heirs: dict[Key, list[Key]] = {}
+        self._tests_by_file: dict[str, dict[TestId, SymbolId]] = {}
+        self._heirs: dict[SymbolId, list[SymbolId]] = {}
 
     # The tests in a file
 
-    def tests_in(self, path: str) -> dict[TestId, Key]:
+    def tests_in(self, path: str) -> dict[TestId, SymbolId]:
         """The file's tests, inherited ones too, each with the function that defines it."""
         if path not in self._tests_by_file:
             self._tests_by_file[path] = dict(self._find_tests(path)) if self.layout.is_test_module(path) else {}
@@ -55,34 +55,34 @@ class Suite:
                 tests.append(selector)
         return tests
 
-    def _find_tests(self, path: str) -> Iterator[tuple[TestId, Key]]:
+    def _find_tests(self, path: str) -> Iterator[tuple[TestId, SymbolId]]:
         config = self.layout.config_for(path)
         for symbol in self.resolver.outline(path).symbols.values():
-            key = Key(path, symbol.name)
+            key = SymbolId(path, symbol.name)
             if _is_top_level_test(symbol, config):
                 yield _id_of(key), key
             elif symbol.kind == "class" and self._is_test_class(key):
                 for name, definition in self._test_methods(key).items():
-                    yield _id_of(Key(path, f"{symbol.name}.{name}")), definition
+                    yield _id_of(SymbolId(path, f"{symbol.name}.{name}")), definition
 
-    def _is_test_class(self, cls: Key) -> bool:
+    def _is_test_class(self, cls: SymbolId) -> bool:
         """Whether it is named as one, or derives from a library's class such as `TestCase`."""
         config = self.layout.config_for(cls.path)
         is_named_so = all(map(config.names_a_test_class, cls.name.split(".")))
         return is_named_so or any("Test" in base for base in self.resolver.lineage(cls).foreign_bases)
 
-    def _test_methods(self, cls: Key) -> dict[str, Key]:
+    def _test_methods(self, cls: SymbolId) -> dict[str, SymbolId]:
         config, methods = self.layout.config_for(cls.path), {}
         for owner in reversed(self.resolver.lineage(cls).classes):  # so that an override wins
             for symbol in self.resolver.outline(owner.path).symbols.values():
                 if symbol.kind == "function" and symbol.owner == owner.name and not symbol.fixture:
                     if config.names_a_test(symbol.short_name) or symbol.short_name.startswith("test"):
-                        methods[symbol.short_name] = Key(owner.path, symbol.name)
+                        methods[symbol.short_name] = SymbolId(owner.path, symbol.name)
         return methods
 
     # The tests that a symbol stands for
 
-    def is_test(self, key: Key) -> bool:
+    def is_test(self, key: SymbolId) -> bool:
         """Whether it is a test function, or a test method that a class may have or inherit."""
         symbol = self.resolver.symbol(key)
         if not symbol or symbol.kind != "function" or symbol.fixture or not self.layout.is_test_side(key.path):
@@ -95,7 +95,7 @@ class Suite:
         name = symbol.short_name
         return symbol.autouse or name in _APPLIED_TO_ALL_TESTS or bool(_SET_UP.fullmatch(name))
 
-    def heirs(self, cls: Key) -> list[Key]:
+    def heirs(self, cls: SymbolId) -> list[SymbolId]:
         """A class and the subclasses that have been found."""
         if cls not in self._heirs:
             self._heirs[cls] = [cls]
@@ -104,7 +104,7 @@ class Suite:
                     self._heirs[cls] += self.heirs(use.user)
         return self._heirs[cls]
 
-    def tests_of(self, key: Key) -> list[TestId]:
+    def tests_of(self, key: SymbolId) -> list[TestId]:
         """The tests that run this symbol because of what it is, not because they refer to it."""
         symbol = self.resolver.symbol(key)
         if symbol is None:
@@ -118,16 +118,16 @@ class Suite:
             tests += self._tests_of_top_level(key, symbol)
         return tests
 
-    def _tests_of_member(self, key: Key, symbol: Symbol) -> list[TestId]:
+    def _tests_of_member(self, key: SymbolId, symbol: Symbol) -> list[TestId]:
         if symbol.kind == "class":
             return self._tests_in_class(key)
         classes = self.heirs(key.owner)
         if self.affects_its_scope(symbol):
             return [test for cls in classes for test in self._tests_in_class(cls)]
-        candidates = (_id_of(Key(cls.path, f"{cls.name}.{symbol.short_name}")) for cls in classes)
+        candidates = (_id_of(SymbolId(cls.path, f"{cls.name}.{symbol.short_name}")) for cls in classes)
         return [test for test in candidates if self.tests_in(test.path).get(test) == key]
 
-    def _tests_of_top_level(self, key: Key, symbol: Symbol) -> list[TestId]:
+    def _tests_of_top_level(self, key: SymbolId, symbol: Symbol) -> list[TestId]:
         if symbol.kind == "class":
             return self._tests_in_class(key)
         if symbol.kind == "module" or self.affects_its_scope(symbol):
@@ -137,7 +137,7 @@ class Suite:
         test = _id_of(key)
         return [test] if test in self.tests_in(key.path) else []
 
-    def _tests_in_class(self, cls: Key) -> list[TestId]:
+    def _tests_in_class(self, cls: SymbolId) -> list[TestId]:
         return list(filter(_id_of(cls).covers, self.tests_in(cls.path)))
 
     def _tests_or_whole_file(self, path: str) -> list[TestId]:
@@ -148,7 +148,7 @@ class Suite:
 
     # The search from symbols towards tests
 
-    def explore(self, seeds: list[Key], follow: frozenset[str], share: float = 1.0) -> None:
+    def explore(self, seeds: list[SymbolId], follow: frozenset[str], share: float = 1.0) -> None:
         """Finds the seeds' users, and theirs, level by level, by links of the kinds in `follow`.
 
         Each level may read that `share` of the budget that is left. One git search serves as many levels as it can.
@@ -169,7 +169,9 @@ class Suite:
         self.index.incomplete.update(waiting)
         self._heirs.clear()
 
-    def _explore_level(self, level: list[Key], follow: frozenset[str], share: float, sparingly: bool) -> list[Key]:
+    def _explore_level(
+        self, level: list[SymbolId], follow: frozenset[str], share: float, sparingly: bool
+    ) -> list[SymbolId]:
         """Finds the uses of these symbols. Returns their users, and their classes, as a member can be inherited."""
         uses = self.index.uses
         uses |= {key: [] for key in level if self._is_uncalled_test(key)}
@@ -178,15 +180,15 @@ class Suite:
         classes = [key.owner for key in level if key.is_member]
         return list(dict.fromkeys(users + classes))
 
-    def _needs_no_search(self, key: Key) -> bool:
+    def _needs_no_search(self, key: SymbolId) -> bool:
         return self._is_uncalled_test(key) or self.index.search.has_searched(self.index.words_for(key))
 
-    def _is_uncalled_test(self, key: Key) -> bool:
+    def _is_uncalled_test(self, key: SymbolId) -> bool:
         """Whether it is a test that nothing in its file names. Other files are not searched for callers of a test."""
         return self.is_test(key) and key.short_name not in self.resolver.outline(key.path).words
 
 
-def _id_of(key: Key) -> TestId:
+def _id_of(key: SymbolId) -> TestId:
     return TestId(key.path, key.name.replace(".", "::"))
 
 

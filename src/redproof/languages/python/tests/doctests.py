@@ -8,7 +8,7 @@ import ast
 import copy
 import re
 
-from redproof.languages.python.syntax.module import Definition, Module, is_docstring
+from redproof.languages.python.syntax.module import DefinitionNode, Module, is_docstring
 from redproof.languages.python.syntax.unparse import editable, render
 
 _EXAMPLE = re.compile(r"^[ \t]*>>>.*(?:\n.*\S.*)*", re.MULTILINE)  # from a prompt to the next blank line
@@ -49,11 +49,11 @@ def with_examples(code: Module, donor: Module) -> bytes | None:
     return render(result.tree)
 
 
-def _definitions(module: Module) -> dict[str, Definition | ast.Module]:
+def _definitions(module: Module) -> dict[str, DefinitionNode | ast.Module]:
     """Everything that can have a docstring, by name."""
     named = {name: nodes[0] for group in (module.functions, module.classes) for name, nodes in group.items()}
     return {"": module.tree, **named}
 
 
-def _examples_of(node: Definition | ast.Module | None) -> list[str]:
+def _examples_of(node: DefinitionNode | ast.Module | None) -> list[str]:
     return examples_in(ast.get_docstring(node) or "") if node else []

@@ -15,11 +15,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from redproof.languages.python.changes.module_difference import same_function
-from redproof.languages.python.changes.rebound_imports import Bindings
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.changes.rebound_imports import ImportComparison
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.fingerprint import class_header, fingerprint
 from redproof.languages.python.syntax.module import Import, Module, bound_names, qualify
-from redproof.languages.python.syntax.statements import affected_names, differing, import_sources, is_routine
+from redproof.languages.python.syntax.statements import affected_names, import_sources, is_routine, statement_edits
 from redproof.languages.python.tests.discovery import Suite
 from redproof.languages.python.trees import PythonTrees
 from redproof.model.test_ids import TestId
@@ -28,7 +28,7 @@ from redproof.model.test_ids import TestId
 class Touched(NamedTuple):
     """What the edit of one file touches directly."""
 
-    symbols: list[Key]  # the tests that depend on these have changed
+    symbols: list[SymbolId]  # the tests that depend on these have changed
     tests: list[TestId]  # these have changed in any case
 
 
@@ -41,7 +41,7 @@ class EditedSymbols:
     def __init__(self, trees: PythonTrees, suite: Suite, reverse: bool) -> None:
         self.trees, self.reverse = trees, reverse
         self.layout, self.resolver = suite.layout, suite.resolver
-        self.bindings = Bindings(trees)
+        self.bindings = ImportComparison(trees)
 
     def versions_of(self, path: str) -> tuple[Module, Module] | None:
         """The old and the new version of a file, if both can be parsed."""
@@ -62,7 +62,9 @@ class EditedSymbols:
             tests += self._newly_imported_tests(path, old, new)
             if _is_new_file(old) or any(_has_unnamed_effect(statement, new) for statement in statements.get("", ())):
                 tests.append(TestId(path))
-        return Touched([*(Key(path, name) for name in names), *self._users_of_edited_imports(path, old, new)], tests)
+        return Touched(
+            [*(SymbolId(path, name) for name in names), *self._users_of_edited_imports(path, old, new)], tests
+        )
 
     def _newly_imported_tests(self, path: str, old: Module, new: Module) -> Iterator[TestId]:
         """The tests that the file gains by `from .shared import test_total`."""
@@ -72,7 +74,7 @@ class EditedSymbols:
                 if any(self.layout.is_test_side(key.path) for key in self._definitions_of(path, name)):
                     yield TestId(path, name)
 
-    def _users_of_edited_imports(self, path: str, old: Module, new: Module) -> Iterator[Key]:
+    def _users_of_edited_imports(self, path: str, old: Module, new: Module) -> Iterator[SymbolId]:
         """The users of each name that is newly imported, or now stands for other code. Code that moved is the same."""
         old_imports, new_imports = import_sources(old), import_sources(new)
         if old_imports == new_imports or (_is_new_file(old) and self.layout.is_test_module(path)):
@@ -88,17 +90,17 @@ class EditedSymbols:
             if is_new or self.bindings.is_switched(path, name, base_sources, head_sources):
                 yield from self._users_of_import(path, name)
 
-    def _users_of_import(self, path: str, name: str) -> Iterator[Key]:
+    def _users_of_import(self, path: str, name: str) -> Iterator[SymbolId]:
         outline = self.resolver.outline(path)
         for user in outline.words.get(name, ()):
             if any(re.match(rf"{re.escape(name)}\b", chain) for chain in outline.symbols[user].refs):
-                yield Key(path, user)
+                yield SymbolId(path, user)
         if self.reverse:  # a fixture is imported to be offered, and its users do not refer to the import
             for key in self._definitions_of(path, name):
                 if (symbol := self.resolver.symbol(key)) and symbol.fixture:
                     yield key
 
-    def _definitions_of(self, path: str, name: str) -> list[Key]:
+    def _definitions_of(self, path: str, name: str) -> list[SymbolId]:
         return [meaning.key for meaning in self.resolver.global_name(path, name) if meaning.kind == "symbol"]
 
 
@@ -137,7 +139,7 @@ def _edited_statements(old: Module, new: Module) -> dict[str, list[ast.stmt]]:
     for scope in list(new.scopes):
         before, after = statements(old, scope), statements(new, scope)
         if old.source(before) != new.source(after):
-            removed, added = differing(before, after, typed=False)
+            removed, added = statement_edits(before, after, typed=False)
             if removed or added:
                 edited[scope] = removed + added
     return edited

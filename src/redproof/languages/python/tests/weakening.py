@@ -16,7 +16,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from redproof.languages.python.syntax.fingerprint import fingerprint
-from redproof.languages.python.syntax.module import Definition, blocks, identifiers, last_line, last_name, own_nodes
+from redproof.languages.python.syntax.module import DefinitionNode, blocks, identifiers, last_line, last_name, own_nodes
 from redproof.languages.python.tests.assertions import checks_in, is_check
 from redproof.languages.python.tests.test_inputs import FunctionSource, is_product_call, literals, with_values_of_names
 from redproof.model.change import Weakening
@@ -121,7 +121,7 @@ def _statements_around(body: list[ast.stmt], line: int) -> Iterator[ast.stmt]:
     for statement in body:
         for block in blocks(statement):
             if block[0].lineno <= line <= last_line(block[-1]):
-                if not isinstance(statement, Definition):
+                if not isinstance(statement, DefinitionNode):
                     yield statement
                 yield from _statements_around(block, line)
 

@@ -16,9 +16,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.module import (
-    Definition,
+    DefinitionNode,
     Function,
     bound_names,
     decorator_names,
@@ -26,7 +26,7 @@ from redproof.languages.python.syntax.module import (
     last_name,
     positional_names,
 )
-from redproof.languages.python.syntax.statements import differing
+from redproof.languages.python.syntax.statements import statement_edits
 from redproof.languages.python.syntax.unparse import editable
 from redproof.languages.python.trees import PythonTrees
 from redproof.languages.python.variants.adapt_calls import ShiftedParameters, renamed_parameters, shifts_arguments
@@ -83,7 +83,7 @@ class AlignedBase:
         return self._editable_pairs[path]
 
     @cached_property
-    def origins(self) -> dict[Key, Key]:
+    def origins(self) -> dict[SymbolId, SymbolId]:
         """For each function that is new under its name, the base's function that it continues, if any."""
         return find_origins(self.pairs)
 
@@ -153,7 +153,7 @@ class AlignedBase:
             _, new = modules
             if "@" in new.text:
                 for node in ast.walk(new.tree):
-                    if isinstance(node, Definition):
+                    if isinstance(node, DefinitionNode):
                         yield from node.decorator_list
 
 
@@ -162,7 +162,7 @@ def _reassignments(pair: ModulePair) -> Iterator[ast.stmt]:
     old, new = pair
     for scope in old.scopes.keys() & new.scopes.keys():
         old_names = bound_names(old.scopes[scope])
-        edits = differing(old.own_statements(scope), new.own_statements(scope), typed=False)
+        edits = statement_edits(old.own_statements(scope), new.own_statements(scope), typed=False)
         yield from (statement for statement in edits.added if bound_names([statement]) & old_names)
 
 

@@ -17,7 +17,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import TypeVar
 
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.fingerprint import fingerprint
 from redproof.languages.python.syntax.module import Function, Module, is_docstring, parameters
 from redproof.languages.python.variants.module_pair import PairsByPath
@@ -74,13 +74,13 @@ def _names_by_template(code: Iterable[ast.AST], names: set[str]) -> dict[str, di
     return by_template
 
 
-def find_origins(pairs: PairsByPath) -> dict[Key, Key]:
+def find_origins(pairs: PairsByPath) -> dict[SymbolId, SymbolId]:
     """For each function that is new under its name, the base's function that it continues, if there is one."""
-    added: list[Key] = []
-    removed: list[Key] = []
+    added: list[SymbolId] = []
+    removed: list[SymbolId] = []
     for path, (old, new) in pairs.items():
-        added += [Key(path, name) for name in new.functions if name not in old.functions]
-        removed += [Key(path, name) for name in old.functions if name not in new.functions]
+        added += [SymbolId(path, name) for name in new.functions if name not in old.functions]
+        removed += [SymbolId(path, name) for name in old.functions if name not in new.functions]
     if not added:
         return {}
     return _OriginFinder(pairs, added, removed).find_all()
@@ -89,13 +89,13 @@ def find_origins(pairs: PairsByPath) -> dict[Key, Key]:
 class _OriginFinder:
     """Indexes the base's functions in several ways, and looks each added function up in them, surest way first."""
 
-    def __init__(self, pairs: PairsByPath, added: list[Key], removed: list[Key]) -> None:
+    def __init__(self, pairs: PairsByPath, added: list[SymbolId], removed: list[SymbolId]) -> None:
         self.pairs, self.added, self.removed = pairs, added, removed
         self.old_by_body = _edited_or_removed_by_body(pairs)
         self.removed_tokens = {key: _body_tokens(pairs[key.path].old, key.name) for key in removed}
         self.removed_by_shape = {_shape(pairs[key.path].old.functions[key.name][-1]): key for key in removed}
 
-    def find_all(self) -> dict[Key, Key]:
+    def find_all(self) -> dict[SymbolId, SymbolId]:
         same_body = {key: self.old_by_body.get(_body_fingerprint(self._new_function(key)), []) for key in self.added}
         # A function that only moved to another file keeps its name and body, and is no other's namesake.
         origins = {key: old for key in self.added for old in same_body[key] if old.name == key.name}
@@ -107,42 +107,42 @@ class _OriginFinder:
                     origins[key] = origin
         return origins
 
-    def _best_of(self, candidates: list[Key], key: Key) -> Key | None:
+    def _best_of(self, candidates: list[SymbolId], key: SymbolId) -> SymbolId | None:
         """The candidate with the most similar body, or else the first."""
         if not candidates:
             return None
         bodies = {old: self.removed_tokens[old] for old in candidates[:_MOST_NAMESAKES] if old in self.removed_tokens}
         return most_similar(self._new_tokens(key), bodies) or candidates[0]
 
-    def _with_same_shape(self, key: Key) -> Key | None:
+    def _with_same_shape(self, key: SymbolId) -> SymbolId | None:
         """The removed function that differs only in the names of its parameters and variables."""
         if not self.removed_by_shape:
             return None
         return self.removed_by_shape.get(_shape(self._new_function(key)))
 
-    def _most_similar(self, key: Key) -> Key | None:
+    def _most_similar(self, key: SymbolId) -> SymbolId | None:
         if len(self.added) * len(self.removed) > MOST_COMPARISONS:
             return None
         return most_similar(self._new_tokens(key), self.removed_tokens)
 
-    def _new_function(self, key: Key) -> Function:
+    def _new_function(self, key: SymbolId) -> Function:
         return self.pairs[key.path].new.functions[key.name][-1]
 
-    def _new_tokens(self, key: Key) -> list[str]:
+    def _new_tokens(self, key: SymbolId) -> list[str]:
         return _body_tokens(self.pairs[key.path].new, key.name)
 
 
-def _edited_or_removed_by_body(pairs: PairsByPath) -> dict[Hashable, list[Key]]:
+def _edited_or_removed_by_body(pairs: PairsByPath) -> dict[Hashable, list[SymbolId]]:
     """The base's functions by their body. Edited ones count, as an old name may live on as a wrapper of the new."""
-    by_body: dict[Hashable, list[Key]] = defaultdict(list)
+    by_body: dict[Hashable, list[SymbolId]] = defaultdict(list)
     for path, (old, new) in pairs.items():
         for name, definitions in old.functions.items():
             if old.source(definitions) != new.source(new.functions.get(name, ())):
-                by_body[_body_fingerprint(definitions[-1])].append(Key(path, name))
+                by_body[_body_fingerprint(definitions[-1])].append(SymbolId(path, name))
     return by_body
 
 
-def _by_name(keys: set[Key]) -> defaultdict[str, list[Key]]:
+def _by_name(keys: set[SymbolId]) -> defaultdict[str, list[SymbolId]]:
     """The functions by qualified name and by bare name. A bare `__init__` or the like says nothing, and is left out."""
     by_name = defaultdict(list)
     for key in sorted(keys):
@@ -152,7 +152,7 @@ def _by_name(keys: set[Key]) -> defaultdict[str, list[Key]]:
     return by_name
 
 
-def _bare_name(key: Key) -> str:
+def _bare_name(key: SymbolId) -> str:
     return key.name.rpartition(".")[2]
 
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from redproof.languages.python.syntax.fingerprint import fingerprint
 from redproof.languages.python.syntax.module import (
-    Definition,
+    DefinitionNode,
     Function,
     Import,
     Module,
@@ -51,7 +51,7 @@ def in_the_heads_places(pairs: PairsByPath) -> PairsByPath:
 
 def _top_level_definitions(module: Module) -> dict[str, ast.stmt]:
     """By name, the module's functions, classes and assignments of a single name."""
-    definitions = (node for node in module.tree.body if isinstance(node, Definition | ast.Assign | ast.AnnAssign))
+    definitions = (node for node in module.tree.body if isinstance(node, DefinitionNode | ast.Assign | ast.AnnAssign))
     return {min(names): definition for definition in definitions if len(names := bound_names([definition])) == 1}
 
 
@@ -80,7 +80,7 @@ def _is_the_same_thing(name: str, old: ast.stmt, new: ast.stmt, left_behind: Mod
     """
     if type(old) is not type(new):
         return False
-    if isinstance(old, Definition) or not left_behind.text or name in left_behind.text:
+    if isinstance(old, DefinitionNode) or not left_behind.text or name in left_behind.text:
         return True
     return fingerprint(old) == fingerprint(new)
 

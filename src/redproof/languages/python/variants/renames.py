@@ -18,7 +18,7 @@ from typing import Literal, NamedTuple
 
 from redproof.languages.python.syntax.fingerprint import class_header
 from redproof.languages.python.syntax.module import (
-    Definition,
+    DefinitionNode,
     Function,
     Import,
     Module,
@@ -229,7 +229,7 @@ class _Renamer(ast.NodeTransformer):
                 alias.name = self._variable(alias.name)
         return node
 
-    def visit_ClassDef(self, node: Definition) -> ast.AST | list[ast.stmt]:
+    def visit_ClassDef(self, node: DefinitionNode) -> ast.AST | list[ast.stmt]:
         """Rename a class or a function. The old name stays as an alias, for the uses that were not sure."""
         old_name, outer_scope = node.name, self.scope
         if self._is_renamed_in_this_scope(old_name):

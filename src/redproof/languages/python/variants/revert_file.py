@@ -14,10 +14,10 @@ import copy
 from collections.abc import Collection
 from typing import TypeVar
 
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.fingerprint import class_header
 from redproof.languages.python.syntax.module import (
-    Definition,
+    DefinitionNode,
     Function,
     Import,
     bound_names,
@@ -25,7 +25,7 @@ from redproof.languages.python.syntax.module import (
     last_name,
     qualify,
 )
-from redproof.languages.python.syntax.statements import StatementEdits, differing, is_routine, only_imports
+from redproof.languages.python.syntax.statements import StatementEdits, is_routine, only_imports, statement_edits
 from redproof.languages.python.syntax.unparse import expression, render
 from redproof.languages.python.variants.aligned_base import AlignedBase
 from redproof.languages.python.variants.empty_function import HELPERS
@@ -78,9 +78,9 @@ class FileReverter:
             return StatementEdits([], [])
 
         def is_compared(statement: ast.stmt) -> bool:
-            return not isinstance(statement, Definition) and not is_routine(statement, in_module=not scope)
+            return not isinstance(statement, DefinitionNode) and not is_routine(statement, in_module=not scope)
 
-        return differing(list(filter(is_compared, old_body)), list(filter(is_compared, new_body)), typed=True)
+        return statement_edits(list(filter(is_compared, old_body)), list(filter(is_compared, new_body)), typed=True)
 
     def _rebound_imports(self) -> set[str]:
         """The names in the change of the module's own statements that the head imports."""
@@ -113,7 +113,7 @@ class FileReverter:
             return self.functions.revert(scope, statement) if is_undone else statement
         if isinstance(statement, ast.ClassDef):
             return self._revert_class(qualify(scope, statement.name), statement)
-        if any(isinstance(inner, Definition) for inner in flatten([statement])):
+        if any(isinstance(inner, DefinitionNode) for inner in flatten([statement])):
             return self._revert_blocks(scope, statement)
         return statement
 
@@ -148,7 +148,7 @@ class FileReverter:
             member
             for member in sorted(new_members)
             if (qualify(class_name, member) in self.undone or class_name in self.undone)
-            and Key(self.path, qualify(class_name, member)) not in self.base.origins
+            and SymbolId(self.path, qualify(class_name, member)) not in self.base.origins
             and not is_first_constructor(self.old, class_name, member)
         ]
 
@@ -164,7 +164,7 @@ def _predecessors(statement: ast.stmt, unplaced: list[ast.stmt], old_body: list[
     if assignments := [old for old in unplaced if bound_names([old]) & names]:
         return assignments
     for old in reversed(old_body):
-        if isinstance(old, Definition | Import) and bound_names([old]) & names:
+        if isinstance(old, DefinitionNode | Import) and bound_names([old]) & names:
             return [old]
     return []
 

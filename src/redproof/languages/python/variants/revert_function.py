@@ -14,7 +14,7 @@ import copy
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.fingerprint import fingerprint
 from redproof.languages.python.syntax.module import (
     Function,
@@ -68,7 +68,7 @@ class FunctionReverter:
 
     def _restored(self, scope: str, function: Function) -> Function | None:
         """The function with its old body, or None if the base has no version of it."""
-        key = Key(self.path, qualify(scope, function.name))
+        key = SymbolId(self.path, qualify(scope, function.name))
         origin = key if key.name in self.old.functions else self.base.origins.get(key)
         if origin is None:
             return None

@@ -16,7 +16,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
-from redproof.languages.python.reach.resolver import Key
+from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.module import Import, bound_names, identifiers
 from redproof.languages.python.trees import PythonTrees
 from redproof.languages.python.variants.adapt_calls import unadapted_callees
@@ -41,19 +41,19 @@ class Stubs:
         self.trees, self.difference = trees, difference
         self._base = AlignedBase(trees, difference, aligned)
 
-    def everything(self, filling: StubStyle) -> Overlay:
+    def everything(self, style: StubStyle) -> Overlay:
         """The overlay that undoes every change, and puts back all that was removed. Added data files stay."""
-        if filling.values:
-            filling = filling._replace(spared=self._base.names_in_rewritten_code)
-        return self._undo_and_put_all_back(self.difference.changes, filling)
+        if style.values:
+            style = style._replace(spared=self._base.names_in_rewritten_code)
+        return self._undo_and_put_all_back(self.difference.changes, style)
 
-    def one(self, change: Change, filling: StubStyle) -> Overlay:
+    def one(self, change: Change, style: StubStyle) -> Overlay:
         """The overlay that undoes one change, and puts back what its old code needs. Empty if that alters nothing."""
-        if not self._undoing_alters(change, filling):
+        if not self._undoing_alters(change, style):
             return {}
         forwarding_files = {path: content for path, content in self._removed_files.items() if content}
         needed = self._removed_names_needed_by(change)
-        return forwarding_files | self._undo([change], filling, needed, remove_added_files=True)
+        return forwarding_files | self._undo([change], style, needed, remove_added_files=True)
 
     def removed_names(self) -> Overlay:
         """The overlay that undoes nothing but puts back what was removed, so that the base's tests can import it."""
@@ -146,7 +146,7 @@ class Stubs:
 
     def _old_code_of(self, change: Change) -> list[ast.AST]:
         """The code of the base that undoing the change brings back."""
-        key = Key(change.path, change.name)
+        key = SymbolId(change.path, change.name)
         origin = self._base.origins.get(key, key)
         old, name = self._base.pairs[origin.path].old, origin.name.removeprefix(MODULE)
         code: list[ast.AST] = [*old.functions.get(name, ())]
