@@ -18,7 +18,11 @@ class Settings(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     sandbox: bool = False
     sandbox_env: tuple[str, ...] = ()
     sandbox_read: tuple[str, ...] = ()
-    related: Annotated[int, Meta(ge=0)] | Literal["all"] = 200
+    related: Annotated[int, Meta(ge=0)] | Literal["all"] = "all"
+    budget: Annotated[float, Meta(gt=0)] | Literal["none"] = 120.0
+    strict: bool = False
+    report_only: bool = False
+    refactor_patterns: tuple[str, ...] = ()
     fail_on: tuple[RiskKind, ...] = ()
     allow: tuple[RiskKind, ...] = ()
     waivers: bool = True

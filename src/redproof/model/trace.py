@@ -48,6 +48,9 @@ RiskKind = Literal[
     "change_untested",
     "change_unpinned",
     "test_never_red",
+    "suite_incomplete",
+    "not_checkable",
+    "change_reverted",
     "test_inconclusive",
     "untracked_test",
     "blast_radius",
@@ -208,6 +211,10 @@ class WhyNotJudged(StrEnum):
     TYPING_OR_EXPORTS = "typing or exports"
     IMPORTS = "imports"
     VERSION = "version"
+    WORDING = "the wording of a message"
+    RENAME = "a consistent rename"
+    SAME_MEANING = "a rewrite that means the same"
+    UNREACHABLE = "unreachable code"
     IDLE_SCRIPT = "a script that no test reaches"
 
     @property
@@ -252,6 +259,19 @@ class Refactor(Struct):
 
     claimed: RefactorClaim | None
     holds: bool | None
+    source: str | None = None  # the words that made the claim and where they stand, for a claim by commits
+
+
+class SuiteCounts(Struct):
+    """The test cases of the head's suite. `collected` is the sum of the other three.
+
+    `not_run` were left out by the budget or by `--related`. `no_answer` could not be run as the project would run them.
+    """
+
+    collected: int
+    ran: int
+    not_run: int
+    no_answer: int
 
 
 class Trace(Struct, kw_only=True):
@@ -275,6 +295,7 @@ class Trace(Struct, kw_only=True):
     claims: list[ClaimRow] = []
     refactor: Refactor | None = None
     waivers: list[Waiver] = []
+    suite: SuiteCounts | None = None  # null where the suite was not run, as with `--quick`
     related_not_run: int = 0
     notes: list[str] = []
     limits: list[str] = []
