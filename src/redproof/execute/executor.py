@@ -1,5 +1,6 @@
 """Everything that running tests takes, opened and closed together."""
 
+from concurrent.futures import Future
 import contextlib
 from collections.abc import Sequence
 from functools import cached_property
@@ -41,12 +42,26 @@ class Executor:
 
     def run(self, label: str, jobs: Sequence[Job]) -> list[JobResult]:
         """Each job's result. `label` is shown while they run."""
-        if not any(job.wanted for job in jobs):
+        if not any(job.wanted or job.suite is not None for job in jobs):
             return [JobResult() for _ in jobs]
         is_counted = all(job.cases is not None and not job.stop_at_red for job in jobs)
         self.progress.stage(label, sum(len(job.cases or ()) for job in jobs) if is_counted else None)
         self._has_run = True
         return self._scheduler.run(jobs)
+
+    def suites(self, side: Side) -> list[str]:
+        """The suites of a side, as values for `Job.suite`."""
+        return self._sessions.suites(side)
+
+    def start(self, jobs: Sequence[Job]) -> Future[list[JobResult]]:
+        """Run suite jobs one after another on one worker, and leave the other workers to `run`."""
+        self._has_run = True
+        return self._scheduler.start(jobs)
+
+    @property
+    def width(self) -> int:
+        """How many sessions run at once."""
+        return self.settings.jobs or min(usable_cores(), MOST_WORKERS)
 
     def built(self, side: Side) -> Side:
         """The side with what `--build` makes in it. Without that setting, the side as it is."""
@@ -83,7 +98,7 @@ class Executor:
 
     @cached_property
     def _scheduler(self) -> Scheduler:
-        scheduler = Scheduler(self._sessions, self._snapshots, self.settings.jobs or min(usable_cores(), MOST_WORKERS))
+        scheduler = Scheduler(self._sessions, self._snapshots, self.width)
         self._cleanup.callback(scheduler.close)
         self._cleanup.callback(self._workers.cancel)  # called first, as closing waits for the running sessions
         return scheduler

@@ -23,11 +23,11 @@ class Sides:
 
     def named(self, name: SideName) -> Side:
         match name:
-            case SideName.NEW | SideName.NEW_IN_FILE:
+            case SideName.NEW | SideName.NEW_IN_FILE | SideName.NEW_IN_SUITE:
                 return self._new
             case SideName.OLD:
                 return self._old
-            case SideName.BASE:
+            case SideName.BASE | SideName.BASE_IN_SUITE:
                 return self._base
             case SideName.OLD_TESTS:
                 return self._old_tests
@@ -56,7 +56,8 @@ class Sides:
 
     @cached_property
     def _new(self) -> Side:
-        return self._watched(self._executor.built(self._executor.head), self._trees.head, {})
+        side = self._watched(self._executor.built(self._executor.head), self._trees.head, {})
+        return replace(side, test_files=self._analysis.suite.loose_files)
 
     @cached_property
     def _old(self) -> Side:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from redproof.git.tree import Tree
 from redproof.interfaces.side import Span
-from redproof.model.change import Change, Difference, OldTest, Reach
+from redproof.model.change import Change, ChangedTests, Difference, OldTest, Reach
 from redproof.model.observation import Attempt, Case, Failure, SideName
 from redproof.model.proof import Marker
 from redproof.model.test_ids import TestId
@@ -26,20 +26,20 @@ class SuiteAnalysis(Protocol):
     """What a change does to the tests, and which tests lead to it, judged from the source."""
 
     @property
-    def changed(self) -> Sequence[TestId]:
+    def changed(self) -> ChangedTests:
         """The head's tests that the change adds or edits, itself or through their fixtures, helpers or data."""
 
     @property
     def old_tests(self) -> Sequence[OldTest]:
-        """The base's tests that the change edits or takes away."""
+        """The base's tests that the change edits or takes away, but for those that only share edited set-up."""
 
     @property
     def support_paths(self) -> Sequence[str]:
         """The changed files that can alter what a test does: test-side files, and the runner's configuration."""
 
     @property
-    def configuration_changed(self) -> bool:
-        """Whether a file changed that can switch tests off without editing them."""
+    def loose_files(self) -> Sequence[str]:
+        """The changed test-side files whose users only a run can show: samples, scripts, snapshots and other data."""
 
     @property
     def harness_changed(self) -> bool:
@@ -47,9 +47,6 @@ class SuiteAnalysis(Protocol):
 
     def tests_in(self, path: str, at_base: bool = False) -> Collection[TestId]:
         """The test functions of a file."""
-
-    def is_in_suite(self, path: str) -> bool:
-        """Whether a plain run of the project's tests looks at this file."""
 
     def edit_of(self, test: TestId) -> Edit:
         """Whether a changed test was added or modified."""

@@ -5,8 +5,9 @@ Workers.sessions() -> Sessions   the same, set up for the two trees of one chang
 Sessions.run(job) -> SessionResult
 """
 
+import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -29,7 +30,7 @@ class Cancelled(Exception):
 
 @dataclass(frozen=True)
 class Job:
-    """Tests to run on a side as one attempt: those of `selectors` or, if `cases` is given, exactly these."""
+    """Tests to run on a side as one attempt: a whole `suite`, or exactly these `cases`, or those of `selectors`."""
 
     side: Side
     number: int = 0
@@ -41,7 +42,17 @@ class Job:
     exclusive: bool = False  # no other test runs meanwhile, and no other test file is imported
     stop_at_red: bool = False
     collect_only: bool = False
-    in_suite: bool = False  # the suite's other files are imported too, as they are in a run of all tests
+    with_neighbours: bool = False  # nearby test files are imported too, as they are in a run of all tests
+    deadline: float | None = None  # by `time.monotonic`; no test starts after it
+
+    suite: str | None = None  # one of `Sessions.suites`: whatever the runner collects there, in its own order
+    leave_out: Collection[str] = ()  # the files and cases of the suite that are not to run
+    until: Collection[str] = ()  # the suite stops once these cases have run
+    on_pass: Callable[[Case, Attempt], None] | None = None  # told of each green while the suite is still running
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.deadline is not None and time.monotonic() >= self.deadline
 
     @property
     def wanted(self) -> list[TestId]:
@@ -61,6 +72,8 @@ class SessionResult:
     aborted: Attempt | None = None  # why the runner itself gave up
     collecting: str | None = None  # the file that it was loading when it died or hung
     met_port_conflict: bool = False  # it wanted a port that another session has, so its results are void
+    cut_short: bool = False  # the deadline ended it
+    read_on_loading: dict[str, frozenset[str]] = field(default_factory=dict)  # see `JobResult`
 
 
 @dataclass
@@ -73,11 +86,18 @@ class JobResult:
     cases: dict[str, Case] = field(default_factory=dict)
     attempts: dict[str, Attempt] = field(default_factory=dict)
     uncollected: dict[str, Attempt] = field(default_factory=dict)
+    aborted: Attempt | None = None  # why a suite could not start
+    cut_short: bool = False  # the deadline came before every test had run
+    # The changed test data that each test file read while it was loaded. "" holds what was read before any file.
+    read_on_loading: dict[str, frozenset[str]] = field(default_factory=dict)
 
     def add(self, other: "JobResult") -> None:
         self.cases |= other.cases
         self.attempts |= other.attempts
         self.uncollected |= other.uncollected
+        self.read_on_loading |= other.read_on_loading
+        self.aborted = self.aborted or other.aborted
+        self.cut_short |= other.cut_short
 
     def why_uncollected(self, path: str) -> Attempt | None:
         """What kept the file, or a folder above it, from being collected."""
@@ -91,6 +111,9 @@ class Sessions(Protocol):
 
     notes: dict[str, None]
     """What the report should say about how the tests ran."""
+
+    def suites(self, side: Side) -> list[str]:
+        """The folders in which the project would start its runner, those with changed files first."""
 
     def group(self, side: Side, path: str) -> Hashable:
         """A key for a test file. Only files with equal keys may share a session."""

@@ -1,7 +1,7 @@
 """A side: the files that tests are run in, and the lines to watch there."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -51,6 +51,7 @@ class Side:
     files: Mapping[str, FileSource]
     tests_from: Tree
     spans: Mapping[str, list[Span]] = field(default_factory=dict)
+    test_files: Sequence[str] = ()  # the changed samples, scripts and data of the tests, whose use is watched
     broken: str | None = None  # why its build failed
     built_in: tuple[Path, ...] = ()  # what its build made may refer to this folder
 

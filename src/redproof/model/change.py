@@ -87,6 +87,14 @@ class Reach(Struct):
     complete: bool = True
 
 
+class ChangedTests(NamedTuple):
+    """The tests that a change adds or modifies, by how directly it does so. No test is in two of the lists."""
+
+    edited: list[TestId]  # their own text is new or different
+    dependent: list[TestId]  # a fixture, helper, table or data file that they name has changed
+    shared: list[TestId]  # set-up that very many tests share has changed; these are treated like unchanged tests
+
+
 class OldTest(Struct, frozen=True):
     """A test of the base that the change edited or took away. `successor` is its counterpart at the head."""
 

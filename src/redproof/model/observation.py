@@ -36,6 +36,8 @@ class SideName(StrEnum):
     OLD_TESTS = "legacy"  # the head's product with the base's tests
     OLD_TESTS_RESTORED = "legacy-restored"  # the same, with the removed names put back so that those tests load
     NEW_IN_FILE = "new-in-file"  # the head, with the suite loaded and the test's whole file run
+    NEW_IN_SUITE = "new-in-suite"  # the head, with every test before this one run first
+    BASE_IN_SUITE = "base-in-suite"  # the base, likewise
 
     STUBS = "stubs"  # the head with every change undone, and new functions that do nothing
     STUBS_OPAQUE = "stubs-opaque"  # new functions return a value that is good for nothing
@@ -121,6 +123,7 @@ class Footprint(Struct, frozen=True):
     ran: frozenset[str] = frozenset()  # ids of changed functions
     lines: dict[str, frozenset[int]] = {}
     loaded: frozenset[str] = frozenset()  # changed files that were imported or opened
+    test_files: frozenset[str] = frozenset()  # changed samples, scripts and data of the tests that it used
     read_source: bool = False  # a changed source file was read as text
     complete: bool = True  # False where tracing was off or displaced
 
@@ -136,6 +139,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     failures: tuple[Failure, ...] = ()
     phases: tuple[tuple[str, str], ...] = ()
     skipped_parts: int = 0
+    in_suite: bool = False  # it ran in its place in the whole suite
     by_position: bool = False  # the case that ran had another id, and the same place among its function's
     footprint: Footprint = Footprint(complete=False)
     at_import: Footprint = Footprint(complete=False)  # what ran while the tests were being loaded

@@ -28,6 +28,7 @@ Reason = Literal[
     "misses_change",
     "not_found",
     "unclassified",
+    "out_of_time",
 ]
 Location = Literal["located", "bare", "ambiguous", "unlocated", "unparsed", "ignored", "deleted"]
 Tdd = Literal["proven", "never_red", "red", "stale", "blocked"]
@@ -222,6 +223,11 @@ class WhyNotJudged(StrEnum):
         """Whether the file is written for people or tools, and not run as part of the product."""
         return self in (WhyNotJudged.DOCS, WhyNotJudged.MANIFEST, WhyNotJudged.TOOLING)
 
+    @property
+    def is_code(self) -> bool:
+        """Whether the edit is to something that runs, so that the suite has to speak for it."""
+        return not self.is_prose and self not in (WhyNotJudged.COMMENTS, WhyNotJudged.IGNORED, WhyNotJudged.IDLE_SCRIPT)
+
 
 class NotJudged(Struct, frozen=True):
     """A change that no test is expected to catch."""
@@ -296,6 +302,7 @@ class Trace(Struct, kw_only=True):
     refactor: Refactor | None = None
     waivers: list[Waiver] = []
     suite: SuiteCounts | None = None  # null where the suite was not run, as with `--quick`
+    interrupted: bool = False  # the check was stopped, and this is what it knew by then
     related_not_run: int = 0
     notes: list[str] = []
     limits: list[str] = []

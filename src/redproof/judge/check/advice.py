@@ -17,6 +17,7 @@ NEXT_STEP: dict[Reason, str] = {
     "needs_plugin": "Install the plugin that it needs, and pass --plugins project.",
     "misses_change": "Assert on what the changed code does, not on its text or its names.",
     "not_found": "Check that the test runner collects it, under the same id on both sides.",
+    "out_of_time": "Raise --budget.",
     "unclassified": "Make it fail with an assertion, so that its red can be told from a missing name.",
 }
 

@@ -36,6 +36,13 @@ class TestAttempts:
     case: Case
     edit: Edit
     attempts: list[Attempt] = field(default_factory=list)
+    indirect: bool = False  # it changed only through something that it uses
+    out_of_time: bool = False  # the budget ended before the rules had the attempts that they asked for
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether the change's author wrote or edited this very test, and so answers for it even if it was red."""
+        return self.edit != "unchanged" and not self.indirect
 
     def on(self, side: SideName) -> list[Attempt]:
         """The attempts that have been made on a side. Unlike the methods below, this asks for none."""

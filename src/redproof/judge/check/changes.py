@@ -1,5 +1,6 @@
 """The status of each changed definition: how firmly the tests hold it."""
 
+from redproof.model.change import Reach
 from redproof.judge.check.covering_tests import ChangeEvidence
 from redproof.model.trace import ChangeRow, Link, Status
 
@@ -29,6 +30,11 @@ def change_row(evidence: ChangeEvidence) -> ChangeRow:
     )
 
 
+def uncheckable_row(evidence: ChangeEvidence) -> ChangeRow:
+    change = evidence.change
+    return ChangeRow(id=change.id, edit=change.edit, status="unknown", reason="no test runner here can test it")
+
+
 def _status(evidence: ChangeEvidence) -> tuple[Status, str | None]:
     """The status, and the reason for it where one is due."""
     undone, reach = evidence.undone, evidence.reach
@@ -41,10 +47,16 @@ def _status(evidence: ChangeEvidence) -> tuple[Status, str | None]:
         return "unknown", "no changed test ran it, and --quick runs no others"
     if evidence.not_run:
         return "reached", None
-    if reach.doubt and (not reach.tests or not reach.complete or evidence.change.kind == "file"):
+    return _status_without_tests(evidence, reach)
+
+
+def _status_without_tests(evidence: ChangeEvidence, reach: Reach) -> tuple[Status, str | None]:
+    """For a change that no test ran, and that no unrun test is known to reach."""
+    is_observed = evidence.suite_was_traced and evidence.change.kind == "function"
+    if not is_observed and reach.doubt and (not reach.tests or not reach.complete or evidence.change.kind == "file"):
         return "unknown", reach.doubt
-    if reach.tests and evidence.lines is None:
-        return "unknown", "the tests that can reach it could not be traced"
+    if evidence.blind_spot:
+        return "unknown", evidence.blind_spot
     return "unreached", "the tests that refer to it did not run it" if reach.tests else None
 
 

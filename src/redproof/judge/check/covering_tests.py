@@ -1,5 +1,6 @@
 """Finding, for each change, the tests that ran it."""
 
+from redproof.judge.check.suite import why_not_all_was_seen
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ class ChangeEvidence:
     covering_tests: tuple[TestAttempts, ...] = ()  # those that ran it, the likeliest to hold it first
     not_run: int = 0  # tests that can reach it and were not run
     lines: frozenset[int] | None = None  # the lines of its file that ran; None unless tracing saw everything
+    blind_spot: str | None = None  # why a test may run it unseen
+    suite_was_traced: bool = False  # the whole suite ran, so what the source suggests no longer matters
     undone: UndoResult = UndoResult()  # noqa: RUF009 - it is frozen
 
 
@@ -51,7 +54,8 @@ class _Traces:
         self._tests, self._rulings, self._undone = observations.tests, observations.rulings, observations.undone
         self._traced: dict[str, list[Attempt]] = {}
         self._by_change: dict[str, dict[str, None]] = defaultdict(dict)
-        self._ran_on_import: set[str] = set()
+        self._suite, self._blind_spot = observations.suite, why_not_all_was_seen(observations)
+        self._ran_on_import = set(self._suite.ran_on_import)
         self._lines: dict[str, set[int]] = defaultdict(set)
         for test_id, test in self._tests.items():
             for attempt in test.on(SideName.NEW):
@@ -70,7 +74,7 @@ class _Traces:
     @cached_property
     def _functions_run(self) -> set[TestId]:
         """The test functions that ran, and their files."""
-        functions = {self._tests[test_id].case.selector for test_id in self._traced}
+        functions = {self._tests[test_id].case.selector for test_id in self._traced} | self._suite.related_passed
         return functions | {TestId(function.path) for function in functions}
 
     @cached_property
@@ -85,7 +89,7 @@ class _Traces:
         rank = {link.test: index for index, link in enumerate(reach.tests)} if reach else {}
         undone = self._undone.get(change.id, UndoResult())
         users = self._users_of(change, rank)
-        has_blind_spot = any(test in rank or test_id in users for test_id, test in self._partly_traced.items())
+        blind_spot = self._blind_spot_of(change, rank, users)
 
         def likeliest_first(test_id: str) -> tuple[bool, bool, bool, int]:
             test, is_witness = self._tests[test_id], self._rulings[test_id].result == "witness"
@@ -99,9 +103,18 @@ class _Traces:
             reach,
             tuple(self._tests[test_id] for test_id in sorted(users, key=likeliest_first)),
             not_run=len(rank.keys() - self._functions_run),
-            lines=frozenset(self._lines[change.path]) if self._rulings and not has_blind_spot else None,
+            lines=frozenset(self._lines[change.path]) if (self._rulings or self._suite.is_whole) and not blind_spot else None,
+            blind_spot=blind_spot,
+            suite_was_traced=self._suite.is_whole and not blind_spot,
             undone=undone,
         )
+
+    def _blind_spot_of(self, change: Change, linked: Mapping[TestId, int], users: Mapping[str, None]) -> str | None:
+        if any(test in linked or test_id in users for test_id, test in self._partly_traced.items()):
+            return "the tests that can reach it could not be traced"
+        if change.id in self._ran_on_import and not users:
+            return "it runs while modules load, and no test was seen to depend on that"
+        return self._blind_spot
 
     def _users_of(self, change: Change, linked: Mapping[TestId, int]) -> dict[str, None]:
         if change.kind == "function" and change.id not in self._ran_on_import:

@@ -16,6 +16,7 @@ class ChangeFacts:
     product_changed: bool = True
     hazards: tuple[tuple[str, str], ...] = ()  # pairs of changed functions that do not fit together on stubs
     built: bool = False  # what a build makes of the changed files is not traced
+    tests_changed: bool = False  # then the old side, which has the head's tests, is not the base
 
     @cached_property
     def added_functions(self) -> frozenset[str]:

@@ -3,6 +3,7 @@
 plan(request) -> Plan        run(plan) -> Observations        judge(plan, observations, records) -> Trace
 """
 
+from redproof.judge.check.facts import ChangeFacts
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -29,15 +30,20 @@ class Plan:
     changed_paths: Sequence[str] = ()
     untracked: Collection[str] = ()
     product_changed: bool = True
+    tests_changed: bool = False
 
     changed_tests: Collection[TestId] = ()  # functions, classes or whole files
-    changed_functions: Mapping[TestId, Edit] = field(default_factory=dict)  # the same, one by one
+    dependent_tests: Collection[TestId] = ()  # those of them that changed only through a helper or data
+    shared_tests: Sequence[TestId] = ()  # changed only through shared set-up, and treated like unchanged tests
+    changed_functions: Mapping[TestId, Edit] = field(default_factory=dict)  # `changed_tests`, one by one
     old_tests: Sequence[OldTest] = ()  # the base's tests that the change edits or takes away
     reach: Mapping[str, Reach] = field(default_factory=dict)  # by change id; absent where it was not looked for
     related_tests: Sequence[TestId] = ()  # unchanged tests that can reach the change, the nearest first
     wanted_tests: Sequence[TestId] = ()  # tests that criteria or records ask for
 
     refactor_claim: RefactorClaim | None = None
+    refactor_source: str | None = None
+    reverts: str | None = None  # the commit that the change exactly undoes
     waivers: Sequence[Waiver] = ()
     claims: Sequence[ClaimRow] = ()  # what a summary names
     notes: Sequence[str] = ()
@@ -46,6 +52,17 @@ class Plan:
     def runs_unchanged_tests(self) -> bool:
         """A refactor claim rests on the unchanged tests, so it runs them even with `--quick`."""
         return self.depth == "full" or (self.depth == "quick" and self.refactor_claim is not None)
+
+    def facts(self, settings: Settings, hazards: tuple[tuple[str, str], ...]) -> ChangeFacts:
+        """What the rules about single tests know, for tests that ran under these settings."""
+        return ChangeFacts(
+            self.difference,
+            repeat=settings.repeat,
+            product_changed=self.product_changed,
+            tests_changed=self.tests_changed,
+            hazards=hazards,
+            built=bool(settings.build),
+        )
 
 
 class UndoResult(Struct, frozen=True, array_like=True):
@@ -57,6 +74,21 @@ class UndoResult(Struct, frozen=True, array_like=True):
     obstacle: str | None = None  # why undoing it told nothing
 
 
+class SuiteRun(Struct, frozen=True, kw_only=True):
+    """What became of the tests that can be cut short. Those that passed without touching the change have no row."""
+
+    is_whole: bool = False  # the whole suite was asked for, and not only the tests near changed set-up or data
+    collected: int = 0
+    not_run: int = 0
+    is_collected: bool = True  # False if time ran out before the runner had listed the tests
+    start_error: str | None = None  # why the runner could not start the suite of a changed project
+    other_errors: tuple[str, ...] = ()  # the same for other projects of the repository
+    related_passed: frozenset[TestId] = frozenset()  # the tests that can reach a change, and passed
+    ran_on_import: frozenset[str] = frozenset()  # ids of the changes that ran while the tests were loaded
+    untraced: int = 0  # tests that ran code where tracing could not follow
+    old_not_run: int = 0  # tests of the base whose turn on the new code did not come
+
+
 @dataclass(frozen=True, kw_only=True)
 class Observations:
     """What the tests did. `--static` has none; the page loads them from the store."""
@@ -66,7 +98,9 @@ class Observations:
     old_runs: Sequence[OldTestRun] = ()
     undone: Mapping[str, UndoResult] = field(default_factory=dict)  # by change id
     hazards: tuple[tuple[str, str], ...] = ()
+    suite: SuiteRun = SuiteRun()  # noqa: RUF009 - it is frozen
     related_not_run: int = 0
+    interrupted: bool = False
     notes: Sequence[str] = ()
     sandboxed: bool = False
     rests_on_reruns: bool = False  # some tests ran again without the others, and did better than in the check

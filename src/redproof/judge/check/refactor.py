@@ -1,50 +1,99 @@
 """The claim that behaviour is unchanged: the base's tests pass on the head, and run every changed definition."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.covering_tests import ChangeEvidence, uses
-from redproof.judge.check.old_tests import OldTestRun
+from redproof.judge.check.inputs import Observations, Plan
+from redproof.judge.check.old_tests import Fate
+from redproof.judge.check.suite import unanswered_tests
 from redproof.model.observation import SideName
 from redproof.model.test_ids import TestId
-from redproof.model.trace import Risk, TestRow
+from redproof.model.trace import Risk
 
-_FAILS = ("broken", "no longer imports", "removed with its subject", "holds once mended")
+_LOST_A_NAME: tuple[Fate, ...] = ("no longer imports", "removed with its subject", "holds once mended")
 
 
-def objections(
-    tests: Sequence[TestRow], old_runs: Sequence[OldTestRun], changes: Sequence[ChangeEvidence]
-) -> Iterator[Risk]:
-    """What speaks against a refactor claim. It holds if nothing does."""
-    for test_id, why in _broken_tests(tests, old_runs).items():
+class RefactorRuling(NamedTuple):
+    """`holds` is None where the claim was not tried, or the tests that it rests on gave no answer."""
+
+    holds: bool | None = None
+    objections: Sequence[Risk] = ()
+    lacks_answers: bool = False
+
+
+def judge_refactor(plan: Plan, observations: Observations, changes: Sequence[ChangeEvidence]) -> RefactorRuling:
+    """Whether the change holds as a refactor, claimed or not. `changes` are those that need a test."""
+    if not plan.runs_unchanged_tests or plan.reverts:
+        return RefactorRuling()
+    has_witness = any(ruling.result == "witness" for ruling in observations.rulings.values())
+    # A commit's subject is a loose claim. Where the change passes without it, only a change of behaviour refutes it.
+    is_needed = plan.refactor_claim != "commits" or (bool(changes) and not has_witness)
+    broken = list(_broken_tests(observations, ("broken", *_LOST_A_NAME) if is_needed else ("broken",)))
+    runnable = [evidence for evidence in changes if evidence.change.id not in plan.difference.abstract]
+    unrun = [evidence for evidence in runnable if not _is_run_by_a_base_test(evidence, observations)]
+    if broken:
+        return RefactorRuling(False, [*broken, *map(_risk_of_unrun, unrun)])
+    if not is_needed or not changes:
+        return RefactorRuling()
+    if _rests_on_unanswered_tests(observations, runnable, unrun):
+        return RefactorRuling(lacks_answers=True)
+    return RefactorRuling(not unrun, list(map(_risk_of_unrun, unrun)))
+
+
+def _broken_tests(observations: Observations, fates: Sequence[Fate]) -> Iterator[Risk]:
+    broken = {
+        test_id: ruling.detail
+        for test_id, ruling in observations.rulings.items()
+        if ruling.result == "fails_on_new" and observations.tests[test_id].edit == "unchanged"
+    }
+    for run in observations.old_runs:
+        if run.fate in fates:
+            broken[run.tried.case.id] = run.tried.on(SideName.OLD_TESTS)[-1].explanation
+    for test_id, why in broken.items():
         message = f"This test of the base fails on the new code: {why}"
         hint = "Keep the old behaviour, or drop the refactor claim and prove the new one with a test."
         yield Risk(kind="refactor_unproven", subject=test_id, message=message, hint=hint)
-    steady = {test.id for test in tests if test.edit == "unchanged" and test.result == "passes_on_both"}
-    for evidence in changes:
-        if not _is_run_by_a_base_test(evidence, steady, old_runs):
-            message = "No test of the base was seen to run it and pass."
-            hint = "Commit a test of today's behaviour before the refactor."
-            if evidence.not_run:
-                hint += " --related all runs the others that can reach it."
-            yield Risk(kind="refactor_unproven", subject=evidence.change.id, message=message, hint=hint)
 
 
-def _broken_tests(tests: Sequence[TestRow], old_runs: Sequence[OldTestRun]) -> dict[str, str | None]:
-    """The base's tests that fail on the head, each with why."""
-    broken = {test.id: test.detail for test in tests if test.edit == "unchanged" and test.result == "fails_on_new"}
-    for run in old_runs:
-        if run.fate in _FAILS:
-            broken[run.tried.case.id] = run.tried.on(SideName.OLD_TESTS)[-1].explanation
-    return broken
+def _risk_of_unrun(evidence: ChangeEvidence) -> Risk:
+    message = "No test of the base was seen to run it and pass."
+    hint = "Commit a test of today's behaviour before the refactor."
+    return Risk(kind="refactor_unproven", subject=evidence.change.id, message=message, hint=hint)
 
 
-def _is_run_by_a_base_test(evidence: ChangeEvidence, steady: Collection[str], old_runs: Sequence[OldTestRun]) -> bool:
-    passes = [(run.tried, run.tried.on(SideName.OLD_TESTS)[0]) for run in old_runs if run.fate == "holds"]
+def _rests_on_unanswered_tests(
+    observations: Observations, changes: Sequence[ChangeEvidence], unrun: Sequence[ChangeEvidence]
+) -> bool:
+    """Whether tests that gave no answer can reach the change, or may be the ones that run a part of it."""
+    suite = observations.suite
+    if unrun and (suite.not_run or suite.start_error or not suite.is_collected):
+        return True
+    linked = {link.test for evidence in changes if evidence.reach for link in evidence.reach.tests}
+    linked_files = {test.path for test in linked}
+    for test in unanswered_tests(observations):
+        is_linked = test.case.selector in linked if test.case.name else test.case.path in linked_files
+        ran_a_change = any(attempt.footprint.ran for attempt in test.on(SideName.NEW))
+        if test.edit != "added" and (is_linked or ran_a_change):
+            return True
+    return False
+
+
+def _is_run_by_a_base_test(evidence: ChangeEvidence, observations: Observations) -> bool:
+    passes = [(run.tried, run.tried.on(SideName.OLD_TESTS)[0]) for run in observations.old_runs if run.fate == "holds"]
     for test in evidence.covering_tests:
-        if test.case.id in steady:
+        if _is_steady(test, observations):
             passes += [(test, attempt) for attempt in test.on(SideName.NEW)]
     linked = _linked_tests(evidence)
     return any(uses(attempt, evidence.change, test.case.selector in linked) for test, attempt in passes)
+
+
+def _is_steady(test: TestAttempts, observations: Observations) -> bool:
+    """Whether an unchanged test passes on the head, and was not seen to do otherwise on the old code."""
+    ruling = observations.rulings[test.case.id]
+    only_passed = ruling.reason == "out_of_time" and all(attempt.outcome == "passed" for attempt in test.attempts)
+    return test.edit == "unchanged" and (ruling.result == "passes_on_both" or only_passed)
 
 
 def _linked_tests(evidence: ChangeEvidence) -> set[TestId]:

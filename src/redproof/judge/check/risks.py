@@ -67,7 +67,7 @@ def risks_of_change(row: ChangeRow, evidence: ChangeEvidence, most_callers: int)
         yield Risk(kind="blast_radius", subject=row.id, message=message, hint="Check that the change suits them all.")
 
 
-def no_witness(tests: Sequence[TestRow], refactor_would_hold: bool) -> Risk:
+def no_witness(tests: Sequence[TestRow], refactor_would_hold: bool, refactor_was_tried: bool = True) -> Risk:
     message = "The code changed, and no test catches the old behaviour."
     hint = "Add a test that fails without the change."
     if any(test.result in ("inconclusive", "fails_on_new") for test in changed(tests)):
@@ -76,4 +76,6 @@ def no_witness(tests: Sequence[TestRow], refactor_would_hold: bool) -> Risk:
     elif refactor_would_hold:
         message += " The existing tests run each changed definition and still pass."
         hint += " If behaviour is meant to be the same, pass --refactor, or type the commit `refactor:`."
+    elif not refactor_was_tried:
+        hint += " If behaviour is meant to be the same, pass --refactor."
     return Risk(kind="no_witness", message=message, hint=hint)

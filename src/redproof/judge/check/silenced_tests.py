@@ -59,7 +59,7 @@ def how_silenced(run: OldTestRun) -> str | None:
         return _WEAKENED["stripped"]
     if any(ruling.result in ("witness", "fails_on_new") for ruling in rulings):
         return None
-    if len(run.successors) < run.tried.case.count:
+    if all(test.case.count < run.tried.case.count for test, _ in run.successors):
         return "dropped from its parameters"
     if run.test.weakening == "bypassed":
         return _WEAKENED["bypassed"]

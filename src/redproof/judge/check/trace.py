@@ -1,15 +1,18 @@
 """The last step of a check: from its plan, its observations and the ledger's records to its trace."""
 
+from collections.abc import Iterator
+from redproof.judge.check.exemptions import SortedChanges, risks_of_exemptions, sort_changes
+from redproof.judge.check.suite import has_unexplained_failure, risks_of_suite, suite_counts
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from redproof.judge.check.advice import limits_of
-from redproof.judge.check.changes import change_row
+from redproof.judge.check.changes import change_row, uncheckable_row
 from redproof.judge.check.covering_tests import ChangeEvidence, gather_evidence
 from redproof.judge.check.inputs import Observations, Plan
 from redproof.judge.check.policy import apply_policy, usable_waivers
-from redproof.judge.check.refactor import objections
+from redproof.judge.check.refactor import RefactorRuling, judge_refactor
 from redproof.judge.check.risks import has_witness, never_red, no_witness, risks_of_change, risks_of_tests
 from redproof.judge.check.rows import rows_of_tests
 from redproof.judge.check.silenced_tests import old_test_risk
@@ -24,35 +27,40 @@ NO_CRITERIA = "There are no criteria to prove. Add them with --spec FILE, or wit
 def judge(plan: Plan, observations: Observations, records: Records | None = None) -> Trace:
     """The trace of a check. It reads no file and runs nothing, so the same input always gives the same answer."""
     all_evidence = gather_evidence(plan, observations)
-    evidence = [each for each in all_evidence if not _is_idle_script(each, plan)]
-    tests, changes = rows_of_tests(plan, observations), [change_row(each) for each in evidence]
+    sorted_changes = sort_changes(plan, observations, all_evidence)
+    evidence = sorted_changes.need_a_test
+    tests = rows_of_tests(plan, observations)
+    changes = [*map(change_row, evidence), *map(uncheckable_row, sorted_changes.uncheckable)]
     claims = [with_findings(row, tests, changes, plan.changed_paths) for row in plan.claims]
-    refactor, against_refactor = _try_refactor(plan, observations, tests, evidence)
+    refactor = judge_refactor(plan, observations, evidence)
 
-    risks = _risks_of_rows(plan, observations, tests, changes, evidence)
-    if refactor.claimed:
-        risks += against_refactor
-    elif plan.depth != "static" and evidence:
-        risks += _risks_of_no_proof(tests, bool(refactor.holds))
-    risks += false_claims(plan.claims)
-
+    risks = [
+        *_risks_of_tests(plan, observations, tests),
+        *_risks_of_changes(plan, changes, evidence),
+        *_risks_of_no_proof(plan, observations, tests, evidence, refactor),
+        *risks_of_suite(plan, observations),
+        *risks_of_exemptions(plan, sorted_changes),
+        *false_claims(plan.claims),
+    ]
     criteria = judge_criteria(records, tests, changes, all_evidence) if records else CriteriaFindings(tests=tests)
     waivers, waiver_notes = usable_waivers(plan.waivers, plan.settings)
     policy = replace(plan.settings, fail_on=(*plan.settings.fail_on, *criteria.also_blocking))
     risks = apply_policy(_merged(risks, criteria.risks), policy, waivers)
 
+    has_run = bool(observations.tests) or observations.suite.collected > observations.suite.not_run
     grounds = Grounds(
         tests=tests,
         risks=risks,
         needs_proof=bool(evidence),
-        refactor_held=bool(refactor.claimed and refactor.holds),
+        refactor_held=bool(plan.refactor_claim and refactor.holds),
+        lacks_answers=_lacks_answers(plan, observations, sorted_changes, refactor),
         ran=plan.depth != "static",
         criteria_settled=criteria.are_settled,
         rests_on_reruns=observations.rests_on_reruns,
     )
     return Trace(
         verdict=verdict(grounds),
-        evidence=criteria.evidence or ("observed" if observations.tests else None),
+        evidence=criteria.evidence or ("observed" if has_run else None),
         depth=plan.depth,
         sandbox=observations.sandboxed,
         target=plan.target,
@@ -61,67 +69,70 @@ def judge(plan: Plan, observations: Observations, records: Records | None = None
         criteria=criteria.rows,
         tests=criteria.tests,
         changes=changes,
-        not_judged=_not_judged(plan, all_evidence),
+        not_judged=sorted_changes.not_judged,
         risks=risks,
         gates=criteria.gates,
         approvals=criteria.approvals,
         claims=claims,
-        refactor=refactor if _is_worth_showing(refactor, tests) else None,
+        refactor=_refactor_row(plan, refactor, tests),
         waivers=waivers,
+        suite=suite_counts(observations),
+        interrupted=observations.interrupted,
         related_not_run=observations.related_not_run,
-        notes=[*plan.notes, *waiver_notes, *observations.notes, *_notes_on(records)],
-        limits=limits_of(observations.sandboxed) if observations.tests else [],
+        notes=[*plan.notes, *_notes_on_unparsed(plan), *waiver_notes, *observations.notes, *_notes_on(records)],
+        limits=limits_of(observations.sandboxed) if has_run else [],
     )
 
 
-def _is_idle_script(evidence: ChangeEvidence, plan: Plan) -> bool:
-    """Whether the change is to a script beside the product that no test runs or refers to."""
-    if evidence.change.path not in plan.difference.scripts or evidence.covering_tests:
-        return False
-    return not evidence.reach or all(link.is_by_name_alone for link in evidence.reach.tests)
+def _risks_of_tests(plan: Plan, observations: Observations, tests: Sequence[TestRow]) -> list[Risk]:
+    red_at_base = {run.tried.case.id for run in observations.old_runs if run.fate == "was broken"}
+    risks = list(risks_of_tests(tests, plan.untracked, red_at_base))
+    if not plan.reverts:  # the tests of a reverted commit leave with it
+        risks += filter(None, map(old_test_risk, observations.old_runs))
+    return risks
 
 
-def _not_judged(plan: Plan, evidence: Sequence[ChangeEvidence]) -> list[NotJudged]:
-    idle = dict.fromkeys(each.change.path for each in evidence if _is_idle_script(each, plan))
-    return [*plan.difference.not_judged, *(NotJudged(path, WhyNotJudged.IDLE_SCRIPT) for path in idle)]
+def _risks_of_changes(plan: Plan, rows: Sequence[ChangeRow], evidence: Sequence[ChangeEvidence]) -> Iterator[Risk]:
+    for row, facts in zip(rows, evidence if not plan.reverts else (), strict=False):
+        yield from risks_of_change(row, facts, plan.settings.blast_radius)
 
 
-def _try_refactor(
-    plan: Plan, observations: Observations, tests: Sequence[TestRow], evidence: Sequence[ChangeEvidence]
-) -> tuple[Refactor, list[Risk]]:
-    """Whether the change would hold as a refactor, claimed or not, and what speaks against that."""
-    if not plan.runs_unchanged_tests:
-        return Refactor(plan.refactor_claim, holds=None), []
-    runnable = [each for each in evidence if each.change.id not in plan.difference.abstract]
-    against = list(objections(tests, observations.old_runs, runnable))
-    return Refactor(plan.refactor_claim, holds=not against if evidence or against else None), against
-
-
-def _is_worth_showing(refactor: Refactor, tests: Sequence[TestRow]) -> bool:
-    """A refactor is shown if it was claimed, or if claiming it would be the way to a proof."""
-    return bool(refactor.claimed or (refactor.holds and not has_witness(tests)))
-
-
-def _risks_of_rows(
+def _risks_of_no_proof(
     plan: Plan,
     observations: Observations,
     tests: Sequence[TestRow],
-    changes: Sequence[ChangeRow],
     evidence: Sequence[ChangeEvidence],
+    refactor: RefactorRuling,
 ) -> list[Risk]:
-    red_at_base = {run.tried.case.id for run in observations.old_runs if run.fate == "was broken"}
-    risks = list(risks_of_tests(tests, plan.untracked, red_at_base))
-    risks += filter(None, map(old_test_risk, observations.old_runs))
-    for row, facts in zip(changes, evidence, strict=True):
-        risks += risks_of_change(row, facts, plan.settings.blast_radius)
-    return risks
-
-
-def _risks_of_no_proof(tests: Sequence[TestRow], refactor_would_hold: bool) -> list[Risk]:
+    """What speaks against the refactor claim or, without one, that no test catches the change."""
+    if plan.refactor_claim:
+        return list(refactor.objections)
+    if plan.depth == "static" or plan.reverts or not evidence:
+        return []
     risks = list(never_red(tests))
-    if not has_witness(tests):
-        risks.append(no_witness(tests, refactor_would_hold))
+    if not has_witness(tests) and not observations.interrupted and not observations.suite.start_error:
+        risks.append(no_witness(tests, bool(refactor.holds), refactor_was_tried=plan.runs_unchanged_tests))
     return risks
+
+
+def _lacks_answers(plan: Plan, observations: Observations, changes: SortedChanges, refactor: RefactorRuling) -> bool:
+    if observations.interrupted or has_unexplained_failure(observations):
+        return True
+    if plan.refactor_claim and refactor.lacks_answers:
+        return True
+    touches_code = plan.tests_changed or changes.need_a_test or any(item.why.is_code for item in changes.not_judged)
+    return bool(observations.suite.start_error and touches_code)
+
+
+def _refactor_row(plan: Plan, refactor: RefactorRuling, tests: Sequence[TestRow]) -> Refactor | None:
+    """A refactor is shown if it was claimed, or if claiming it would be the way to a proof."""
+    if plan.refactor_claim or (refactor.holds and not has_witness(tests)):
+        return Refactor(plan.refactor_claim, refactor.holds, plan.refactor_source)
+    return None
+
+
+def _notes_on_unparsed(plan: Plan) -> list[str]:
+    return [f"{path} does not parse ({why}), so it counts as one change." for path, why in plan.difference.unparsed.items()]
 
 
 def _merged(observed: list[Risk], recorded: Sequence[Risk]) -> list[Risk]:

@@ -18,6 +18,7 @@ class Grounds:
     ran: bool = True  # the tests of a whole check ran; not so with `--static`, or when the page re-ran only a few
     criteria_settled: bool = False  # there are criteria, and each is proven or kept
     rests_on_reruns: bool = False
+    lacks_answers: bool = False  # what was not seen could overturn any verdict but `unproven`
 
 
 def verdict(grounds: Grounds) -> Verdict:
@@ -25,15 +26,18 @@ def verdict(grounds: Grounds) -> Verdict:
     blocking = {risk.kind for risk in grounds.risks if risk.blocking}
     if blocking - {"no_witness"}:
         return "unproven"
+    if grounds.lacks_answers:
+        return "inconclusive"
+    kinds = {risk.kind for risk in grounds.risks}
     has_proof = has_witness(grounds.tests) or grounds.refactor_held
     # Where tests ran, criteria alone prove nothing. Where none did, the records of the criteria are all there is.
     is_proven = has_proof if grounds.ran else grounds.criteria_settled
-    if is_proven and not grounds.rests_on_reruns:
+    if is_proven and not grounds.rests_on_reruns and "change_reverted" not in kinds:
         return "proven"
-    if is_proven or has_proof:
+    if is_proven or has_proof or "change_reverted" in kinds:
         return "unchecked"
     if not grounds.needs_proof:
-        return "nothing_to_prove"
+        return "unchecked" if "not_checkable" in kinds else "nothing_to_prove"
     if not blocking:
         return "unchecked"
     return "inconclusive" if any(test.result == "inconclusive" for test in changed(grounds.tests)) else "unproven"

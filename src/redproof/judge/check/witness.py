@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from redproof.judge.check.attempts import TestAttempts
+from redproof.judge.check.attempts import NeededRun, Pending, TestAttempts
 from redproof.judge.check.facts import ChangeFacts
 from redproof.judge.check.reds import (
     checks_the_result,
@@ -23,6 +23,7 @@ NEW, OLD, BASE = SideName.NEW, SideName.OLD, SideName.BASE
 
 # With these outcomes the test did not meet its side's code at all.
 _WRONG_CODE = ("wrong_import", "needs_build", "needs_plugin")
+_FAILING = ("failed", "setup_error", "teardown_error", "collection_error", "timeout", "crashed")
 _AFTER_REAL_SET_UP = (SideName.STUBS_IN_TEST, SideName.STUBS_IN_TEST_OPAQUE)
 _SIDE_WORDS = {NEW: "the new code", OLD: "the old code", BASE: "the base"}
 
@@ -44,12 +45,43 @@ class Ruling:
 
 
 def judge_test(test: TestAttempts, facts: ChangeFacts) -> Ruling:
-    """What a test of the head shows. Raises `Pending` until its attempts settle the question."""
+    """What a test of the head shows. Raises `Pending` until its attempts settle the question, or time runs out."""
+    try:
+        if _fails_only_in_the_suite(test):
+            return _judge_in_the_suite(test, facts)
+        return _judge_by_itself(test, facts)
+    except Pending:
+        if not test.out_of_time:
+            raise
+    red = _first_not_passed(test.on(NEW))
+    detail = f"it fails {_where(red)}" if red else "it passes on the new code"
+    return Ruling("inconclusive", reason="out_of_time", detail=f"{detail}, and time ran out to say more", decisive=red)
+
+
+def _fails_only_in_the_suite(test: TestAttempts) -> bool:
+    attempts = test.on(NEW)
+    fails_there = any(attempt.in_suite and attempt.outcome in _FAILING for attempt in attempts)
+    return fails_there and any(attempt.alone and attempt.outcome == "passed" for attempt in attempts)
+
+
+def _judge_in_the_suite(test: TestAttempts, facts: ChangeFacts) -> Ruling:
+    """For a test that passes alone and fails after other tests. A plain run of the suite fails, so that counts."""
+    red = next(attempt for attempt in test.on(NEW) if attempt.in_suite and attempt.outcome in _FAILING)
+    for number in range(facts.repeat - 1):
+        [again] = test.require([NeededRun(SideName.NEW_IN_SUITE, number, alone=False)])
+        if again.outcome not in _FAILING:
+            return _no_answer(red, "unstable", f"it failed in one run of the suite, and not in another: {red.explanation}")
+        if test.require_first(SideName.BASE_IN_SUITE).outcome in _FAILING:
+            return Ruling("already_failing", detail=f"after other tests, {_where(red)}", decisive=red)
+    return Ruling("fails_on_new", detail=f"{red.explanation} (in the whole suite; it passes alone)", decisive=red)
+
+
+def _judge_by_itself(test: TestAttempts, facts: ChangeFacts) -> Ruling:
     new = test.require_first(NEW)
     if ruling := _settled_by_the_new_side(test, new, facts):
         return ruling
     old = test.require_first(OLD)
-    if ruling := _settled_by_both_sides(test, old, new):
+    if ruling := _settled_by_both_sides(test, old, new, facts):
         return ruling
     if new.outcome != "passed" and test.require_alone(NEW).outcome != "passed":
         return _judge_failure(test, facts)
@@ -64,7 +96,7 @@ def judge_test(test: TestAttempts, facts: ChangeFacts) -> Ruling:
 
 
 def _settled_by_the_new_side(test: TestAttempts, new: Attempt, facts: ChangeFacts) -> Ruling | None:
-    if (new.outcome == "skipped" or new.outcome == "not_found") and test.edit == "unchanged":
+    if (new.outcome == "skipped" or new.outcome == "not_found") and not test.is_edited:
         return Ruling("not_run", reason=new.outcome, detail=_where(new))
     if new.outcome in (*_WRONG_CODE, "skipped", "not_found", "unstable"):
         return _no_answer(new)
@@ -73,22 +105,36 @@ def _settled_by_the_new_side(test: TestAttempts, new: Attempt, facts: ChangeFact
     return None
 
 
-def _settled_by_both_sides(test: TestAttempts, old: Attempt, new: Attempt) -> Ruling | None:
+def _settled_by_both_sides(test: TestAttempts, old: Attempt, new: Attempt, facts: ChangeFacts) -> Ruling | None:
     if old.outcome in _WRONG_CODE:
         return _no_answer(old)
     if new.outcome == old.outcome == "passed":
         return Ruling("passes_on_both")
-    if test.edit == "unchanged" and new.outcome == old.outcome == "failed" and not only_misses_names(old):
-        return Ruling("already_failing", detail=_where(new), decisive=new)
+    if test.is_edited:
+        return None
+    if new.outcome == "passed" and old.outcome == "not_found" and not facts.difference.adds_names:
+        return Ruling("not_run", reason="not_found", detail="the old code makes no such case")
+    if new.outcome == old.outcome and not only_misses_names(old) and _failed_at_the_base(test, facts):
+        return _as_before(new)
     return None
+
+
+def _failed_at_the_base(test: TestAttempts, facts: ChangeFacts) -> bool:
+    """The old side has the head's test-side files. If any changed, they may be what broke it, and the base must tell."""
+    return test.require_first(BASE if facts.tests_changed else OLD).outcome in _FAILING
+
+
+def _as_before(new: Attempt) -> Ruling:
+    """For a test that the author did not edit, and that did not pass before either."""
+    return Ruling("already_failing", detail=_where(new), decisive=new) if new.outcome == "failed" else _no_answer(new)
 
 
 def _judge_failure(test: TestAttempts, facts: ChangeFacts) -> Ruling:
     """For a test that does not pass alone on the new side."""
     new = test.require_alone(NEW)
     was_green = _was_green(test, new)
-    if not was_green and test.edit == "unchanged" and new.outcome == "failed" and "dependency" not in new.missing:
-        return Ruling("already_failing", detail=_where(new), decisive=new)
+    if not was_green and not test.is_edited and test.require_first(BASE).outcome in _FAILING:
+        return _as_before(new)
     if new.outcome in _WRONG_CODE or not (was_green or new.outcome == "failed"):
         return _no_answer(new)
     attempts = test.require_repeats(facts.repeat, NEW)
@@ -108,7 +154,7 @@ def _was_green(test: TestAttempts, new: Attempt) -> bool:
         return True
     if "dependency" in new.missing:
         return False
-    may_be_broken_by_others = test.edit == "unchanged" or (test.edit == "modified" and "test support" in new.missing)
+    may_be_broken_by_others = not test.is_edited or (test.edit == "modified" and "test support" in new.missing)
     return may_be_broken_by_others and test.require_first(BASE).outcome == "passed"
 
 

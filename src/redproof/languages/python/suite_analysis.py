@@ -1,5 +1,6 @@
 """What a change does to a pytest suite, as a `SuiteAnalysis`."""
 
+from redproof.languages.python.tests.loose_files import loose_files
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from posixpath import basename
@@ -14,7 +15,7 @@ from redproof.languages.python.tests.marker_assertions import marked_assertions
 from redproof.languages.python.tests.pytest_config import DEDICATED_FILES, SHARED_FILES, pytest_section
 from redproof.languages.python.tests.successors import Rewrites, find_old_tests
 from redproof.languages.python.trees import PythonTrees
-from redproof.model.change import Change, Difference, OldTest, Reach
+from redproof.model.change import Change, ChangedTests, Difference, OldTest, Reach
 from redproof.model.errors import RedproofError
 from redproof.model.observation import Case, Failure
 from redproof.model.proof import Marker
@@ -23,7 +24,6 @@ from redproof.model.trace import Edit
 from redproof.project.paths import in_example_folder
 from redproof.storage.cache import Cache
 
-_CONFIGURATION_FILES = ("conftest.py", *DEDICATED_FILES, *SHARED_FILES)
 
 
 class PythonSuiteAnalysis:
@@ -43,12 +43,12 @@ class PythonSuiteAnalysis:
         return Rewrites(self._trees, self._base, self._head)
 
     @cached_property
-    def changed(self) -> list[TestId]:
+    def changed(self) -> ChangedTests:
         return changed_tests(self._trees, self._head, self._base)
 
     @cached_property
     def old_tests(self) -> list[OldTest]:
-        return find_old_tests(self._trees, self._base, self._head, self.changed)
+        return find_old_tests(self._trees, self._base, self._head, [*self.changed.edited, *self.changed.dependent])
 
     @cached_property
     def support_paths(self) -> list[str]:
@@ -61,8 +61,8 @@ class PythonSuiteAnalysis:
         return old != new
 
     @cached_property
-    def configuration_changed(self) -> bool:
-        return any(basename(path) in _CONFIGURATION_FILES for path in self._trees.changed_paths)
+    def loose_files(self) -> list[str]:
+        return loose_files(self._trees)
 
     @cached_property
     def harness_changed(self) -> bool:
@@ -77,9 +77,6 @@ class PythonSuiteAnalysis:
 
     def tests_in(self, path: str, at_base: bool = False) -> Collection[TestId]:
         return (self._base if at_base else self._head).tests_in(path)
-
-    def is_in_suite(self, path: str) -> bool:
-        return self._trees.layout.is_in_suite(path)
 
     def edit_of(self, test: TestId) -> Edit:
         trees = self._trees
@@ -119,7 +116,7 @@ class PythonSuiteAnalysis:
         return in_either_suite or test_path in trees.test_paths
 
     def side_effects(self) -> list[Change]:
-        run_anyway = {test.path for test in self.changed}
+        run_anyway = {test.path for tier in self.changed for test in tier}
         return [*unjudged_edits(self._trees, self._difference()), *edits_to_test_set_up(self._trees, run_anyway)]
 
     def with_weakening(self, test: OldTest, failures: Sequence[Failure]) -> OldTest:

@@ -15,7 +15,8 @@ from redproof.judge.check.inputs import UndoResult
 from redproof.judge.check.pinning import depends_on_it_alone, reaction, worth_running
 from redproof.judge.check.witness import Ruling
 from redproof.model.observation import Attempt, SideName
-from redproof.workflows.check.test_runs import TestRuns
+from redproof.workflows.check.budget import has_passed
+from redproof.workflows.check.witnesses import HeadRuns
 
 Returned = TypeVar("Returned")
 Jobs = Generator[Job, JobResult, Returned]
@@ -23,15 +24,13 @@ Jobs = Generator[Job, JobResult, Returned]
 SEARCHES_AT_ONCE = 32  # each holds a side in memory
 FIRST_WAVE = 5  # the likeliest tests get a job of their own, since one of them usually notices
 MOST_WAVES = 4
+_OUT_OF_TIME = "the budget ended before it was undone"
 
 
-def undo_each_change(
-    head: TestRuns, rulings: Mapping[str, Ruling], changes: Sequence[ChangeEvidence]
-) -> dict[str, UndoResult]:
+def undo_each_change(head: HeadRuns, changes: Sequence[ChangeEvidence], deadline: float | None) -> dict[str, UndoResult]:
     """What the tests did with each change undone, by the change's id."""
-    siblings = head.siblings()
-    witnesses = [head.tests[test_id] for test_id, ruling in rulings.items() if ruling.result == "witness"]
-    searches = [_PinSearch(head, rulings, siblings, evidence) for evidence in changes]
+    witnesses = [test for test_id, test in head.tests.items() if _is_witness(head.answers.get(test_id))]
+    searches = [_PinSearch(head, evidence, deadline) for evidence in changes]
     for start in range(0, len(searches), SEARCHES_AT_ONCE):
         batch = (search.jobs(witnesses) for search in searches[start : start + SEARCHES_AT_ONCE])
         waiting = {jobs: job for jobs in batch if (job := next(jobs, None))}
@@ -40,6 +39,10 @@ def undo_each_change(
             resumed = ((jobs, _resume(jobs, result)) for jobs, result in zip(waiting, results, strict=True))
             waiting = {jobs: job for jobs, job in resumed if job}
     return {search.change.id: search.result for search in searches}
+
+
+def _is_witness(ruling: Ruling | None) -> bool:
+    return ruling is not None and ruling.result == "witness"
 
 
 def _resume(jobs: Jobs[None], result: JobResult) -> Job | None:
@@ -52,11 +55,9 @@ def _resume(jobs: Jobs[None], result: JobResult) -> Job | None:
 class _PinSearch:
     """The search for a test that pins one change."""
 
-    def __init__(
-        self, head: TestRuns, rulings: Mapping[str, Ruling], siblings: dict[str, list[str]], evidence: ChangeEvidence
-    ) -> None:
-        self.change, self._covering = evidence.change, evidence.covering_tests
-        self._context, self._rulings, self._siblings = head.context, rulings, siblings
+    def __init__(self, head: HeadRuns, evidence: ChangeEvidence, deadline: float | None) -> None:
+        self.change, self._covering, self._deadline = evidence.change, evidence.covering_tests, deadline
+        self._context, self._rulings, self._siblings = head.context, head.answers, head.siblings
         self._pinned_by: str | None = None
         self._obstacle: str | None = None
         self._survived, self._not_rerun = False, 0
@@ -72,7 +73,9 @@ class _PinSearch:
         unsettled = self._unsettled_by_the_old_side(candidates)
         tests = worth_running(unsettled, self._rulings)
         self._not_rerun = len(unsettled) - len(tests)
-        if not tests:
+        if tests and has_passed(self._deadline):
+            self._obstacle = _OUT_OF_TIME
+        if not tests or self._obstacle:
             return
         runs_on_import = any(self.change.id in test.on(SideName.NEW)[0].at_import.ran for test in tests)
         has_a_variant = False
@@ -103,7 +106,7 @@ class _PinSearch:
         for wave in range(MOST_WAVES):
             chosen = tests[:FIRST_WAVE] if wave == 0 else tests
             cases = [test.case for test in chosen]
-            result = yield Job(side, cases=cases, siblings=self._siblings, alone_up_to=0, stop_at_red=True)
+            result = yield Job(side, cases=cases, siblings=self._siblings, alone_up_to=0, stop_at_red=True, deadline=self._deadline)
             answered = set()
             for test in chosen:
                 if attempt := result.attempts.get(test.case.id) or result.why_uncollected(test.case.path):
@@ -112,6 +115,9 @@ class _PinSearch:
                     if self._pinned_by:
                         return
             tests = [test for test in tests if test.case.id not in answered]
+            if result.cut_short:
+                self._obstacle = _OUT_OF_TIME
+                return
             if not tests or not answered:
                 return
         self._obstacle = self._obstacle or "undoing it alone breaks the code around it"

@@ -1,6 +1,6 @@
 """The first step of a check: reading the change, and choosing the tests to run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -59,7 +59,7 @@ def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Ca
     commits = commits_between(trees.head.repository, trees.base.commit, trees.head.commit)
     claim = "flag" if request.refactor else refactor_claim(trees, commits, cache)
     needs_every_reach = request.depth != "quick" or claim is not None
-    changed_tests = dict.fromkeys(suite.changed)
+    changed_tests = dict.fromkeys([*suite.changed.edited, *suite.changed.dependent])
     reach = find_reach(analysis, everything=needs_every_reach)
     runs_related = needs_every_reach and request.depth != "static"
     return Plan(
@@ -70,8 +70,11 @@ def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Ca
         changed_paths=trees.changed_paths,
         untracked=subject.revisions.untracked,
         product_changed=bool(analysis.product_paths),
+        tests_changed=bool(suite.support_paths),
         changed_tests=changed_tests,
-        changed_functions=_one_by_one(suite),
+        dependent_tests=dict.fromkeys(suite.changed.dependent),
+        shared_tests=suite.changed.shared,
+        changed_functions=_one_by_one(suite, changed_tests),
         old_tests=suite.old_tests,
         reach=reach,
         related_tests=find_related(suite, reach, changed_tests) if runs_related else (),
@@ -83,10 +86,10 @@ def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Ca
     )
 
 
-def _one_by_one(suite: SuiteAnalysis) -> Mapping[TestId, Edit]:
+def _one_by_one(suite: SuiteAnalysis, changed: Iterable[TestId]) -> Mapping[TestId, Edit]:
     """The changed tests, with each whole file replaced by its test functions where the source shows them."""
     functions: list[TestId] = []
-    for test in suite.changed:
+    for test in changed:
         functions += [test] if test.name else suite.tests_in(test.path) or [test]
     return {function: suite.edit_of(function) for function in functions}
 

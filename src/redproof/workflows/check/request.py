@@ -21,6 +21,7 @@ class CheckRequest:
     flags: Mapping[str, Any] = field(default_factory=dict)  # these overrule the settings of the same names
     keep_cache: bool = True
     store_results: bool = True  # keep the observations for the page
+    survive_interrupt: bool = False  # Ctrl-C while tests run gives a trace of what is known by then
     summary: str = ""  # a text whose claims are checked
     spec: str | None = None
     links: tuple[str, ...] = ()  # each is CRITERION=TEST_ID

@@ -39,8 +39,9 @@ def carry_out(
     if workers:
         executor = Executor(subject.trees, workers, workspace.cache, workspace.scratch, progress)
         with contextlib.closing(executor):
-            observations = run(planned.plan, planned.analysis, executor)
-        is_stored = request.store_results and store(planned.plan, observations, subject.trees, workers.program)
+            observations = run(planned.plan, planned.analysis, executor, request.survive_interrupt)
+        if request.store_results and not observations.interrupted:
+            is_stored = store(planned.plan, observations, subject.trees, workers.program)
     trace = judge(planned.plan, observations, planned.records)
 
     if planned.criteria:

@@ -7,7 +7,7 @@ import msgspec
 from redproof import __version__
 from redproof.git.tree import Tree
 from redproof.judge.check.attempts import TestAttempts
-from redproof.judge.check.inputs import Observations, Plan, UndoResult
+from redproof.judge.check.inputs import Observations, Plan, SuiteRun, UndoResult
 from redproof.model.change import OldTest
 from redproof.model.test_ids import TestId
 from redproof.model.wire import as_bytes
@@ -19,7 +19,7 @@ from redproof.storage.observations import ObservationStore
 FORMAT = 2
 SOME_TESTS = "some tests"  # the depth of a re-run of chosen tests
 
-_RUN_SETTINGS = ("repeat", "timeout", "plugins", "fork", "build", "related", "sandbox")
+_RUN_SETTINGS = ("repeat", "timeout", "plugins", "fork", "build", "related", "budget", "sandbox")
 
 
 class RunOptions(msgspec.Struct, kw_only=True):
@@ -41,6 +41,7 @@ class StoredCheck(RunOptions, kw_only=True):
     old_runs: list[tuple[OldTest, TestAttempts]]
     undone: dict[str, UndoResult] = msgspec.field(name="undoings")
     hazards: tuple[tuple[str, str], ...]
+    suite: SuiteRun = SuiteRun()
     related_not_run: int
     notes: list[str]
 
@@ -63,6 +64,7 @@ def store(plan: Plan, observations: Observations, trees: TreePair, program: Path
         old_runs=[(run.test, run.tried) for run in observations.old_runs],
         undone=dict(observations.undone),
         hazards=observations.hazards,
+        suite=observations.suite,
         related_not_run=observations.related_not_run,
         notes=list(observations.notes),
     )

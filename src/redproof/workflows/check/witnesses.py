@@ -1,35 +1,61 @@
-"""Running the head's tests on the new and the old code."""
+"""Running chosen tests of the head on the new and the old code."""
+
+from redproof.interfaces.side import Side
+from collections.abc import Sequence
+from dataclasses import replace
 
 from redproof.interfaces.runner import Job, JobResult
 from redproof.judge.check.attempts import NeededRun, TestAttempts
-from redproof.judge.check.witness import Ruling, judge_test
+from redproof.judge.check.witness import Ruling
 from redproof.model.observation import Case, SideName
 from redproof.model.test_ids import TestId
 from redproof.workflows.check.test_runs import ALONE_UP_TO, TestRuns, cases_of
 
+HeadRuns = TestRuns[Ruling]
 
-def find_witnesses(runs: TestRuns, changed: list[TestId], unchanged: list[TestId]) -> dict[str, Ruling]:
-    """The ruling on each case of these tests. `runs` gains the cases and their attempts."""
-    if not changed and not unchanged:
-        return {}
-    context, suite = runs.context, runs.context.analysis.suite
-    names = (SideName.NEW, SideName.OLD) if context.facts.product_changed else (SideName.NEW,)
-    sides = [context.sides.named(name) for name in names]
-    jobs = [Job(side, selectors=unchanged, forced=False, alone_up_to=0) for side in sides]
-    jobs += [Job(side, selectors=changed, alone_up_to=ALONE_UP_TO) for side in sides]
-    results = context.executor.run("running tests on both sides", jobs)
-    of_unchanged, of_changed = results[: len(sides)], results[len(sides) :]
 
-    def add(tests: list[TestAttempts], on_each_side: list[JobResult]) -> None:
-        runs.tests |= {test.case.id: test for test in tests}
-        for name, result in zip(names, on_each_side, strict=True):
-            runs.record(tests, NeededRun(name, 0, alone=False), result)
+def run_changed(head: HeadRuns, tests: Sequence[TestId], indirect: bool = False, deadline: float | None = None) -> bool:
+    """Run changed tests, each alone and even if deselected, until each has its ruling. Returns whether all were listed."""
+    if not tests:
+        return True
+    suite = head.context.analysis.suite
+    results = _on_both_sides(head, Job(_new(head), selectors=tests, alone_up_to=ALONE_UP_TO, deadline=deadline))
+    on_new = results[SideName.NEW]
+    cases = cases_of(tests, suite.tests_in, *results.values())
+    if not on_new.cut_short:
+        passed_over = suite.passed_over(tests, on_new.cases.values())
+        cases += [Case.uncollected(test) for test in passed_over if not on_new.why_uncollected(test.path)]
+    _add(head, [TestAttempts(case, suite.edit_of(case.selector), indirect=indirect) for case in cases], results)
+    head.settle("confirming", deadline)
+    return bool(cases) or not on_new.cut_short
 
-    cases = cases_of(changed, suite.tests_in, *of_changed)
-    passed_over = suite.passed_over(changed, of_changed[0].cases.values())
-    cases += [Case.uncollected(test) for test in passed_over if not of_changed[0].why_uncollected(test.path)]
-    add([TestAttempts(case, suite.edit_of(case.selector)) for case in cases], of_changed)
 
-    cases = cases_of(unchanged, suite.tests_in, *of_unchanged)
-    add([TestAttempts(case, "unchanged") for case in cases if case.runs and case.id not in runs.tests], of_unchanged)
-    return runs.settle("confirming", judge_test)
+def run_unchanged(head: HeadRuns, tests: Sequence[TestId]) -> None:
+    """Run unchanged tests, together and only if the project selects them, until each has its ruling."""
+    if not tests:
+        return
+    results = _on_both_sides(head, Job(_new(head), selectors=tests, forced=False, alone_up_to=0))
+    cases = cases_of(tests, head.context.analysis.suite.tests_in, *results.values())
+    _add(head, [TestAttempts(case, "unchanged") for case in cases if case.runs], results)
+    head.settle("confirming")
+
+
+def _new(head: HeadRuns) -> Side:
+    return head.context.sides.named(SideName.NEW)
+
+
+def _on_both_sides(head: HeadRuns, job: Job) -> dict[SideName, JobResult]:
+    """The job's result on the new side, and on the old one unless the two have the same product."""
+    jobs = {SideName.NEW: job}
+    if head.context.facts.product_changed:
+        jobs[SideName.OLD] = replace(job, side=head.context.sides.named(SideName.OLD))
+    results = head.context.executor.run("running tests on both sides", list(jobs.values()))
+    return dict(zip(jobs, results, strict=True))
+
+
+def _add(head: HeadRuns, tests: list[TestAttempts], results: dict[SideName, JobResult]) -> None:
+    tests = [test for test in tests if test.case.id not in head.tests]
+    head.learn(test.case for test in tests)
+    head.tests |= {test.case.id: test for test in tests}
+    for side, result in results.items():
+        head.record(tests, NeededRun(side, 0, alone=False), result)

@@ -1,5 +1,6 @@
 """The page's stand-in for the run step: observations made of stored attempts."""
 
+import dataclasses
 from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
@@ -33,6 +34,7 @@ def replay(plan: Plan, stored: StoredResults, failed_since: Collection[str] = ()
         rulings=rulings,
         old_runs=_old_runs(plan, [deepest, latest], tests, rulings),
         undone={change: _if_still_green(result, rulings) for change, result in deepest.undone.items()},
+        suite=deepest.suite,
         related_not_run=deepest.related_not_run,
         notes=latest.notes,
         sandboxed=sandboxed,
@@ -40,8 +42,9 @@ def replay(plan: Plan, stored: StoredResults, failed_since: Collection[str] = ()
 
 
 def _facts(plan: Plan, check: StoredCheck) -> ChangeFacts:
-    settings = replace(plan.settings, **check.options)
-    return ChangeFacts(plan.difference, settings.repeat, plan.product_changed, check.hazards, bool(settings.build))
+    facts = plan.facts(replace(plan.settings, **check.options), check.hazards)
+    # The rules that wrote format 1 did not ask the base about a test that is red on both sides.
+    return dataclasses.replace(facts, tests_changed=False) if check.format == 1 else facts
 
 
 def _latest_attempts(plan: Plan, checks: list[StoredCheck]) -> tuple[dict[str, TestAttempts], dict[str, Ruling]]:

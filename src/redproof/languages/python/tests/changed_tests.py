@@ -23,9 +23,11 @@ from redproof.languages.python.tests.doctests import changed_examples, examples_
 from redproof.languages.python.tests.edited_symbols import EditedSymbols, Touched
 from redproof.languages.python.tests.pytest_config import DEDICATED_FILES
 from redproof.languages.python.trees import PythonTrees
-from redproof.model.change import MODULE
+from redproof.model.change import MODULE, ChangedTests
 from redproof.model.test_ids import TestId
 from redproof.storage.cache import Cache
+
+MOST_DEPENDENT_TESTS = 100
 
 # The links by which an edit changes a user. Importing an edited helper's module is not enough.
 _DEPENDENCIES = frozenset(COSTS) - {"string", "on import"}
@@ -37,21 +39,23 @@ def suite_of(trees: PythonTrees, cache: Cache, at_base: bool = False) -> Suite:
     return Suite(UseIndex(Resolver(layout, cache), WordSearch(layout, cache, wanted=layout.is_test_side)))
 
 
-def changed_tests(trees: PythonTrees, suite: Suite, base_suite: Suite) -> list[TestId]:
+def changed_tests(trees: PythonTrees, suite: Suite, base_suite: Suite) -> ChangedTests:
     """The head's changed tests, where a whole file may stand for its tests.
 
     A test has also changed if something that it used is gone, such as an autouse fixture. Only the base shows that.
     """
     tests = _ChangedTests(trees, suite, reverse=False).find()
-    if not any(_loses_something(trees, path) for path in trees.test_paths):
-        return tests
-    remaining = [test for test in changed_base_tests(trees, base_suite) if test in suite.tests_in(test.path)]
-    return _without_overlap(tests + remaining)
+    if any(_loses_something(trees, path) for path in trees.test_paths):
+        at_base = _ChangedTests(trees, base_suite, reverse=True).find()
+        for tier, base_tier in zip(tests, at_base, strict=True):
+            tier += [test for test in base_suite.spelled_out(base_tier) if test in suite.tests_in(test.path)]
+    return _without_overlap(tests, suite)
 
 
 def changed_base_tests(trees: PythonTrees, base_suite: Suite) -> list[TestId]:
-    """The base's tests that the change edits or removes."""
-    return base_suite.spelled_out(_ChangedTests(trees, base_suite, reverse=True).find())
+    """The base's tests that the change edits or removes, but for those that only share edited set-up."""
+    tests = _without_overlap(_ChangedTests(trees, base_suite, reverse=True).find(), base_suite)
+    return base_suite.spelled_out([*tests.edited, *tests.dependent])
 
 
 def _loses_something(trees: PythonTrees, path: str) -> bool:
@@ -62,10 +66,21 @@ def _loses_something(trees: PythonTrees, path: str) -> bool:
     return path not in trees.head
 
 
-def _without_overlap(tests: list[TestId]) -> list[TestId]:
-    """The tests in order, without those whose whole file is among them."""
+def _without_overlap(tests: ChangedTests, suite: Suite) -> ChangedTests:
+    """Each test once, in its most direct tier. A helper that very many tests name is shared set-up."""
+    edited = _uncovered(tests.edited, set())
+    dependent = _uncovered(tests.dependent, set(edited))
+    if len(suite.spelled_out(dependent)) > MOST_DEPENDENT_TESTS:
+        return ChangedTests(edited, [], _uncovered([*dependent, *tests.shared], set(edited)))
+    return ChangedTests(edited, dependent, _uncovered(tests.shared, {*edited, *dependent}))
+
+
+def _uncovered(tests: list[TestId], covered: set[TestId]) -> list[TestId]:
+    """The tests in order, without those that are `covered` or whose whole file is among them."""
     whole_files = {test.path for test in tests if not test.name}
-    return sorted({test for test in tests if not test.name or test.path not in whole_files})
+    return sorted(
+        {test for test in tests if (not test.name or test.path not in whole_files) and not test.is_among(covered)}
+    )
 
 
 class _ChangedTests:
@@ -75,20 +90,32 @@ class _ChangedTests:
         self.trees, self.suite, self.layout, self.index = trees, suite, suite.layout, suite.index
         self.edits = EditedSymbols(trees, suite, reverse)
 
-    def find(self) -> list[TestId]:
+    def find(self) -> ChangedTests:
         seeds: list[SymbolId] = []
-        tests: list[TestId] = []
+        tests = ChangedTests([], [], [])
         for path in self.trees.changed_paths:
             if path in self.layout.tree:
-                tests += self._changed_doctests(path)
+                tests.edited.extend(self._changed_doctests(path))
                 touched = self._touched_by(path)
                 seeds += touched.symbols
-                tests += touched.tests
+                for test in touched.tests:
+                    (tests.edited if test.path == path else tests.dependent).append(test)
         self.suite.explore(seeds, _DEPENDENCIES)
+        edited_symbols = set(seeds)
         for key in self._with_dependents(seeds):
+            tier = self._tier(tests, key, is_edited=key in edited_symbols)
             # A doctest changes only with its examples.
-            tests += [test for test in self.suite.tests_of(key) if DOCTEST not in test.name]
-        return _without_overlap(tests)
+            tier += [test for test in self.suite.tests_of(key) if DOCTEST not in test.name]
+        return tests
+
+    def _tier(self, tests: ChangedTests, key: SymbolId, is_edited: bool) -> list[TestId]:
+        """The list for the tests that run this symbol."""
+        symbol = self.suite.resolver.symbol(key)
+        if symbol is None:
+            return tests.dependent
+        if not symbol.owner and (symbol.autouse or basename(key.path) == "conftest.py"):
+            return tests.shared
+        return tests.edited if is_edited and not self.suite.affects_its_scope(symbol) else tests.dependent
 
     def _touched_by(self, path: str) -> Touched:
         if path not in self.trees.test_paths or basename(path) in DEDICATED_FILES:
