@@ -35,6 +35,14 @@ def test_it_says_what_would_be_used_and_why(project):
     assert text.startswith("READY") and "VIRTUAL_ENV" in text and "tests/test_weight.py" in text
 
 
+def test_a_local_plugin_is_on_the_test_side(project):
+    fixture = "import pytest\n@pytest.fixture\ndef db():\n    return {}\n"
+    project.commit(BASE | {"fixtures/db.py": fixture, "fixtures/rows.csv": "1\n", "plugin.py": fixture})
+    code, found = project.json("doctor", "--python", project.python)
+    plugins = {path for path, why in reasons(found["test_side"]).items() if "local pytest plugin" in why}
+    assert (code, plugins) == (0, {"fixtures/db.py", "fixtures/rows.csv", "plugin.py"})
+
+
 def test_one_problem_does_not_hide_another(project):
     project.commit(BASE | {"redproof.toml": "repaet = 2\n"})
     code, found = project.json("doctor", "--python", make_environment(project.home / "bare"))

@@ -1,5 +1,9 @@
 """When stored observations apply, and what jobs add to them."""
 
+import json
+import shutil
+from pathlib import Path
+
 from redproof.storage import observations
 
 from support.page_server import BASE, ENDLESS, FIX, HEAVY, LIGHT, eventually, running_tests, serving
@@ -170,3 +174,39 @@ def test_a_new_parameter_stays_new_when_it_is_re_run(project):
         proof = server.finish(tests=["tests/test_n.py::test_n"])
     assert "tests/test_n.py::test_n" in checked.risks("test_never_red")
     assert sorted(proof.risks("test_never_red")) == sorted(checked.risks("test_never_red"))
+
+
+# Version 0.2.0 checked this change with `--repeat 2`. The folder has the file that it stored, in format 1, and its
+# report. Only the machine's paths were replaced. The file's name holds digests of both trees, so edit neither.
+RELEASED = Path(__file__).parent / "stored_by_0.2.0"
+RELEASED_BASE = {
+    "shop.py": "def fee(days):\n    return days * 2\ndef label(name):\n    return name\n",
+    "tests/test_shop.py": "import shop\ndef test_one_day():\n    assert shop.fee(1) == 2\n",
+}
+RELEASED_HEAD = {
+    "shop.py": "def fee(days):\n    return days * 5\ndef label(name):\n    return name.title()\n"
+    "def discount(price):\n    return price - 10\n",
+    "tests/test_shop.py": "import shop\ndef test_one_day():\n    assert shop.fee(1) > 0\n"
+    "def test_invoice():\n    assert shop.label('ada')\n    assert shop.fee(3) == 15\n",
+    "tests/test_discount.py": "from shop import discount\ndef test_discount():\n    assert discount(50) == 40\n",
+}
+
+
+def test_what_the_released_version_stored_opens_whole(project):
+    project.change(RELEASED_BASE, RELEASED_HEAD)
+    shutil.copytree(RELEASED / "observations", project.root / ".git/redproof/observations")
+    with serving(project, python=False) as server:
+        proof = server.proof()
+    assert (proof["observed"]["state"], proof["observed"]["depth"]) == ("current", "full")
+    assert proof.outcome("test_invoice") == "witness assertion base"
+    assert proof.outcome("test_discount") == "witness assertion stubs"
+    assert [proof.change(name)["status"] for name in ("fee", "label", "discount")] == ["pinned", "exercised", "pinned"]
+    assert proof.risks("test_silenced") == ["tests/test_shop.py::test_one_day"]
+
+    report = json.loads((RELEASED / "report.json").read_bytes())
+    assert proof["verdict"] == report["verdict"] == "unproven"
+    for section, key in (("tests", "id"), ("changes", "id"), ("risks", "subject")):
+        shown = {row[key]: row for row in proof[section]}
+        assert len(proof[section]) == len(report[section])
+        for row in report[section]:
+            assert {field: shown[row[key]][field] for field in row} == row  # a later version may add fields

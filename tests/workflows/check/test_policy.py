@@ -126,17 +126,22 @@ def test_a_waiver_is_shown_with_its_reason(project):
 
 
 @pytest.mark.parametrize(
-    ("settings", "message"),
+    ("settings", "message", "problem"),
     [
-        ("waivers = false", WAIVED),
-        ("", "Fix\n\nRedproof-Allow: no_witness"),
-        ("", "Fix\n\nRedproof-Allow: no_witnes a typo"),
-        ("", "Fix\n\nRedproof-Allow: test_fails another kind"),
+        ("waivers = false", WAIVED, "the base's settings forbid waivers"),
+        ("", "Fix\n\nRedproof-Allow: no_witness", "it gives no reason"),
+        ("", "Fix\n\nRedproof-Allow: no_witnes a typo", "'no_witnes' is no kind of risk"),
+        ("", "Fix\n\nRedproof-Allow: test_fails another kind", None),  # a valid waiver, of a risk that is not there
     ],
 )
-def test_waivers_that_do_not_count(project, settings, message):
+def test_waivers_that_do_not_count(project, settings, message, problem):
     project.change(BASE | {"redproof.toml": settings}, UNTESTED_FIX | {"redproof.toml": ""}, message)
-    assert project.check("--quick")["verdict"] == "unproven"
+    trace = project.check("--quick")
+    assert (trace["verdict"], trace.blocking) == ("unproven", {"no_witness"})
+    assert not any(risk["waiver"] for risk in trace["risks"])
+    note = f"The Redproof-Allow trailer of {project.git('rev-parse', 'new')[:8]} does not count: {problem}."
+    assert [note for note in trace["notes"] if "Redproof-Allow" in note] == ([note] if problem else [])
+    assert [waiver["kind"] for waiver in trace["waivers"]] == ([] if problem else ["test_fails"])
 
 
 def test_a_waiver_before_the_base_does_not_count(project):

@@ -23,9 +23,10 @@ def test_side_files(layout: Layout) -> Iterator[Choice]:
             yield Choice(path, f"a test module, by the name patterns {' '.join(layout.config_for(path).test_files)}")
         elif layout.test_paths is not None:
             yield Choice(path, "matched by the setting test-paths")
+        elif folders := layout.test_folders_above(path):
+            yield Choice(path, f"in the test folder {min(folders, key=len)}/")
         else:
-            outermost = min(layout.test_folders_above(path), key=len)
-            yield Choice(path, f"in the test folder {outermost}/")
+            yield Choice(path, "part of a local pytest plugin: fixtures or hooks that the project does not ship")
 
 
 def pytest_configurations(layout: Layout) -> Iterator[Choice]:
