@@ -1,10 +1,12 @@
 """`--build`: a side with what the project's own build command makes in it."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from redproof.execute.snapshots import Snapshot
+from redproof.git.generated import is_bytecode_cache
 from redproof.interfaces.runner import Sessions
 from redproof.interfaces.side import FileSource, Side
 from redproof.system.disk import survey
@@ -21,12 +23,14 @@ def built(side: Side, command: str, sessions: Sessions, scratch: Path, folder_na
     snapshot.become(side.files)
     if why_failed := sessions.build(command, snapshot.root, private):
         return replace(side, broken=why_failed)
-    made = {
-        path: FileSource.of_file(snapshot.root / path)
-        for path, marks in survey(str(snapshot.root)).items()
-        if marks
-        and snapshot.record.get(path, ("", None))[1] != marks
-        and not path.startswith(".git/")
-        and "__pycache__" not in path
-    }
-    return replace(side, files={**side.files, **made}, built_in=(snapshot.root,))
+    written = {path: FileSource.of_file(snapshot.root / path) for path in _files_written_in(snapshot)}
+    return replace(side, files={**side.files, **written}, built_in=(snapshot.root,))
+
+
+def _files_written_in(snapshot: Snapshot) -> Iterator[str]:
+    """The files that are new or changed since the snapshot was filled, without git's own and cached bytecode."""
+    for path, marks in survey(str(snapshot.root)).items():
+        _, original_marks = snapshot.record.get(path, ("", None))
+        is_written_file = marks is not None and marks != original_marks
+        if is_written_file and not path.startswith(".git/") and not is_bytecode_cache(path):
+            yield path

@@ -11,9 +11,12 @@ from redproof.interfaces.side import FOLDER, FileSource, Side
 from redproof.model.observation import SideName
 from redproof.storage.cache import digest
 
+_NOTE_ON_LFS = "Some LFS files are not downloaded, so tests saw their pointers. Run `git lfs fetch`."
+_SHA256_LENGTH = 64
+
 
 class Checkouts:
-    """Makes sides of trees. `notes` says what could not be had."""
+    """Makes sides from git trees. `notes` tells the user of LFS files and submodules that are not there."""
 
     def __init__(self, tree: Tree, cleanup: contextlib.ExitStack) -> None:
         self.repository, self.cleanup = tree.repository, cleanup
@@ -22,10 +25,13 @@ class Checkouts:
         self._tags = packed_tags(self.repository)
 
     def side(self, name: SideName, tree: Tree, products: Iterable[str]) -> Side:
+        """The side with the tree's files and `products`, which are ignored files to take from the checkout."""
         carried = {path: FileSource.of_file(self.repository.root / path) for path in products}
         return Side(name, carried | self._files(tree, "") | self._git_folder(tree), tree)
 
     def _files(self, tree: Tree, prefix: str) -> dict[str, FileSource]:
+        """The files of a tree and its submodules. `prefix` is the folder of a tree that is itself a submodule."""
+        # These decide how git converts a file on checkout, so they are part of its key.
         attributes = digest(self._settings, *(tree.entries[path].oid for path in export.attribute_files(tree)))[:8]
         start = f"{prefix}/" if prefix else ""
         files = {
@@ -36,22 +42,19 @@ class Checkouts:
             if content:
                 files[start + path] = FileSource(f"{tree.entries[path].mode} lfs {tree.entries[path].oid}", content)
             else:
-                self.notes["Some LFS files are not downloaded, so tests saw their pointers. Run `git lfs fetch`."] = (
-                    None
-                )
-        for path, inner in export.submodules(tree, self.cleanup):
-            if inner:
-                files |= self._files(inner, start + path)
+                self.notes[_NOTE_ON_LFS] = None
+        for path, submodule in export.submodules(tree, self.cleanup):
+            if submodule:
+                files |= self._files(submodule, start + path)
             else:
-                self.notes[f"The submodule {start + path} was left empty. Fetch it: `git submodule update --init`."] = (
-                    None
-                )
+                note = f"The submodule {start + path} was left empty. Fetch it: `git submodule update --init`."
+                self.notes[note] = None
         return files
 
     def _git_folder(self, tree: Tree) -> dict[str, FileSource]:
         """A repository of the snapshot's own, for projects that ask git for their version. It borrows the objects."""
         common = self.repository.common_dir
-        version = "1\n[extensions]\nobjectFormat = sha256" if len(tree.commit) == 64 else "0"
+        version = "1\n[extensions]\nobjectFormat = sha256" if len(tree.commit) == _SHA256_LENGTH else "0"
         contents = {
             "HEAD": f"{tree.commit}\n".encode(),
             "config": f"[core]\nrepositoryFormatVersion = {version}\n".encode(),

@@ -15,6 +15,11 @@ def without_generated(paths: Sequence[str]) -> list[str]:
     return [path for path in paths if not path.startswith(environments) and not _is_in_generated_folder(path)]
 
 
+def is_bytecode_cache(path: str) -> bool:
+    """Whether an interpreter wrote it to save compiling. It fits only the sources that it was made from."""
+    return "__pycache__" in path
+
+
 def _is_in_generated_folder(path: str) -> bool:
     folders = path.split("/")[:-1]
     return any(folder in _GENERATED_FOLDERS or folder.endswith(_GENERATED_FOLDER_ENDINGS) for folder in folders)

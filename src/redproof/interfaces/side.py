@@ -40,7 +40,7 @@ class Span(NamedTuple):
 
     first: int
     last: int
-    change: str
+    change: str  # the change's id
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,21 +50,24 @@ class Side:
     name: SideName
     files: Mapping[str, FileSource]
     tests_from: Tree
-    spans: Mapping[str, list[Span]] = field(default_factory=dict)
+    spans: Mapping[str, list[Span]] = field(default_factory=dict)  # the lines to watch, by path
     broken: str | None = None  # why its build failed
     built_in: tuple[Path, ...] = ()  # what its build made may refer to this folder
 
     def overlaid(
         self, name: SideName, overlay: Mapping[str, FileSource | None], tests_from: Tree | None = None
     ) -> "Side":
+        """A new side with the overlay's files in place of this one's. None removes a file. No lines are watched."""
         files = {path: source for path, source in {**self.files, **overlay}.items() if source}
-        for path in (path for path, source in overlay.items() if source):  # a file that became a folder, or the reverse
-            while path := os.path.dirname(path):
-                if path not in overlay:
-                    files.pop(path, None)
-        return replace(
-            self, name=name, files=files, tests_from=self.tests_from if tests_from is None else tests_from, spans={}
-        )
+        for path, source in overlay.items():
+            folder = os.path.dirname(path) if source else ""
+            while folder:  # a file must give way where the overlay needs a folder of its name
+                if folder not in overlay:
+                    files.pop(folder, None)
+                folder = os.path.dirname(folder)
+        if tests_from is None:
+            tests_from = self.tests_from
+        return replace(self, name=name, files=files, tests_from=tests_from, spans={})
 
     def part(self, paths: Iterable[str]) -> dict[str, FileSource | None]:
         """An overlay that gives another side this one's version of the paths; a submodule comes whole."""
@@ -73,8 +76,8 @@ class Side:
         return {path: self.files.get(path) for path in paths} | inside
 
     def same_files(self, other: "Side") -> bool:
-        own, others = (
-            {path: source.key for path, source in side.files.items() if not path.startswith(".git/")}
-            for side in (self, other)
-        )
-        return own == others
+        """Whether both have the same files, apart from git's own."""
+        return self._file_keys() == other._file_keys()
+
+    def _file_keys(self) -> dict[str, str]:
+        return {path: source.key for path, source in self.files.items() if not path.startswith(".git/")}

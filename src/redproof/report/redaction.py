@@ -1,10 +1,8 @@
 """Taking home paths and the environment's secrets out of what will be shared."""
 
-import contextlib
 import functools
 import json
 import os
-import pwd
 import re
 from collections.abc import Iterable
 from typing import Any, TypeVar, get_args
@@ -13,6 +11,7 @@ from urllib.parse import quote, quote_plus
 import msgspec
 
 from redproof.model.secrets import secrets_in
+from redproof.system.process import home_folders
 
 _StructT = TypeVar("_StructT", bound=msgspec.Struct)
 MASK = "***"
@@ -37,9 +36,7 @@ class Redactor:
     @classmethod
     def of_this_process(cls) -> "Redactor":
         """A redactor for the secrets in this process's environment, and for its user's home."""
-        homes = [os.path.expanduser("~")]
-        with contextlib.suppress(KeyError):
-            homes.append(pwd.getpwuid(os.getuid()).pw_dir)
+        homes = home_folders()
         return cls(secrets_in(os.environ), [*homes, *map(os.path.realpath, homes)])
 
     def text(self, text: str) -> str:

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from redproof.system.disk import remove_tree as remove_tree
+from redproof.system.disk import remove_tree
 from redproof.system.locks import try_lock
 
 PREFIX = "redproof-"

@@ -8,11 +8,15 @@ from pathlib import Path
 # No /run, /var or /mnt: a read-only folder still lets a program use the sockets in it.
 SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /sys /nix/store /gnu/store".split()
 _MOST_LINKS = 40
+_READABLE, _HIDDEN, _WRITABLE = "--ro-bind", "--tmpfs", "--bind"
 
 
 @dataclass(frozen=True)
 class Mounts:
-    """The rule for the longest path wins, so an environment can be read inside a hidden checkout."""
+    """What a sandbox may do with each path.
+
+    The rule for the longest path wins, so an environment can be read inside a hidden checkout.
+    """
 
     readable: tuple[Path, ...] = ()
     hidden: tuple[Path, ...] = ()  # each is there, empty and read-only
@@ -22,23 +26,42 @@ class Mounts:
         return replace(self, readable=(*self.readable, *readable), writable=(*self.writable, *writable))
 
     def arguments(self) -> list[str]:
+        """bubblewrap's arguments for these mounts."""
         present = [path for path in self.readable if os.path.exists(path)]
-        rules = {Path(os.path.realpath(path)): "--ro-bind" for path in present}
-        rules |= {Path(os.path.realpath(path)): "--tmpfs" for path in self.hidden}
-        rules |= {Path(os.path.realpath(path)): "--bind" for path in self.writable}
-        steps = [("--proc", "/proc"), ("--dev", "/dev"), ("--tmpfs", "/tmp")]
-        words = [word for step in steps for word in step]
-        sealed = []
-        for path, rule in sorted(rules.items()):
-            if rule == "--tmpfs":
-                words += [rule, str(path)]
-                sealed += ["--remount-ro", str(path)] * (path != Path("/tmp"))
-            elif rule == "--bind" or _rule_above(path, rules) != rule:
-                words += [rule, str(path), str(path)]
-        for link in dict.fromkeys(link for path in (*present, *self.hidden) for link in _links_to(path)):
-            if _rule_above(link, rules) in (None, "--tmpfs"):
-                words += ["--symlink", os.readlink(link), str(link)]
-        return [*words, *sealed, "--remount-ro", "/"]
+        rules = {
+            Path(os.path.realpath(path)): rule
+            for rule, paths in ((_READABLE, present), (_HIDDEN, self.hidden), (_WRITABLE, self.writable))
+            for path in paths
+        }
+        return [
+            *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"),
+            *_mount_arguments(rules),
+            *_link_arguments([*present, *self.hidden], rules),
+            *_read_only_arguments(rules),
+        ]
+
+
+def _mount_arguments(rules: dict[Path, str]) -> Iterator[str]:
+    for path, rule in sorted(rules.items()):
+        if rule == _HIDDEN:
+            yield from (rule, str(path))
+        elif rule == _WRITABLE or _rule_above(path, rules) != _READABLE:
+            yield from (rule, str(path), str(path))
+
+
+def _link_arguments(paths: list[Path], rules: dict[Path, str]) -> Iterator[str]:
+    """Recreate the symbolic links that lead to the paths, where no mount brings them along."""
+    for link in dict.fromkeys(link for path in paths for link in _links_to(path)):
+        if _rule_above(link, rules) in (None, _HIDDEN):
+            yield from ("--symlink", os.readlink(link), str(link))
+
+
+def _read_only_arguments(rules: dict[Path, str]) -> Iterator[str]:
+    """Make the hidden folders and the root read-only. This comes last, as mounts and links are made inside them."""
+    for path, rule in sorted(rules.items()):
+        if rule == _HIDDEN and path != Path("/tmp"):
+            yield from ("--remount-ro", str(path))
+    yield from ("--remount-ro", "/")
 
 
 def _rule_above(path: Path, rules: dict[Path, str]) -> str | None:

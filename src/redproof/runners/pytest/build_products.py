@@ -40,70 +40,98 @@ def files_to_carry(pair: TreePair) -> list[str]:
 def _ignored_files_of(pair: TreePair) -> list[str]:
     if pair not in _IGNORED_FILES:
         trees = PythonTrees.of(pair)
-        # Ignored test data can hold credentials, which untrusted code must not see.
-        _IGNORED_FILES[pair] = carried_files([trees.layout, trees.base_layout], not pair.settings.sandbox)
+        layouts = [trees.layout, trees.base_layout]
+        ignored = ignored_paths(trees.layout.tree.repository)
+        files = list(_build_products(layouts, ignored))
+        if not pair.settings.sandbox:  # ignored test data can hold credentials, which untrusted code must not see
+            files += _test_data(layouts, ignored)
+        _IGNORED_FILES[pair] = list(dict.fromkeys(files))
     return _IGNORED_FILES[pair]
 
 
-def carried_files(layouts: list[Layout], with_test_data: bool) -> list[str]:
-    ignored = ignored_paths(layouts[0].tree.repository)
-    data = _test_data(layouts, ignored) if with_test_data else ()
-    return list(dict.fromkeys([*_build_products(layouts, ignored), *data]))
+def _is_tracked(path: str, layouts: list[Layout]) -> bool:
+    return any(path in layout.tree for layout in layouts)
 
 
 def _test_data(layouts: list[Layout], ignored: list[str]) -> Iterator[str]:
     """What was downloaded or generated into test folders. An ignored folder comes whole or not at all."""
     root, files_left, bytes_left = layouts[0].tree.repository.root, MOST_DATA_FILES, MOST_DATA_BYTES
-    folders = {entry for entry in ignored if entry.endswith("/")}
-    for entry in filter(layouts[0].in_test_folder, ignored):
-        if any(f"{folder}/" in folders for folder in ancestors(entry.rstrip("/"))):  # git can list both
-            continue
-        files = list(islice(_files(str(root), entry.rstrip("/")), files_left + 1))
+    for entry in _ignored_in_test_folders(layouts[0], ignored):
+        files = list(islice(_useful_files(str(root), entry), files_left + 1))
         size = sum(os.lstat(root / path).st_size for path in files)
         if len(files) <= files_left and size <= bytes_left:
             files_left, bytes_left = files_left - len(files), bytes_left - size
-            data = (path for path in files if not path.endswith(".py") and not is_compiled(path))
-            yield from (path for path in data if not any(path in each.tree for each in layouts))
+            yield from (path for path in files if not _is_module_file(path) and not _is_tracked(path, layouts))
+
+
+def _ignored_in_test_folders(layout: Layout, ignored: list[str]) -> Iterator[str]:
+    """The outermost such files and folders: git can list both a folder and what is in it."""
+    folders = {entry for entry in ignored if entry.endswith("/")}
+    for listed in filter(layout.in_test_folder, ignored):
+        entry = listed.rstrip("/")
+        if not any(f"{folder}/" in folders for folder in ancestors(entry)):
+            yield entry
+
+
+def _is_module_file(path: str) -> bool:
+    return path.endswith(".py") or is_compiled(path)
 
 
 def _build_products(layouts: list[Layout], ignored: list[str]) -> Iterator[str]:
-    layout, repository = layouts[0], layouts[0].tree.repository
-    roots = {root for project in layout.projects for root in layout.import_roots(project)}
+    head = layouts[0]
+    import_roots = {root for project in head.projects for root in head.import_roots(project)}
     for listed in ignored:
         entry = listed.rstrip("/")
-        name, folder = basename(entry), dirname(entry)
-        is_metadata = name.endswith((".egg-info", ".dist-info"))
-        in_package = layout.in_package(entry) and not layout.in_test_folder(entry)
-        beside_code = folder in roots or bool(layout.python_files_in(folder))
-        is_module = name.endswith(".py") or is_compiled(name) or (repository.root / entry / "__init__.py").exists()
-        if not (in_package or (beside_code and (is_metadata or is_module))):
-            continue
-        for path in _files(str(repository.root), entry):
-            source = f"{dirname(path)}/{_stem(path)}.py".lstrip("/")  # a compiled copy would hide its own source
-            hides_source = is_compiled(path) and any(source in each.tree for each in layouts)
-            is_test = basename(path) == "conftest.py" or basename(path).startswith("test_")
-            if not hides_source and not is_test and not any(path in each.tree for each in layouts):
-                yield path
+        if _may_be_built(entry, head, import_roots):
+            for path in _useful_files(str(head.tree.repository.root), entry):
+                if not (_would_hide_its_source(path, layouts) or _is_test_file(path) or _is_tracked(path, layouts)):
+                    yield path
 
 
-def _files(root: str, entry: str) -> Iterator[str]:
+def _may_be_built(entry: str, layout: Layout, import_roots: set[str]) -> bool:
+    """Whether an ignored file or folder lies in a package, or is a module or metadata beside the project's code."""
+    if layout.in_package(entry) and not layout.in_test_folder(entry):
+        return True
+    folder = dirname(entry)
+    if folder not in import_roots and not layout.python_files_in(folder):
+        return False
+    is_metadata = entry.endswith((".egg-info", ".dist-info"))
+    return is_metadata or _is_module_file(entry) or (layout.tree.repository.root / entry / "__init__.py").exists()
+
+
+def _would_hide_its_source(path: str, layouts: list[Layout]) -> bool:
+    """Whether it is a compiled copy of a Python file, which Python would import in that file's place."""
+    return is_compiled(path) and _is_tracked(f"{dirname(path)}/{_stem(path)}.py".lstrip("/"), layouts)
+
+
+def _is_test_file(path: str) -> bool:
+    return basename(path) == "conftest.py" or basename(path).startswith("test_")
+
+
+def _useful_files(root: str, entry: str) -> Iterator[str]:
+    """The files at or below `entry`, without hidden files, environments, and what tools leave behind."""
     name, place = basename(entry), os.path.join(root, entry)
     if name.startswith(".") and name != ".libs":
         return
     if os.path.isfile(place):
-        yield from [entry] * (not name.endswith(_LEFTOVER_SUFFIXES) and splitext(name)[1] not in NATIVE_SOURCES)
+        if not name.endswith(_LEFTOVER_SUFFIXES) and splitext(name)[1] not in NATIVE_SOURCES:
+            yield entry
     elif os.path.isdir(place) and not os.path.islink(place) and name not in _LEFTOVER_FOLDERS:
         if not os.path.exists(os.path.join(place, "pyvenv.cfg")):
             for inner in os.listdir(place):
-                yield from _files(root, f"{entry}/{inner}")
+                yield from _useful_files(root, f"{entry}/{inner}")
 
 
 def changed_native_sources(changed: Iterable[str]) -> list[str]:
+    """The changed files that compiled modules are made from."""
     return [path for path in changed if splitext(path)[1] in NATIVE_SOURCES or basename(path) in _BUILD_RECIPES]
 
 
 def outdated(products: Iterable[str], changed: list[str]) -> set[str]:
-    """The products that can match one side at most, since what they are made from has changed."""
+    """The products that can match one side at most, since what they are made from has changed.
+
+    A generated module is matched to its source by name: `orders.proto` makes `orders_pb2.py` outdated.
+    """
     native = bool(changed_native_sources(changed))
     stems = {_stem(path) for path in changed if not path.endswith((".py", ".pyi", ".md", ".rst"))} - {""}
     return {

@@ -8,7 +8,10 @@ from redproof.git.repository import environment_outside_hooks
 
 
 def users_environment() -> dict[str, str]:
-    """pre-commit activates the environment that it installed redproof into, which holds nothing of the project."""
+    """The environment variables as the user had them, before git or pre-commit changed them.
+
+    pre-commit activates the environment that it installed redproof into, which holds nothing of the project.
+    """
     environment = environment_outside_hooks()
     active = environment.get("VIRTUAL_ENV")
     if not (active and environment.get("PRE_COMMIT") and any(Path(active).glob(".install_state_v*"))):

@@ -8,8 +8,8 @@ from pathlib import Path
 from redproof.model.errors import RedproofError
 from redproof.runners.pytest.hook_environment import users_environment
 
-# Each would make a run differ from what the project's own configuration says.
-_LEAKS = (
+# The starts of their names. Each would make a run differ from what the project's own configuration says.
+_DROPPED_VARIABLES = (
     "COV_CORE_",
     "COVERAGE_PROCESS_",
     "PYTEST_ADDOPTS",
@@ -25,7 +25,10 @@ _LEAKS = (
 
 
 def find_python(root: Path, named: str | None) -> Path:
-    """The path is not resolved: an environment's interpreter is a link, and only the link knows the environment."""
+    """The interpreter that the user named, or else the likeliest one.
+
+    The path is not resolved: an environment's interpreter is a link, and only the link knows the environment.
+    """
     return choose_python(root, named)[0]
 
 
@@ -34,20 +37,21 @@ def choose_python(root: Path, named: str | None) -> tuple[Path, str | None]:
     environment = users_environment()
     if named is None:
         for place, why in _usual_places(root, environment):
-            if found := shutil.which(place, path=environment.get("PATH")):
-                return Path(found).absolute(), why
+            if program := shutil.which(place, path=environment.get("PATH")):
+                return Path(program).absolute(), why
         raise RedproofError("no_python", "found no Python for the project", "Name its interpreter with --python.")
     place = os.path.expanduser(named)
-    found = shutil.which(
-        os.path.join(place, "bin/python") if os.path.isdir(place) else place, path=environment.get("PATH")
-    )
-    if found is None:
+    if os.path.isdir(place):
+        place = os.path.join(place, "bin/python")
+    program = shutil.which(place, path=environment.get("PATH"))
+    if program is None:
         hint = "Give the path of the project's interpreter, such as .venv/bin/python."
         raise RedproofError("no_python", f"--python {named} is not a program", hint)
-    return Path(found).absolute(), None
+    return Path(program).absolute(), None
 
 
 def _usual_places(root: Path, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Where to look for an interpreter, best first, each with the reason to show."""
     conda = environment.get("CONDA_PREFIX") if environment.get("CONDA_DEFAULT_ENV") != "base" else None
     for variable, active in (("VIRTUAL_ENV", environment.get("VIRTUAL_ENV")), ("CONDA_PREFIX", conda)):
         if active:
@@ -62,7 +66,10 @@ def _usual_places(root: Path, environment: Mapping[str, str]) -> Iterator[tuple[
 
 
 def environment_for(python: Path, bytecode: Path, plugins: bool) -> dict[str, str]:
-    environment = {name: value for name, value in users_environment().items() if not name.startswith(_LEAKS)}
+    """The environment of a parent process. `bytecode` is the folder of the probe's bytecode cache."""
+    environment = {
+        name: value for name, value in users_environment().items() if not name.startswith(_DROPPED_VARIABLES)
+    }
     if path := environment.get("PYTHONPATH"):
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, path.split(os.pathsep)))
     if (python.parent.parent / "pyvenv.cfg").exists():

@@ -19,6 +19,8 @@ from redproof.storage.cache import Cache
 
 
 class Pytest:
+    """Runs tests with the pytest that the project's interpreter has."""
+
     name = "pytest"
 
     def find_program(self, root: Path, named: str | None) -> Path:

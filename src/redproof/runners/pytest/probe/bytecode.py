@@ -1,7 +1,7 @@
-"""Bytecode cached by content.
+"""Caches bytecode by content. Runs in every process of the probe, from its first import on.
 
 Python trusts a `.pyc` by its source's size and whole-second time, so a same-size edit can run the old code.
-Workers therefore write none, and keep what they compile under a hash of the source instead.
+The probe's processes therefore write none, and keep what they compile under a hash of the source instead.
 """
 
 from __future__ import annotations
@@ -30,6 +30,7 @@ _INTERPRETER = MAGIC_NUMBER + repr((sys.version, sys.flags.optimize, sys._xoptio
 
 
 def cached(flavour: str, source: bytes, path: str, compile_it: Callable[[], CodeType]) -> CodeType:
+    """The stored code for `source`, or else that of `compile_it`. `flavour` names the way that it is compiled."""
     if not FOLDER:
         return compile_it()
     entry = f"{FOLDER}/{blake2b(_INTERPRETER + flavour.encode() + source, digest_size=16).hexdigest()}"
@@ -46,9 +47,9 @@ def cached(flavour: str, source: bytes, path: str, compile_it: Callable[[], Code
     if warned:  # the project's filters decide what a warning means, cached or not
         return compile_it()
     try:
-        with FileIO(f"{entry}.{getpid()}", "w") as partly:
+        with FileIO(f"{entry}.{getpid()}", "w") as unfinished:
             content = marshal.dumps(code)
-            complete = partly.write(content) == len(content)
+            complete = unfinished.write(content) == len(content)
         if complete:
             replace(f"{entry}.{getpid()}", entry)
     except OSError:
@@ -57,6 +58,7 @@ def cached(flavour: str, source: bytes, path: str, compile_it: Callable[[], Code
 
 
 def cache_imports() -> None:
+    """Make ordinary imports use the cache."""
     original: Callable[..., CodeType] = SourceFileLoader.source_to_code
 
     def source_to_code(loader: SourceFileLoader, data: Any, path: Any, *args: Any, **options: Any) -> CodeType:
@@ -70,6 +72,7 @@ def cache_imports() -> None:
 
 
 def cache_rewritten_tests() -> None:
+    """Make pytest use the cache for the modules whose assertions it rewrites."""
     import pytest
     from _pytest.assertion import rewrite
 

@@ -1,16 +1,31 @@
-"""An exception, as plain facts."""
+"""Turns an exception into the JSON of redproof's `Failure`. Runs in pytest's process, where the traceback is."""
 
 from __future__ import annotations
 
 import linecache
 from collections.abc import Iterator
 from traceback import walk_tb
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class FailureJson(TypedDict):
+        phase: str
+        type: str
+        message: str
+        is_assertion: bool
+        frames: list[dict[str, Any]]
+        causes: list[list[str]]
+
+
 MESSAGE_LIMIT = 4000
 FRAME_LIMIT = 60
+SOURCE_LINE_LIMIT = 300
+CAUSE_LIMIT = 8
+FAILURE_LIMIT = 10
 # unittest runs all three inside pytest's call phase.
 _UNITTEST_PHASES = {"_callSetUp": "setup", "_callTearDown": "teardown", "_callCleanup": "teardown"}
 _MACHINERY = ("_pytest", "pluggy", "unittest", "importlib._bootstrap", "_frozen_importlib", "_redproof_probe")
@@ -48,7 +63,7 @@ def _leaves(error: Any) -> Iterator[BaseException]:
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:
-    for _ in range(8):
+    for _ in range(CAUSE_LIMIT):
         cause = error.__cause__ or error.__context__
         if cause is None:
             return
@@ -63,7 +78,7 @@ def _frames(error: BaseException, root: str) -> list[dict[str, Any]]:
     frames = []
     for frame, line in steps:
         filename = frame.f_code.co_filename
-        source = linecache.getline(filename, line or 0).strip()[:300]
+        source = linecache.getline(filename, line or 0).strip()[:SOURCE_LINE_LIMIT]
         path = filename.removeprefix(root + "/")
         frames.append({"path": path, "line": line or 0, "function": frame.f_code.co_name, "source": source})
     return frames
@@ -74,6 +89,7 @@ def _module(frame: Any) -> str:
 
 
 def _phase(error: BaseException, phase: str) -> str:
+    """The phase that the error belongs to, which is not always the one that pytest was in."""
     steps = ((_module(frame), frame.f_code.co_name) for frame, _ in walk_tb(error.__traceback__))
     if phase == "call" and ("_pytest.fixtures", "pytest_fixture_setup") in steps:  # by `getfixturevalue`
         return "setup"
@@ -89,7 +105,8 @@ def _is_assertion(error: BaseException) -> bool:
     return isinstance(error, (AssertionError, pytest.fail.Exception)) or type(error).__name__ == "DocTestFailure"
 
 
-def describe(raised: BaseException, phase: str, root: str) -> list[dict[str, Any]]:
+def describe(raised: BaseException, phase: str, root: str) -> list[FailureJson]:
+    """One failure for each error in what was raised. Paths under `root` become relative."""
     return [
         {
             "phase": _phase(raised, phase),
@@ -99,5 +116,5 @@ def describe(raised: BaseException, phase: str, root: str) -> list[dict[str, Any
             "frames": _frames(error, root),
             "causes": [[type(cause).__name__, _text(cause)] for cause in _causes(error)],
         }
-        for error in list(_leaves(raised))[:10]
+        for error in list(_leaves(raised))[:FAILURE_LIMIT]
     ]

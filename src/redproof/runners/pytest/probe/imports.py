@@ -1,4 +1,7 @@
-"""Makes imports of the project come from this side's snapshot, however the project is installed."""
+"""Makes imports of the project come from this side's snapshot, however the project is installed.
+
+Runs in the session and in its children, where it sees every import.
+"""
 
 from __future__ import annotations
 
@@ -19,9 +22,10 @@ def _within(path: str, folder: str) -> bool:
 
 
 class Redirect:
-    """`copies` maps each other copy of the project (the checkout, an install) to its place in the snapshot.
+    """An import finder that exchanges files of other copies of the project for those of the snapshot at `root`.
 
-    A copy that maps to None is a part of one that is not the project, such as an environment inside the checkout.
+    `copies` maps each other copy (the checkout, an install) to its place in the snapshot. None marks a part of a copy
+    that is not the project, such as an environment inside the checkout.
     """
 
     def __init__(self, root: str, copies: dict[str, str | None], changed: Sequence[str]) -> None:
@@ -39,7 +43,7 @@ class Redirect:
         return None if place is None else normpath(join(self.root, place) + real[len(folder) :])
 
     def _real(self, path: str) -> str:
-        """Every import asks, and most are of libraries, whose folders stay as they are."""
+        """`realpath`, cached for the folders of libraries: every import asks, and those folders stay as they are."""
         folder, _, name = path.rpartition("/")
         if not folder.startswith(_LIBRARIES) or name in ("", ".", "..") or islink(path):
             return realpath(path)
@@ -54,15 +58,22 @@ class Redirect:
         return not isfile(source) and source not in self.changed and place not in self.changed
 
     def moved(self, paths: Sequence[str]) -> list[str]:
-        return [self.counterpart(path) or path if isinstance(path, str) and path else path for path in paths]
+        """The paths, with those of other copies exchanged for their counterparts."""
+        return [self._moved(path) for path in paths]
+
+    def _moved(self, path: str) -> str:
+        if not isinstance(path, str) or not path:  # a project can put anything on `sys.path`
+            return path
+        return self.counterpart(path) or path
 
     def install(self, first: list[str]) -> None:
+        """Start redirecting, with the folders `first` at the front of the import path."""
         sys.path[:] = dict.fromkeys([*first, *self.moved(sys.path)])
         sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
         searched = None if path is None else self.moved(list(path))
-        foreign = False
+        is_in_another_copy = False
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             spec = finder.find_spec(name, searched, target) if hasattr(finder, "find_spec") else None
             if spec is None:
@@ -74,14 +85,15 @@ class Redirect:
                 return spec_from_file_location(name, place)
             if self.is_borrowed(str(spec.origin)):  # as from the build folder of an editable install
                 return spec
-            foreign = True
+            is_in_another_copy = True
         borrowed = self._borrow(name, searched or ())
-        if foreign and borrowed is None:
+        if is_in_another_copy and borrowed is None:
             # Returning None would let the next finder supply a module that this side does not have.
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
         return borrowed
 
     def _with_moved_portions(self, spec: ModuleSpec) -> ModuleSpec:
+        """Point a namespace package's folders at the snapshot."""
         if spec.origin is None and spec.submodule_search_locations is not None:
             portions = list(spec.submodule_search_locations)
             if self.moved(portions) != portions:

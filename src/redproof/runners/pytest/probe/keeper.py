@@ -1,4 +1,7 @@
-"""Runs one job, and ends every process that it started: when it finishes, on request, or when redproof dies."""
+"""The keeper: a fork of the parent that runs one session or build, and then ends every process that it started.
+
+It does so when the job finishes, when redproof asks, or when redproof dies.
+"""
 
 from __future__ import annotations
 
@@ -11,26 +14,29 @@ import socket
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .job import KeeperRequest
 
 PR_SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 
 
-def keep(line: socket.socket, run_session: Callable[[str], object]) -> None:
-    """`line` brings the request and takes the exit status. Its other end closing means stop."""
-    request = json.loads(line.makefile("rb").readline())
+def keep(connection: socket.socket, run_session: Callable[[str], object]) -> None:
+    """Read a request from `connection`, run it, and send back its exit status. If redproof hangs up, stop it."""
+    request: KeeperRequest = json.loads(connection.makefile("rb").readline())
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if _prctl:
         _prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # so that a daemon which left the group still ends up here
     pid = os.fork()
     if pid == 0:
-        line.close()
-        _become(request, run_session)
+        connection.close()
+        _run_request(request, run_session)
 
     def stop_on_hangup() -> None:
         with contextlib.suppress(OSError):
-            line.recv(1)
+            connection.recv(1)
         with contextlib.suppress(OSError):
             os.kill(pid, signal.SIGKILL)
 
@@ -42,10 +48,11 @@ def keep(line: socket.socket, run_session: Callable[[str], object]) -> None:
         os.killpg(pid, signal.SIGKILL)
     _end_orphans()
     with contextlib.suppress(OSError):
-        line.sendall(str(os.waitstatus_to_exitcode(status)).encode())
+        connection.sendall(str(os.waitstatus_to_exitcode(status)).encode())
 
 
-def _become(request: dict[str, Any], run_session: Callable[[str], object]) -> None:
+def _run_request(request: KeeperRequest, run_session: Callable[[str], object]) -> None:
+    """Turn this fork into the requested command or session. It never returns."""
     try:
         os.setsid()
         log = os.open(request["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
@@ -65,6 +72,7 @@ def _become(request: dict[str, Any], run_session: Callable[[str], object]) -> No
 
 
 def _end_orphans() -> None:
+    """Kill the remaining children until none is left. Each that dies may leave more behind."""
     with contextlib.suppress(ChildProcessError):
         while True:
             if os.waitpid(-1, os.WNOHANG)[0] == 0:

@@ -1,4 +1,8 @@
-"""Which lines of the changed functions run."""
+"""Finds which lines of the changed functions run. Runs in the session and in its children.
+
+There are three ways, of which the fastest that works is taken: `sys.monitoring` (Python 3.12 and later), markers
+compiled into the functions, and `sys.settrace`.
+"""
 
 from __future__ import annotations
 
@@ -19,16 +23,22 @@ _UNMARKABLE = (b"__code__", b"__del__")  # code that reads itself, or that may r
 
 
 class Tracer:
-    """Calls `saw(path, line)` for the first line of each watched function that is entered, and for its lines.
+    """Calls `report_line(path, line)` when a watched function is entered, and for each of its lines that runs.
 
     `locate` gives a file's path in the repository, and `spans` the line ranges to watch under each such path.
+    This base class watches nothing.
     """
 
     def __init__(
-        self, spans: dict[str, list[list[int]]], locate: Callable[[str], str], saw: Callable[[str, int], None]
+        self,
+        spans: dict[str, list[tuple[int, int]]],
+        locate: Callable[[str], str],
+        report_line: Callable[[str, int], None],
     ) -> None:
-        self.lines = {path: {n for start, end in own for n in range(start, end + 1)} for path, own in spans.items()}
-        self.locate, self.saw = locate, saw
+        self.lines = {
+            path: {line for first, last in ranges for line in range(first, last + 1)} for path, ranges in spans.items()
+        }
+        self.locate, self.report_line = locate, report_line
         self.paths: dict[str, str] = {}
 
     def path_of(self, code: CodeType) -> str:
@@ -53,8 +63,11 @@ class Tracer:
         return True
 
 
-class _Monitoring(Tracer):
+class _MonitoringTracer(Tracer):
+    """Uses `sys.monitoring`, where each line costs time only the first time that it runs."""
+
     def attach(self) -> bool:
+        """Start watching. False if no tool id is free."""
         self.api: Any = sys.monitoring  # type: ignore[attr-defined,unused-ignore]
         # The lower ids are those of debuggers, coverage.py and profilers.
         self.tool = next((tool for tool in (4, 3) if self.api.get_tool(tool) is None), None)
@@ -71,12 +84,12 @@ class _Monitoring(Tracer):
         path = self.path_of(code)
         if path:
             self.entered = True
-            self.saw(path, code.co_firstlineno)
+            self.report_line(path, code.co_firstlineno)
             self.api.set_local_events(self.tool, code, self.api.events.LINE)
         return self.api.DISABLE
 
     def _on_line(self, code: CodeType, line: int) -> Any:
-        self.saw(self.paths[code.co_filename], line)
+        self.report_line(self.paths[code.co_filename], line)
         return self.api.DISABLE
 
     def restart(self) -> None:
@@ -85,13 +98,16 @@ class _Monitoring(Tracer):
             self.api.restart_events()
 
 
-class _SetTrace(Tracer):
-    """This slows all code severalfold, so it is off until a watched file is loaded."""
+class _SetTraceTracer(Tracer):
+    """Uses `sys.settrace`. That slows all code severalfold, so it is off until a watched file is loaded."""
 
     def __init__(
-        self, spans: dict[str, list[list[int]]], locate: Callable[[str], str], saw: Callable[[str, int], None]
+        self,
+        spans: dict[str, list[tuple[int, int]]],
+        locate: Callable[[str], str],
+        report_line: Callable[[str, int], None],
     ) -> None:
-        super().__init__(spans, locate, saw)
+        super().__init__(spans, locate, report_line)
         self.budget, self.started = LINE_EVENTS_PER_TEST, False
         paths = self.paths
 
@@ -100,7 +116,7 @@ class _SetTrace(Tracer):
             if self.budget < 0:
                 frame.f_trace_lines = False
             elif event == "line":
-                self.saw(paths[frame.f_code.co_filename], frame.f_lineno)
+                self.report_line(paths[frame.f_code.co_filename], frame.f_lineno)
             return on_line
 
         def on_call(frame: FrameType, _event: str, _argument: object) -> Any:
@@ -108,7 +124,7 @@ class _SetTrace(Tracer):
                 return None
             path = self.path_of(frame.f_code)
             if path:
-                self.saw(path, frame.f_code.co_firstlineno)
+                self.report_line(path, frame.f_code.co_firstlineno)
             return on_line if path and self.budget > 0 else None
 
         self.on_call = on_call
@@ -131,27 +147,28 @@ class _SetTrace(Tracer):
         return self.budget > 0 and (not self.started or sys.gettrace() is self.on_call)
 
 
-class _Marking(_SetTrace):
+class _MarkingTracer(_SetTraceTracer):
     """Marks the watched functions as their files are imported, and traces only if one is loaded in another way."""
 
     def attach(self) -> bool:
+        """Start watching. False if a library is installed that markers could upset."""
         if any(map(PathFinder.find_spec, _COMPILERS)):
             return False
         from .markers import Markers, compile_marked
 
-        self.markers = Markers(self.saw)
+        self.markers = Markers(self.report_line)
         self.marked: list[CodeType] = []
-        plain: Callable[..., CodeType] = SourceFileLoader.source_to_code
+        compile_plainly: Callable[..., CodeType] = SourceFileLoader.source_to_code
 
         def source_to_code(loader: SourceFileLoader, data: Any, filename: Any, *args: Any, **options: Any) -> CodeType:
             is_import = not options and type(data) is bytes and type(filename) is str and sys.dont_write_bytecode
             path = self.locate(filename) if is_import else ""
             if path in self.lines and not any(word in data for word in _UNMARKABLE):
                 compile_it = partial(compile_marked, data, filename, path, self.lines[path])
-                with contextlib.suppress(SyntaxError, ValueError, RecursionError):  # the plain way words the error
+                with contextlib.suppress(SyntaxError, ValueError, RecursionError):  # a plain compile words the error
                     self.marked.append(cached(f"marked {path} {sorted(self.lines[path])}", data, filename, compile_it))
                     return self.marked[-1]
-            return plain(loader, data, filename, *args, **options)
+            return compile_plainly(loader, data, filename, *args, **options)
 
         SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]
         return True
@@ -172,9 +189,14 @@ class _Marking(_SetTrace):
 
 
 def start_tracer(
-    spans: dict[str, list[list[int]]], locate: Callable[[str], str], saw: Callable[[str, int], None]
+    spans: dict[str, list[tuple[int, int]]], locate: Callable[[str], str], report_line: Callable[[str, int], None]
 ) -> Tracer:
+    """The fastest tracer that works in this process."""
     if not spans:
-        return Tracer(spans, locate, saw)
-    fastest = _Monitoring(spans, locate, saw) if hasattr(sys, "monitoring") else _Marking(spans, locate, saw)
-    return fastest if fastest.attach() else _SetTrace(spans, locate, saw)
+        return Tracer(spans, locate, report_line)
+    fastest = (
+        _MonitoringTracer(spans, locate, report_line)
+        if hasattr(sys, "monitoring")
+        else _MarkingTracer(spans, locate, report_line)
+    )
+    return fastest if fastest.attach() else _SetTraceTracer(spans, locate, report_line)

@@ -1,4 +1,4 @@
-"""Compiles the watched functions so that each statement reports itself.
+"""Compiles the watched functions so that each statement reports itself. Runs where a changed file is imported.
 
 Before Python 3.12 the alternative is `sys.settrace`, which slows all code severalfold. A marker is one dictionary
 lookup, and costs nothing outside the watched functions.
@@ -15,16 +15,16 @@ NAME = "__redproof_markers__"
 
 
 class Markers(dict):  # type: ignore[type-arg]
-    """The markers that were passed since it was last cleared."""
+    """The markers that were passed since it was last cleared. Looking one up for the first time reports its line."""
 
-    def __init__(self, saw: Callable[[str, int], None]) -> None:
-        self.saw = saw
+    def __init__(self, report_line: Callable[[str, int], None]) -> None:
+        self.report_line = report_line
         setattr(builtins, NAME, self)
 
     def __missing__(self, key: str) -> None:
         self[key] = None
         line, _, path = key.partition(" ")
-        self.saw(path, int(line))
+        self.report_line(path, int(line))
 
 
 def compile_marked(source: bytes, filename: str, path: str, lines: Collection[int]) -> CodeType:
@@ -38,7 +38,7 @@ def compile_marked(source: bytes, filename: str, path: str, lines: Collection[in
             either = ast.BoolOp(ast.Or(), [_marker(path, start, node.body), node.body])
             node.body = ast.copy_location(either, node.body)
         else:
-            docstring = node.body[: ast.get_docstring(node, clean=False) is not None]
+            docstring = [] if ast.get_docstring(node, clean=False) is None else node.body[:1]
             entry = _statement(path, start, node.body[0])
             node.body = [*docstring, entry, *_marked(node.body[len(docstring) :], path)]
     return compile(tree, filename, "exec", dont_inherit=True)
@@ -53,9 +53,10 @@ def _functions(node: ast.AST, first: int, last: int) -> Iterator[ast.FunctionDef
 
 
 def _marked(block: list[ast.stmt], path: str) -> list[ast.stmt]:
+    """The block with a marker before each statement, also in the blocks within it."""
     marked: list[ast.stmt] = []
     for statement in block:
-        marked += [*(_statement(path, line, statement) for line in _own_lines(statement)), statement]
+        marked += [*(_statement(path, line, statement) for line in _lines_of(statement)), statement]
         if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             continue
         for name in ("body", "orelse", "finalbody"):
@@ -66,12 +67,15 @@ def _marked(block: list[ast.stmt], path: str) -> list[ast.stmt]:
     return marked
 
 
-def _own_lines(statement: ast.stmt) -> Iterator[int]:
-    """A class's body is marked from outside, since a metaclass may watch what it looks up."""
+def _lines_of(statement: ast.stmt) -> Iterator[int]:
+    """The lines to report before a statement runs.
+
+    A class's body is marked from outside, since a metaclass may watch what it looks up.
+    """
     yield statement.lineno
     if isinstance(statement, ast.ClassDef):
         for member in statement.body:
-            yield from _own_lines(member)
+            yield from _lines_of(member)
 
 
 def _statement(path: str, line: int, place: ast.AST) -> ast.stmt:

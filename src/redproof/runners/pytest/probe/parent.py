@@ -1,4 +1,7 @@
-"""The parent of one attempt number's sessions. It imports pytest and none of the project, then forks on request."""
+"""The parent: a process that imports pytest and none of the project, then forks a keeper for each request.
+
+So each session starts with pytest already imported, and can still choose its side. redproof's end is `fork_server.py`.
+"""
 
 from __future__ import annotations
 
@@ -17,8 +20,10 @@ from typing import NoReturn
 
 from . import keeper, session
 
+_OWNER_FILE = "redproof-owner"  # marks a folder as made by redproof's `storage/scratch.py`
 
-def _facts() -> dict[str, object]:
+
+def _describe_interpreter() -> dict[str, object]:
     pytest = importlib.util.find_spec("pytest")
     return {
         "version": sys.version_info[:3],
@@ -30,14 +35,20 @@ def _facts() -> dict[str, object]:
 
 
 def _list_only_hooks_and_fixtures(plugin: ModuleType) -> None:
-    """Every session examines each name that `dir` gives for each of pytest's own plugins, which takes a fifth of it."""
+    """Shorten what `dir` gives for one of pytest's own plugins.
+
+    Every session examines each of those names, which would take a fifth of its time.
+    """
     is_fixture = getattr(sys.modules["_pytest.fixtures"], "getfixturemarker", lambda _value: True)
     names = [name for name, value in vars(plugin).items() if name.startswith("pytest_") or is_fixture(value)]
     vars(plugin)["__dir__"] = names.copy
 
 
 def _preload() -> dict[str, object]:
-    """Failing is no error: pytest may import the user's checkout, which plays no part."""
+    """Import what every session needs, and say how that went.
+
+    Failing is no error: pytest may import the user's checkout, which may be broken and plays no part in the check.
+    """
     version, ready = "", False
     with contextlib.suppress(Exception):
         import pytest
@@ -52,25 +63,30 @@ def _preload() -> dict[str, object]:
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
         ready = True
-    modules = {name: getattr(module, "__file__", None) for name, module in list(sys.modules.items())}
-    return {"pytest": version, "ready": ready, "modules": {n: f for n, f in modules.items() if isinstance(f, str)}}
+    files = {name: getattr(module, "__file__", None) for name, module in list(sys.modules.items())}
+    modules = {name: file for name, file in files.items() if isinstance(file, str)}
+    return {"pytest": version, "ready": ready, "modules": modules}
 
 
 def _clean_up() -> NoReturn:
-    """redproof ends its parents itself, so it was killed. Its temporary folder is this process's own."""
+    """Remove redproof's temporary folder, which is this process's working folder, and exit.
+
+    redproof normally ends its parents itself. So if the socket has closed, it was killed and could not clean up.
+    """
     with contextlib.suppress(ChildProcessError):
         os.wait()  # with SIGCHLD ignored, this waits for every keeper
     with contextlib.suppress(OSError):
-        if os.path.exists("redproof-owner"):
+        if os.path.exists(_OWNER_FILE):
             shutil.rmtree(os.getcwd(), ignore_errors=True)
     os._exit(0)
 
 
 def main(descriptor: str) -> None:
+    """Describe this interpreter on the socket `descriptor`, then fork a keeper for each socket that is sent on it."""
     control = socket.socket(fileno=int(descriptor))
     signal.signal(signal.SIGINT, signal.default_int_handler)
     gc.disable()  # importing makes no garbage worth looking for
-    control.sendall(json.dumps({**_facts(), **_preload()}).encode() + b"\n")
+    control.sendall(json.dumps({**_describe_interpreter(), **_preload()}).encode() + b"\n")
     gc.freeze()
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)

@@ -1,4 +1,7 @@
-"""Which session has which port. Two that start a server on the same one would fail or hang for that alone."""
+"""Records which session has which port. Runs in any process of a session that binds a socket.
+
+Two sessions that start a server on the same port would fail or hang for that reason alone.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,10 @@ from os.path import exists
 
 
 def claim(folder: str, port: int, events: str) -> bool:
-    """False if another session has the port. A session is known by its file of events, which ends with it."""
+    """Take the port for this session. False if another session has it.
+
+    A claim is a link to the session's file of events, so it lapses when that file is removed.
+    """
     link = f"{folder}/{port}"
     while True:
         try:

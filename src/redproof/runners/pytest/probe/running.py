@@ -1,4 +1,7 @@
-"""Runs the chosen tests, together or each in a fork of its own, and reports every phase."""
+"""A pytest plugin that runs the chosen tests and reports every phase. Runs in the session.
+
+It replaces pytest's own loop, so that tests can run together or each in a fork of its own.
+"""
 
 from __future__ import annotations
 
@@ -10,15 +13,18 @@ import threading
 import warnings
 from collections.abc import Generator
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .events import Events
+from .events import EventName, Events
 from .failures import describe
 from .files import survey
-from .selection import Selection
+from .selection import SelectionPlugin
 from .watch import Watcher
+
+if TYPE_CHECKING:
+    from .job import JobFile
 
 OUTPUT_LIMIT = 100_000
 
@@ -30,7 +36,7 @@ def _fork() -> int:
 
 
 def _has_threads() -> bool:
-    """A fork holds only the thread that made it, so it would wait for the others for ever."""
+    """Whether other threads run. A fork holds only the thread that made it, and would wait for those for ever."""
     if threading.active_count() > 1:
         return True
     if not os.path.isdir("/proc/self/task") or len(os.listdir("/proc/self/task")) == 1:
@@ -47,8 +53,10 @@ def _shortened(text: str) -> str:
     return text if len(text) <= OUTPUT_LIMIT else f"{text[:half]}\n[... cut ...]\n{text[-half:]}"
 
 
-class Running:
-    def __init__(self, job: dict[str, Any], events: Events, watcher: Watcher, selection: Selection) -> None:
+class RunningPlugin:
+    """Runs the tests that `selection` chose. It may leave some out, for which redproof starts another session."""
+
+    def __init__(self, job: JobFile, events: Events, watcher: Watcher, selection: SelectionPlugin) -> None:
         self.job, self.events, self.watcher, self.selection = job, events, watcher, selection
         self.root = job["side"]["root"]
         self.reports: list[dict[str, Any]] = []
@@ -56,7 +64,7 @@ class Running:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
-        """Subtests and reruns pass here too, each with a report of its own."""
+        """Keep the report of a phase. Subtests and reruns pass here too, each with a report of its own."""
         report = (yield).get_result()
         expected = hasattr(report, "wasxfail") and not report.passed
         failures = describe(call.excinfo.value, call.when, self.root) if call.excinfo else []
@@ -72,14 +80,14 @@ class Running:
         gc.enable()
         if self.job["collect_only"] or not tests:
             return True
-        apart = []
+        marked_forked = []
         if forked := session.config.pluginmanager.get_plugin("pytest_forked"):  # its fork would keep the reports
             session.config.pluginmanager.unregister(forked)
-            apart = [test for test in tests if test[1].get_closest_marker("forked")]
+            marked_forked = [(test_id, item) for test_id, item in tests if item.get_closest_marker("forked")]
         if len(tests) == 1 or len(tests) <= self.job["alone_up_to"]:
             self._run_alone(tests)
-        elif apart:
-            self._run_alone(apart)
+        elif marked_forked:
+            self._run_alone(marked_forked)
         else:
             self._run_together(tests)
         return True
@@ -92,18 +100,22 @@ class Running:
                 return
 
     def _run_alone(self, tests: list[tuple[str, pytest.Item]]) -> None:
-        """Stops where the next test would not start afresh; redproof then starts a new session for the rest."""
-        if len(tests) > 1 and self.job["fork"] and _has_threads():
-            self.events.emit("threads")
-        elif len(tests) > 1 and self.job["fork"]:
-            files = survey(self.root)
-            for test_id, item in tests:
-                if not self._run_in_fork(test_id, item) or survey(self.root) != files:
-                    break
-            return
+        """Run each test in a fork, for as long as the next would start afresh. Without forks, run only the first."""
+        if len(tests) > 1 and self.job["fork"]:
+            if not _has_threads():
+                self._run_in_forks(tests)
+                return
+            self.events.emit(EventName.THREADS)
         self._run(*tests[0], None, alone=True)
 
+    def _run_in_forks(self, tests: list[tuple[str, pytest.Item]]) -> None:
+        files = survey(self.root)
+        for test_id, item in tests:
+            if not self._run_in_fork(test_id, item) or survey(self.root) != files:
+                return
+
     def _run_in_fork(self, test_id: str, item: pytest.Item) -> bool:
+        """Run one test in a fork, and say whether to go on to the next."""
         seed = random.getstate()
         pid = _fork()
         if pid == 0:
@@ -116,16 +128,16 @@ class Running:
                 os._exit(0 if carry_on else 1)
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         fcntl.flock(self.turns, fcntl.LOCK_UN)
-        self.events.emit("ended", status=status)
+        self.events.emit(EventName.FORK_ENDED, status=status)
         return status == 0
 
     def _must_stop(self) -> bool:
-        return bool(self.job["stop_at_red"]) and any(report["outcome"] == "failed" for report in self.reports)
+        return self.job["stop_at_red"] and any(report["outcome"] == "failed" for report in self.reports)
 
     def _run(self, test_id: str, item: pytest.Item, next_item: pytest.Item | None, alone: bool) -> None:
-        self.events.emit("waiting")
+        self.events.emit(EventName.WAITING)
         fcntl.flock(self.turns, fcntl.LOCK_EX if self.job["exclusive"] else fcntl.LOCK_SH)
-        self.events.emit("start", id=test_id, alone=alone)
+        self.events.emit(EventName.STARTED, id=test_id, alone=alone)
         self.reports, self.output, pid, started = [], "", os.getpid(), perf_counter()
         self.watcher.restart()
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
@@ -133,5 +145,5 @@ class Running:
             os._exit(0)
         self.watcher.flush()
         seconds = perf_counter() - started
-        self.events.emit("result", reports=self.reports, seconds=seconds, output=_shortened(self.output))
+        self.events.emit(EventName.FINISHED, reports=self.reports, seconds=seconds, output=_shortened(self.output))
         fcntl.flock(self.turns, fcntl.LOCK_UN)

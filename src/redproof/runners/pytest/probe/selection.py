@@ -1,4 +1,4 @@
-"""Collects the wanted tests, and says why any of them could not be collected."""
+"""A pytest plugin that collects only the wanted tests, and says why any could not be collected. Runs in the session."""
 
 from __future__ import annotations
 
@@ -6,53 +6,92 @@ import inspect
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .events import Events
+from .events import EventName, Events
 from .failures import describe
+
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    from .job import JobFile
+
+    class CaseJson(TypedDict):
+        """The JSON of redproof's `Case`."""
+
+        id: str
+        path: str
+        name: str
+        function: str
+        index: int
+        count: int
+        by_position: bool
+        deselected: bool
+        runs: bool
+        defined_at: tuple[str, int] | None
+
 
 DOCTEST = "doctest:"
 
 
-def _matches(name: str, wanted: str) -> bool:
-    return name == wanted or name.startswith(wanted + "::")
+def _matching_names(wanted_names: list[str] | None, collected: Collection[str]) -> set[str]:
+    """The collected names that are wanted, or lie in a wanted class. None wants them all."""
+    if wanted_names is None:
+        return set(collected)
+    matching = set()
+    for wanted in wanted_names:
+        if wanted in collected:
+            matching.add(wanted)
+            continue
+        members = [name for name in collected if name.startswith(wanted + "::")]
+        # Libraries such as parameterized replace a test with numbered copies.
+        matching.update(members or [name for name in collected if name.startswith(wanted + "_")])
+    return matching
 
 
-class Selection:
-    """`wanted` holds the names to run in each file (None: all). `forced` overrules -m, -k and the like."""
+class SelectionPlugin:
+    """Narrows pytest's collection to the job's tests, and leaves those to run in `chosen`.
 
-    def __init__(self, job: dict[str, Any], events: Events) -> None:
+    A job that is `forced` overrules -m, -k and the like.
+    """
+
+    def __init__(self, job: JobFile, events: Events) -> None:
         self.events, self.root = events, job["side"]["root"]
-        self.wanted: dict[str, list[str] | None] = job["wanted"]
+        self.wanted = job["wanted"]
         self.cases, self.forced = job["cases"], job["forced"]
         listed = {path: names for path, names in self.wanted.items() if names is not None}
-        self.starts = {path: tuple({name.partition("::")[0] for name in names}) for path, names in listed.items()}
+        self.name_prefixes = {
+            path: tuple({name.partition("::")[0] for name in names}) for path, names in listed.items()
+        }
         self.deselected: list[pytest.Item] = []
-        self.left_out: set[str] = set()
-        self.shunned: set[str] = set()
+        self.left_out: set[str] = set()  # the files that the project's configuration ignores
+        self.excluded_marks: set[str] = set()
         self.chosen: list[tuple[str, pytest.Item]] = []
+        self.collected: list[CaseJson] | None = None
 
     def _path(self, node: Any) -> str:
         return str(node.path).removeprefix(self.root).lstrip("/")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> None:
-        """pytest collects any file that it is handed, so the project's own exclusions are applied here."""
+        """Apply the project's own exclusions, since pytest collects any file that it is handed."""
         config = session.config
         self.left_out = {path for path in self.wanted if self._is_ignored(session, path)}
         if not self.forced and re.fullmatch(r"not \w+( and not \w+)*", config.option.markexpr.strip()):
-            self.shunned = set(config.option.markexpr.split()) - {"not", "and"}  # such tests can have countless cases
+            # As in `-m "not slow"`. Such tests are not even collected, as they can have countless cases.
+            self.excluded_marks = set(config.option.markexpr.split()) - {"not", "and"}
         config.option.ignore = config.option.ignore_glob = None
-        never = {path for path in self.left_out if not self.forced or self._is_ignored(session, path)}
-        for path in never:
-            self.events.emit("uncollected", path=path, why="ignored")
-        files = [f"{self.root}/{path}" for path in self.wanted if path not in never]
+        # What is still ignored without those options is ignored by a conftest.py, which is never overruled.
+        never_collected = {path for path in self.left_out if not self.forced or self._is_ignored(session, path)}
+        for path in never_collected:
+            self.events.emit(EventName.UNCOLLECTED, path=path, why="ignored")
+        files = [f"{self.root}/{path}" for path in self.wanted if path not in never_collected]
         if not files:
-            self.events.emit("collected", cases=[])
+            self.events.emit(EventName.COLLECTED, cases=[])
             pytest.exit("nothing to collect")
         config.args[:] = files
 
@@ -66,28 +105,28 @@ class Selection:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: object) -> list[Any] | None:
-        """Making items for a large file's other tests would take longer than running the wanted one."""
+        """Skip a file's unwanted tests. In a large file, making their items takes longer than running the wanted."""
         if "::" in collector.nodeid:
             return None
-        starts = self.starts.get(self._path(collector))
-        if starts is not None and not name.startswith(starts):
+        name_prefixes = self.name_prefixes.get(self._path(collector))
+        if name_prefixes is not None and not name.startswith(name_prefixes):
             return []
-        if self.shunned and inspect.isfunction(obj):
+        if self.excluded_marks and inspect.isfunction(obj):
             marks = [*collector.iter_markers(), *getattr(obj, "pytestmark", ())]
-            return [] if any(mark.name in self.shunned for mark in marks) else None
+            return [] if any(mark.name in self.excluded_marks for mark in marks) else None
         return None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
         path = self._path(collector)
         if path in self.wanted:
-            self.events.emit("collecting", path=path)
+            self.events.emit(EventName.COLLECTING, path=path)
         report = (yield).get_result()
         if report.skipped:
-            self.events.emit("uncollected", path=path, why="skipped", message=str(report.longrepr[2]))
+            self.events.emit(EventName.UNCOLLECTED, path=path, why="skipped", message=str(report.longrepr[2]))
         elif report.failed:
             failures = describe(report.call.excinfo.value, "collection", self.root)
-            self.events.emit("uncollected", path=path, why="error", failures=failures)
+            self.events.emit(EventName.UNCOLLECTED, path=path, why="error", failures=failures)
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
         # Only -m, -k and --deselect are overruled; what a conftest.py takes out stays out.
@@ -102,48 +141,53 @@ class Selection:
         by_file = defaultdict(list)
         for item in dict.fromkeys([*items, *self.deselected]):
             by_file[self._path(item)].append(item)
-        self.rows = [row for path in self.wanted for row in self._choose(path, by_file[path])]
+        self.collected = [case for path in self.wanted for case in self._choose(path, by_file[path])]
         items[:] = [item for _, item in self.chosen]
 
     def pytest_collection_finish(self) -> None:
-        if hasattr(self, "rows"):
-            self.events.emit("collected", cases=self.rows)
+        if self.collected is not None:
+            self.events.emit(EventName.COLLECTED, cases=self.collected)
 
-    def _choose(self, path: str, items: list[pytest.Item]) -> list[dict[str, Any]]:
+    def _choose(self, path: str, items: list[pytest.Item]) -> list[CaseJson]:
+        """Describe a file's wanted cases, and add those that are to run to `chosen`."""
         by_name = defaultdict(list)
         for item in items:
             by_name[self._name(item)].append(item)
-        wanted = self._expand(self.wanted[path], by_name)
+        wanted = _matching_names(self.wanted[path], by_name)
         deselected = set(self.deselected)
-        rows = []
-        for name, cases in by_name.items():
+        cases: list[CaseJson] = []
+        for name, siblings in by_name.items():
             if name not in wanted:
                 continue
-            ids = [self._id(path, item) for item in cases]
+            ids = [self._id(path, item) for item in siblings]
             function = ids[0] if name.startswith(DOCTEST) or not name else f"{path}::{name}"
             for index, test_id in self._pick(function, ids):
-                left_out = cases[index] in deselected or path in self.left_out
-                runs = not left_out or self.forced
+                item = siblings[index]
+                is_left_out = item in deselected or path in self.left_out
+                runs = not is_left_out or self.forced
                 if runs:
-                    self.chosen.append((test_id, cases[index]))
-                place = {"path": path, "name": name, "function": function, "index": index, "count": len(ids)}
-                place["by_position"] = test_id != ids[index]
-                origin = self._defined_at(cases[index])
-                rows.append({"id": test_id, **place, "deselected": left_out, "runs": runs, "defined_at": origin})
-        return rows
-
-    def _expand(self, names: list[str] | None, found: dict[str, Any]) -> set[str]:
-        if names is None:
-            return set(found)
-        chosen = set()
-        for wanted in names:
-            exact = [wanted] if wanted in found else [name for name in found if _matches(name, wanted)]
-            # Libraries such as parameterized replace a test with numbered copies.
-            chosen.update(exact or [name for name in found if name.startswith(wanted + "_")])
-        return chosen
+                    self.chosen.append((test_id, item))
+                cases.append(
+                    {
+                        "id": test_id,
+                        "path": path,
+                        "name": name,
+                        "function": function,
+                        "index": index,
+                        "count": len(ids),
+                        "by_position": test_id != ids[index],
+                        "deselected": is_left_out,
+                        "runs": runs,
+                        "defined_at": self._defined_at(item),
+                    }
+                )
+        return cases
 
     def _pick(self, function: str, ids: list[str]) -> list[tuple[int, str]]:
-        """The wanted cases by position. One whose id holds the time or a random value is known by that alone."""
+        """The position and id of each wanted case of a function, given the `ids` that it has now.
+
+        A case whose id holds the time or a random value has another id in each session, and is found by its position.
+        """
         if self.cases is None:
             return list(enumerate(ids))
         positions = {test_id: index for index, test_id in enumerate(ids)}
@@ -158,12 +202,14 @@ class Selection:
         return sorted(picked)
 
     def _name(self, item: Any) -> str:
+        """The test's classes and function, without parameters."""
         if hasattr(item, "dtest") and item.path.suffix == ".py":
             return DOCTEST + str(item.name[len(item.parent.obj.__name__) + 1 :])
         nodes = [node for node in item.listchain()[:-1] if "::" in node.nodeid]
         return "::".join([*(node.name for node in nodes), getattr(item, "originalname", item.name)])
 
     def _id(self, path: str, item: pytest.Item) -> str:
+        """The test's id. The snapshot's path is taken out of its parameters, so that it is the same on each side."""
         name = item.nodeid.partition("::")[2]
         for root in (self.root, self.root.encode("unicode_escape").decode()):
             name = name.replace(root + "/", "").replace(root, ".")

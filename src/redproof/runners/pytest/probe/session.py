@@ -1,4 +1,4 @@
-"""One pytest session on one side."""
+"""The session: runs pytest once, on one side, as a job file says. It is a fork of the parent, or a new interpreter."""
 
 from __future__ import annotations
 
@@ -10,15 +10,19 @@ import sys
 import tempfile
 from collections.abc import Generator
 from importlib.machinery import PathFinder
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import bytecode, side
-from .events import Events
+from .events import EventName, Events
+
+if TYPE_CHECKING:
+    from .job import JobFile
+    from .watch import Watcher
 
 
 def main(job_file: str) -> NoReturn:
     with open(job_file, "rb") as file:
-        job = json.load(file)
+        job: JobFile = json.load(file)
     tempfile.tempdir = None
     gc.disable()  # until the tests run: configuring and importing make little garbage
     # pytest is imported only now, as it may be, or may import, the project.
@@ -27,7 +31,7 @@ def main(job_file: str) -> NoReturn:
     try:
         _run_pytest(job, events, watcher)
     except BaseException as error:
-        events.emit("aborted", message=f"{type(error).__name__}: {error}")
+        events.emit(EventName.ABORTED, message=f"{type(error).__name__}: {error}")
     finally:
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):
@@ -35,24 +39,24 @@ def main(job_file: str) -> NoReturn:
         os._exit(0)  # a thread that a test left running must not keep the session alive
 
 
-def _run_pytest(job: dict[str, Any], events: Events, watcher: Any) -> None:
+def _run_pytest(job: JobFile, events: Events, watcher: Watcher) -> None:
     import pytest
 
     from .failures import describe
-    from .running import Running
-    from .selection import Selection
+    from .running import RunningPlugin
+    from .selection import SelectionPlugin
 
-    def report(error: BaseException) -> None:
-        events.emit("aborted", failures=describe(error, "collection", job["side"]["root"]))
+    def report_abort(error: BaseException) -> None:
+        events.emit(EventName.ABORTED, failures=describe(error, "collection", job["side"]["root"]))
 
-    class Startup:
-        """A broken conftest.py or option ends pytest before it has a session."""
+    class StartupPlugin:
+        """Reports errors that end pytest before any test, such as a broken conftest.py or option."""
 
         @pytest.hookimpl(hookwrapper=True, tryfirst=True)
         def pytest_cmdline_parse(self) -> Generator[None, Any, None]:
             outcome = yield
             if outcome.excinfo:
-                report(outcome.excinfo[1])
+                report_abort(outcome.excinfo[1])
 
         pytest_collection = pytest_sessionstart = pytest_cmdline_parse
 
@@ -64,12 +68,12 @@ def _run_pytest(job: dict[str, Any], events: Events, watcher: Any) -> None:
                 options.update(randomly_seed=hash("seed") % 2**32, randomly_reset_seed=False, randomly_reorganize=False)
 
         def pytest_internalerror(self, excinfo: Any) -> None:
-            report(excinfo.value)
+            report_abort(excinfo.value)
 
     arguments = list(job["arguments"])
     if not job["plugins"] and int(pytest.__version__.split(".")[0]) >= 9:
         arguments += ["-o", "strict_config=false", "-o", "strict_markers=false"]
     bytecode.cache_rewritten_tests()
-    selection = Selection(job, events)
+    selection = SelectionPlugin(job, events)
     sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *arguments]
-    pytest.main(arguments, plugins=[Startup(), selection, Running(job, events, watcher, selection)])
+    pytest.main(arguments, plugins=[StartupPlugin(), selection, RunningPlugin(job, events, watcher, selection)])

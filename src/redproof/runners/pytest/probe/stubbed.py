@@ -1,4 +1,4 @@
-"""What the empty bodies of a stubbed side call at run time."""
+"""What the empty bodies of a stubbed side call at run time. Runs inside the project's code, which imports it."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from typing import Any
 
 
 class _Opaque:
+    """A value that is good for nothing. `failures/error_messages.py` knows this class by its name."""
+
     def __repr__(self) -> str:
         return "<stub>"
 
@@ -17,7 +19,11 @@ _AROUND_THE_TEST = ("pytest_runtest_setup", "pytest_runtest_teardown", "_callSet
 
 
 def is_empty(in_fixtures: bool) -> bool:
-    """Whether a new function does nothing now. While a module is being imported, that would break more than itself."""
+    """Whether the stubbed function that asks should do nothing now.
+
+    It keeps working while a module is being imported, where doing nothing would break more than itself. Unless
+    `in_fixtures` is set, it also works during set-up and clean-up.
+    """
     frame: Any = sys._getframe(1)
     while frame:
         code = frame.f_code
@@ -37,7 +43,7 @@ def unchanged(target: Any = None) -> Any:
 
 
 def inherit(*names: str) -> Callable[[type], type]:
-    """To undo an override is to inherit again, not to do nothing."""
+    """A class decorator that removes the named overrides: to undo an override is to inherit again."""
 
     def decorate(cls: type) -> type:
         for name in names:

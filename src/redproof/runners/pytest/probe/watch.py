@@ -1,34 +1,55 @@
-"""What a test touches: changed lines and files, build products, and code from the wrong place."""
+"""Notes what a test touches: changed lines and files, build products, and code from the wrong place.
+
+Runs in the session and in its children, as an audit hook and a line tracer.
+"""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from os import _exit, fsdecode, getpid
 from os.path import basename, dirname, realpath
 from types import CodeType, FrameType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .events import Events
+from .events import EventName, Events, FactKind
 from .imports import Redirect
 from .lines import start_tracer
 from .ports import claim
 
+if TYPE_CHECKING:
+    from .job import SideDescription
+
 # These read source files to import them or to show a traceback, not because a test asked for the text.
-_ROUTINE_READERS = ("importlib._bootstrap", "_pytest", "traceback", "warnings", "_py_warnings", "doctest", "hypothesis")
+_ROUTINE_READERS = (
+    "importlib._bootstrap",
+    "_frozen_importlib",
+    "_pytest",
+    "traceback",
+    "warnings",
+    "_py_warnings",
+    "doctest",
+    "hypothesis",
+)
 _ROUTINE_FUNCTIONS = ("getframeinfo", "get_data", "_get_code_from_file")
 
 
 class Watcher:
-    def __init__(self, side: dict[str, Any], redirect: Redirect, events: Events, owner: int | None) -> None:
+    """Gathers the facts of one process.
+
+    The process with the id `owner` reports them on `flush`. Any other may die at any time, so it reports each at once.
+    """
+
+    def __init__(self, side: SideDescription, redirect: Redirect, events: Events, owner: int | None) -> None:
         self.redirect, self.events = redirect, events
-        self.owner = owner  # the process that flushes; any other may die at any time, so it reports at once
+        self.owner = owner
         self.ports = side["ports"]
         self.prefix = side["root"] + "/"
         self.files = set(side["watched"])
         self.names = {basename(path) for path in self.files}
-        self.seen: set[tuple[str, str, int]] = set()
-        self.tracer = start_tracer(side["spans"], self.locate, lambda path, line: self.note("line", path, line))
+        self.facts: set[tuple[FactKind, str, int]] = set()
+        self.tracer = start_tracer(side["spans"], self.locate, partial(self.note, FactKind.LINE))
         handlers: dict[str, Callable[..., None]] = {
             "exec": self._on_exec,
             "open": self._on_open,
@@ -60,23 +81,25 @@ class Watcher:
         path = path[len(self.prefix) :] if path.startswith(self.prefix) else ""
         return path if path in self.files else ""
 
-    def note(self, kind: str, path: str, line: int = 0) -> None:
+    def note(self, kind: FactKind, path: str, line: int = 0) -> None:
         fact = (kind, path, line)
-        if fact not in self.seen:
-            self.seen.add(fact)
+        if fact not in self.facts:
+            self.facts.add(fact)
             if getpid() != self.owner:
-                self.events.emit("saw", facts=[fact])
+                self.events.emit(EventName.FACTS, facts=[fact])
 
     def restart(self) -> None:
-        self.owner, self.seen = getpid(), set()
+        """Forget what was noted, at the start of a test."""
+        self.owner, self.facts = getpid(), set()
         self.tracer.restart()
 
     def flush(self) -> None:
+        """Report what was noted since the last start."""
         if not self.tracer.is_intact():
-            self.note("gap", "")
-        if self.seen:
-            self.events.emit("saw", facts=list(self.seen))
-        self.seen = set()
+            self.note(FactKind.GAP, "")
+        if self.facts:
+            self.events.emit(EventName.FACTS, facts=list(self.facts))
+        self.facts = set()
 
     def _on_exec(self, code: Any, _unused: object = None) -> None:
         filename = getattr(code, "co_filename", "<")
@@ -86,7 +109,7 @@ class Watcher:
     def _on_bind(self, _socket: object, address: Any) -> None:
         port = address[1] if isinstance(address, tuple) else 0
         if isinstance(port, int) and port and not claim(self.ports, port, self.events.path):
-            self.events.emit("contended")
+            self.events.emit(EventName.PORT_CONFLICT)
             _exit(1)  # before it takes the port from its holder
 
     def _on_import(self, _module: str, filename: Any = None) -> None:
@@ -96,27 +119,25 @@ class Watcher:
     def _on_load(self, filename: str, code: CodeType | None = None) -> None:
         path = self.locate(filename)
         if path:
-            self.note("loaded", path)
+            self.note(FactKind.LOADED, path)
             self.tracer.on_load(path, code)
         elif self.redirect.counterpart(filename):
-            self.note("borrowed" if self.redirect.is_borrowed(filename) else "stray", filename)
+            self.note(FactKind.BORROWED if self.redirect.is_borrowed(filename) else FactKind.STRAY, filename)
         elif basename(filename) in self.names and dirname(filename) == dirname(sys.executable):
-            self.note("stray", filename)  # a script that the install copied
+            self.note(FactKind.STRAY, filename)  # a script that the install copied
 
     def _on_open(self, file: Any, _mode: object = None) -> None:
         path = "" if file is None or isinstance(file, int) else self.locate(fsdecode(file))
         if path and not path.endswith(".py"):
-            self.note("loaded", path)
-        elif path and self._is_deliberate(sys._getframe(2)):
-            self.note("read", path)
+            self.note(FactKind.LOADED, path)
+        elif path and self._is_deliberate(sys._getframe(2)):  # the caller of `open`, past the audit hook
+            self.note(FactKind.READ, path)
 
     def _is_deliberate(self, frame: FrameType | None) -> bool:
+        """Whether the project's own code asked for the file, and no routine reader stands in between."""
         while frame and not frame.f_code.co_filename.startswith(self.prefix):
             reader = frame.f_globals.get("__name__", "")
-            if (
-                reader.startswith((*_ROUTINE_READERS, "_frozen_importlib"))
-                or frame.f_code.co_name in _ROUTINE_FUNCTIONS
-            ):
+            if reader.startswith(_ROUTINE_READERS) or frame.f_code.co_name in _ROUTINE_FUNCTIONS:
                 return False
             frame = frame.f_back
         return frame is not None

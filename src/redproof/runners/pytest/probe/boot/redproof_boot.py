@@ -1,4 +1,8 @@
-"""Loads the probe into the project's interpreter, without putting redproof's own environment on its path."""
+"""Loads the probe into the project's interpreter, without putting redproof's own environment on its path.
+
+It is the script that starts a parent or a session (`python redproof_boot.py MODULE ARGUMENTS`). In a test's child
+process, `sitecustomize` imports it.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +14,7 @@ PACKAGE = "_redproof_probe"
 
 
 def load(name: str) -> ModuleType:
+    """Import one of the probe's modules."""
     if PACKAGE not in sys.modules:
         package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
         package.__path__ = [os.path.dirname(os.path.dirname(os.path.abspath(__file__)))]

@@ -1,4 +1,8 @@
-"""Puts each Python process that a test starts on the test's side."""
+"""Puts each Python process that a test starts on the test's side.
+
+Python imports this at start-up, because the session put this folder first on PYTHONPATH. The child may be any version
+of Python, so keep the syntax old.
+"""
 
 import os
 import sys

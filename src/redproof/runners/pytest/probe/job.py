@@ -1,0 +1,58 @@
+"""The shapes of the JSON that redproof sends to the probe.
+
+redproof builds the job file and the request from these types. The probe imports them only for the type checker, so
+they cost its processes nothing.
+"""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+
+class KeeperRequest(TypedDict):
+    """What a keeper is to run: a command or, without one, the session in `job_file` in a fork of the parent."""
+
+    command: list[str] | None
+    job_file: str
+    folder: str  # the working folder
+    log: str  # the file that takes stdout and stderr
+    environment: dict[str, str]  # added to the parent's
+
+
+class SideDescription(TypedDict):
+    """What a process needs to import the project from one snapshot, and to watch it."""
+
+    root: str  # the snapshot
+    import_roots: list[str]
+    copies: dict[str, str | None]  # see `Redirect`
+    installed: bool  # whether the interpreter can import the project without the probe
+    spans: dict[str, list[tuple[int, int]]]  # the first and last line of each function to trace, by path
+    ports: str  # the folder in which sessions claim ports
+    watched: list[str]  # the paths whose loading is reported
+
+
+class WantedCases(TypedDict):
+    """The cases to run of one test function."""
+
+    ids: list[str]
+    known: list[str]  # all of the function's ids, in the order that an earlier session collected them
+
+
+class JobFile(TypedDict):
+    """One session."""
+
+    side: SideDescription
+    wanted: dict[str, list[str] | None]  # the names to collect in each file; None for all
+    cases: dict[str, WantedCases] | None  # by test function; None for every case
+    arguments: list[str]  # pytest's command line
+    plugins: bool  # whether the project's plugins are loaded
+    events: str  # the file to report to
+    turns: str  # the file that is locked while a test runs, so that an exclusive test can wait for the others
+    fork: bool  # whether a test may run alone in a fork of the session
+
+    # As in redproof's `Job`.
+    forced: bool
+    alone_up_to: int
+    exclusive: bool
+    stop_at_red: bool
+    collect_only: bool

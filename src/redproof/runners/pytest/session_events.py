@@ -1,0 +1,207 @@
+"""Following one session's events as they come, and turning them into attempts."""
+
+import signal
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from redproof.interfaces.runner import SessionResult
+from redproof.interfaces.side import Side
+from redproof.languages.python.failures.error_messages import missing_names
+from redproof.model.observation import Attempt, Failure, Footprint, Outcome
+from redproof.model.test_ids import function_of
+from redproof.runners.pytest import events
+from redproof.runners.pytest.build_products import is_compiled
+from redproof.runners.pytest.events import Fact
+from redproof.runners.pytest.footprints import footprint_of, is_import, outlasts_its_test
+from redproof.runners.pytest.outcomes import read_reports
+from redproof.runners.pytest.probe.events import FactKind
+from redproof.runners.pytest.project_modules import ProjectModules
+
+LEAST_SECONDS_TO_COLLECT = 60
+LEAST_SECONDS_AFTER_A_HANG = 3
+
+
+@dataclass(frozen=True)
+class SessionContext:
+    """What all the sessions of one check share, and need in order to read their events."""
+
+    timeout: float  # seconds for one test
+    plugins: bool  # whether the project's plugins are loaded
+    modules: ProjectModules
+    outdated: frozenset[str]  # build products that were made from sources which the change edits
+    native_changed: bool  # whether the change edits the sources of a compiled module
+    on_result: Callable[[str], None]
+    first_hung: dict[tuple[str, str], str] = field(default_factory=dict)  # a case, by side and test function
+
+
+class SessionEvents:
+    """Builds a session's result from its events. Poll `is_overdue` while the session runs, then call `finish`."""
+
+    def __init__(self, file: Path, side: Side, number: int, is_traced: bool, context: SessionContext) -> None:
+        self.found_threads = False
+        self._reader = events.EventReader(file)
+        self._side, self._number, self._is_traced, self._context = side, number, is_traced, context
+        self._result = SessionResult()
+        self._last_progress = time.monotonic()
+        self._is_waiting = False
+        self._running: events.CaseStarted | None = None
+        self._facts: set[Fact] = set()  # of the running test or, before the first, of the collection
+        self._earlier_facts: set[Fact] = set()  # of the collection, and those that outlasted an earlier test
+        self._at_import = Footprint(complete=False)
+
+    def is_overdue(self) -> bool:
+        """Read the new events, and say whether the session should be stopped."""
+        self._read()
+        if self._result.met_port_conflict:
+            return True
+        return not self._is_waiting and time.monotonic() - self._last_progress > self._seconds_allowed()
+
+    def finish(self, status: int | None, log: str) -> SessionResult:
+        """The result of the session that has ended. `status` is None if it was stopped for taking too long."""
+        self._read()
+        result = self._result
+        if self._running:
+            self._end_unfinished(self._running, status, log)
+        elif result.aborted:
+            result.collecting = None
+            result.aborted = msgspec.structs.replace(result.aborted, output=log)
+        elif result.cases is None:
+            result.aborted = self._interrupted(status, output=log)
+        return result
+
+    def _seconds_allowed(self) -> float:
+        """How long the current step may take.
+
+        Once a case has hung, the other cases of its function get less time. A fix for an endless loop often comes with
+        a table of cases, and the full wait for each would take minutes.
+        """
+        timeout = self._context.timeout
+        if not self._running:
+            return max(timeout, LEAST_SECONDS_TO_COLLECT)
+        hung_case = self._context.first_hung.get((self._side.name, function_of(self._running.id)))
+        if hung_case in (None, self._running.id):
+            return timeout
+        return min(timeout, max(timeout / 10, LEAST_SECONDS_AFTER_A_HANG))
+
+    def _read(self) -> None:
+        for event in self._reader.new_events():
+            if isinstance(event, events.FactsSeen):  # no sign of progress: a test that hangs can report these too
+                self._facts.update(event.facts)
+                continue
+            self._last_progress = time.monotonic()
+            self._is_waiting = isinstance(event, events.WaitingForTurn)
+            self._apply(event)
+
+    def _apply(self, event: events.ProbeEvent) -> None:
+        result = self._result
+        match event:
+            case events.CollectingFile():
+                result.collecting = event.path
+            case events.NotCollected():
+                result.uncollected[event.path] = self._not_collected(event)
+            case events.CasesCollected():
+                result.cases = event.cases
+            case events.SessionAborted() if result.aborted is None:
+                result.aborted = self._attempt("collection_error", event.message, event.failures)
+            case events.CaseStarted():
+                self._start(event)
+            case events.CaseFinished():
+                self._conclude(self._finished(event))
+            case events.ForkEnded() if self._running:
+                self._end_unfinished(self._running, event.status, "")
+            case events.ThreadsFound():
+                self.found_threads = True
+            case events.PortConflict():
+                result.met_port_conflict = True
+
+    def _start(self, event: events.CaseStarted) -> None:
+        if not self._result.attempts:  # the first test: all facts so far come from the collection
+            self._earlier_facts = self._facts
+            self._at_import = footprint_of(self._facts, self._side, self._is_traced)
+        self._running, self._facts = event, set()
+
+    def _end_unfinished(self, test: events.CaseStarted, status: int | None, log: str) -> None:
+        """Conclude a test whose process died or was stopped."""
+        self._facts.add(Fact(FactKind.GAP))
+        if status is None and not self._result.met_port_conflict:
+            self._context.first_hung.setdefault((self._side.name, function_of(test.id)), test.id)
+        self._conclude(self._interrupted(status, seconds=time.monotonic() - self._last_progress, output=log))
+
+    def _conclude(self, attempt: Attempt) -> None:
+        assert self._running
+        test, self._running = self._running, None
+        self._result.attempts[test.id] = attempt
+        if not test.alone:
+            self._earlier_facts |= set(filter(outlasts_its_test, self._facts))
+        self._context.on_result(test.id)
+
+    def _not_collected(self, event: events.NotCollected) -> Attempt:
+        if event.why == "error":
+            return self._attempt("collection_error", failures=event.failures)
+        if event.why == "ignored":
+            return self._attempt("skipped", "the project's configuration leaves this file out")
+        return self._attempt("skipped", event.message.removeprefix("Skipped: "))
+
+    def _finished(self, event: events.CaseFinished) -> Attempt:
+        outcome, note, failures = read_reports(event.reports, self._context.plugins, self._context.modules.includes)
+        return self._attempt(
+            outcome,
+            note,
+            failures,
+            phases=tuple((report.when, report.outcome) for report in event.reports),
+            skipped_parts=sum(report.outcome == "skipped" for report in event.reports),
+            seconds=event.seconds,
+            output=event.output,
+        )
+
+    def _interrupted(self, status: int | None, **fields: Any) -> Attempt:
+        """The attempt of a test or a collection whose process exited with `status`, or was stopped."""
+        if status is not None:
+            return self._attempt("crashed", _describe_exit(status), **fields)
+        if self._running:
+            return self._attempt("timeout", f"no result after {self._seconds_allowed():g} s", **fields)
+        return self._attempt("timeout", "collection did not finish", **fields)
+
+    def _attempt(self, outcome: Outcome, note: str = "", failures: tuple[Failure, ...] = (), **fields: Any) -> Attempt:
+        outcome, note = self._wrong_code(failures) or (outcome, note)
+        facts = self._facts | set(filter(is_import, self._earlier_facts))
+        return Attempt(
+            side=self._side.name,
+            number=self._number,
+            alone=self._running.alone if self._running else True,
+            outcome=outcome,
+            note=note,
+            failures=failures,
+            footprint=footprint_of(facts, self._side, self._is_traced),
+            at_import=self._at_import,
+            **fields,
+        )
+
+    def _wrong_code(self, failures: tuple[Failure, ...]) -> tuple[Outcome, str] | None:
+        """The outcome and its note, if what ran was not this side's code. That overrules any other outcome."""
+        facts = self._facts | self._earlier_facts
+        if strays := [fact.path for fact in facts if fact.kind is FactKind.STRAY]:
+            return "wrong_import", f"it ran code from outside the snapshot: {min(strays)}"
+        if outdated := [fact.path for fact in facts if self._is_outdated(fact)]:
+            return "needs_build", f"{min(outdated)} was built from sources that this change edits"
+        for failure in failures:
+            for missing in missing_names(failure):
+                if missing.kind in ("module", "name") and self._context.modules.needs_compiling(missing.name):
+                    return "needs_build", f"the module {missing.name} has not been built"
+        return None
+
+    def _is_outdated(self, fact: Fact) -> bool:
+        if fact.kind is FactKind.BORROWED:
+            return self._context.native_changed and is_compiled(fact.path)
+        return fact.kind is FactKind.LOADED and fact.path in self._context.outdated
+
+
+def _describe_exit(status: int) -> str:
+    if status < 0 and -status in signal.valid_signals():
+        return f"the interpreter died of {signal.strsignal(-status)}"
+    return f"the interpreter exited with status {status}"
