@@ -17,10 +17,11 @@ from typing import NamedTuple
 
 from redproof.git.sample import commit_files
 from redproof.model.events import TestOutcome, TestsRan
+from redproof.model.test_ids import TestId
 from redproof.workflows.runs.recorder import open_recorder
 
 REDPROOF = (sys.executable, "-m", "redproof")
-TESTS_A_CRITERION, TESTS_A_FILE, EVENTS_A_TEST = 4, 100, 10
+TESTS_PER_CRITERION, TESTS_PER_FILE, EVENTS_PER_TEST = 4, 100, 10
 
 
 class Cost(NamedTuple):
@@ -44,34 +45,36 @@ def measure(command, folder, output=os.devnull, exits=(0,)):
 def in_turns(rounds, *commands):
     """The median cost of each. They take turns, so that other load on the machine hits all alike."""
     costs = zip(*([measure(*command) for command in commands] for _ in range(rounds)), strict=True)
-    return [Cost(*map(statistics.median, zip(*own, strict=True))) for own in costs]
+    return [Cost(*map(statistics.median, zip(*samples, strict=True))) for samples in costs]
 
 
 def id_of(number):
-    return f"tests/test_{number // TESTS_A_FILE}.py::test_{number}"
+    return f"tests/test_{number // TESTS_PER_FILE}.py::test_{number}"
 
 
 def build(folder, criteria):
     """A run in which every test was red nine times and then green, each time in an event of its own."""
-    tests = range(criteria * TESTS_A_CRITERION)
+    tests = range(criteria * TESTS_PER_CRITERION)
     lines = (f"- AC-{number}: Order {number} is priced.\n" for number in range(1, criteria + 1))
     files = {"spec.md": "## Acceptance criteria\n" + "".join(lines), "shop.py": "def price(n):\n    return 0\n"}
     for number in tests:
-        path = id_of(number).partition("::")[0]
-        test = f'def test_{number}():\n    """AC-{number // TESTS_A_CRITERION + 1}"""\n    assert price({number})\n'
+        path = TestId.parse(id_of(number)).path
+        test = f'def test_{number}():\n    """AC-{number // TESTS_PER_CRITERION + 1}"""\n    assert price({number})\n'
         files[path] = files.get(path, "from shop import price\n") + test
     commit_files(folder, files, "Start")
     measure([*REDPROOF, "run", "start", "large", "--spec", "spec.md"], folder)
-    for outcome, times in (("failed", EVENTS_A_TEST - 1), ("passed", 1)):
+    for outcome, times in (("failed", EVENTS_PER_TEST - 1), ("passed", 1)):
         if outcome == "passed":
             (folder / "shop.py").write_text("def price(n):\n    return n + 1\n")
-        with open_recorder(folder, None) as desk:
+        with open_recorder(folder, None) as recorder:
             outcomes = [
-                TestOutcome(test=test, outcome=outcome, stamp=desk.files.stamp(*test.split("::")))
+                TestOutcome(test=test, outcome=outcome, stamp=recorder.index.stamp(*test.split("::")))
                 for test in map(id_of, tests)
             ]
             for _ in range(times):
-                desk.store([TestsRan(evidence="observed", code=desk.code, outcomes=(own,)) for own in outcomes])
+                recorder.store(
+                    [TestsRan(evidence="observed", code=recorder.code, outcomes=(result,)) for result in outcomes]
+                )
 
 
 def scaling(home, criteria, rounds):
@@ -89,8 +92,8 @@ def scaling(home, criteria, rounds):
 
     trace = json.loads((home / "trace.json").read_text())
     listed = len(trace["criteria"]), len(trace["tests"]), sum(len(test["history"]) for test in trace["tests"])
-    tests = criteria * TESTS_A_CRITERION
-    if (trace["verdict"], listed) != ("proven", (criteria, tests, tests * EVENTS_A_TEST)):
+    tests = criteria * TESTS_PER_CRITERION
+    if (trace["verdict"], listed) != ("proven", (criteria, tests, tests * EVENTS_PER_TEST)):
         sys.exit(f"the trace is {trace['verdict']} and lists {listed}")
     print("check --run --static lists {:,} criteria, {:,} tests and {:,} outcomes".format(*listed))
     report("  time, against a tenth", tenth.seconds, whole.seconds, "s", 12)

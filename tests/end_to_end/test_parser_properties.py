@@ -23,8 +23,8 @@ from redproof.model.trace import RISK_KINDS, Risk, Target, Trace
 from redproof.project.settings import read_settings
 from redproof.report.redaction import Redactor
 from redproof.report.trace_markdown import trace_markdown
-from redproof.runners.junit.parse_xml import read_report
 from redproof.runners.pytest.arguments import kept_options
+from redproof.runners.pytest.parse_report import read_report
 from redproof.system.text import decode
 
 seeded = settings(
@@ -49,7 +49,7 @@ class OneFile(dict):
 @given(noise)
 def test_noise_is_read_or_refused(text):
     with contextlib.suppress(RedproofError):
-        assert all(isinstance(line.id, str) for line in read_report(text, "the report").lines)
+        assert all(isinstance(line.id, str) for line in read_report(text.encode(), "the report").lines)
     with contextlib.suppress(RedproofError):
         address_of(text, {})
     with contextlib.suppress(RedproofError):
@@ -68,14 +68,16 @@ def test_pytests_two_text_forms_say_the_same(results, newline):
     summary = newline.join(f"{word} {test}" for test, word in results)
     verbose = newline.join(f"{test} {word}    [ 50%]" for test, word in results)
     for text in (summary, verbose):
-        assert [line[:2] for line in read_report(text, "").lines] == [(test, word.lower()) for test, word in results]
+        assert [line[:2] for line in read_report(text.encode(), "").lines] == [
+            (test, word.lower()) for test, word in results
+        ]
 
 
 @seeded
 @given(st.lists(st.tuples(st.text("ab<>&\"'[] é", min_size=1), st.booleans()), max_size=5))
 def test_junit_names_come_back(results):
     rows = (f"<testcase classname='t' name={quoteattr(name)}>{'<failure/>' * red}</testcase>" for name, red in results)
-    found = read_report(f"<testsuite>{''.join(rows)}</testsuite>", "").lines
+    found = read_report(f"<testsuite>{''.join(rows)}</testsuite>".encode(), "").lines
     assert [line[:2] for line in found] == [(f"t.{name}", "failed" if red else "passed") for name, red in results]
 
 

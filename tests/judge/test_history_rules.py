@@ -1,32 +1,36 @@
 """The rules on histories, as properties."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from redproof.judge.criteria.history import Mark, RecordedTest, Sighting, standing_of
+from redproof.judge.criteria.history import CheckedResult, RecordedOutcome, RecordedTest, standing_of
 from redproof.judge.criteria.status import weigh_record
 from redproof.model.events import Stamp
 from redproof.model.trace import HistoryRow
 
 from support.recorded_runs import seeded
 
+pytestmark = pytest.mark.fast
+
 NOW, EDITED = Stamp(body="a", context="c"), Stamp(body="b", context="c")
 NO_ANSWERS = ("skipped", "setup_error", "collection_error", "missing_api")
 histories = st.lists(st.sampled_from(("failed", "passed", "failed", "passed", *NO_ANSWERS)), min_size=1, max_size=6)
 
 
-def mark(event, outcome, evidence="observed", stamp=NOW, code=None):
-    return Mark(HistoryRow(event=event, at="", outcome=outcome, evidence=evidence), stamp, code or event)
+def record(event, outcome, evidence="observed", stamp=NOW, code=None):
+    return RecordedOutcome(HistoryRow(event=event, at="", outcome=outcome, evidence=evidence), stamp, code or event)
 
 
 def recorded(*cases, stamp=NOW, **facts):
-    marks = {
+    records = {
         f"t.py::test[{number}]": [
-            own if isinstance(own, Mark) else mark(event, own) for event, own in enumerate(case, 1)
+            outcome if isinstance(outcome, RecordedOutcome) else record(event, outcome)
+            for event, outcome in enumerate(case, 1)
         ]
         for number, case in enumerate(cases)
     }
-    return RecordedTest("t.py::test", marks, stamp=stamp, **facts)
+    return RecordedTest("t.py::test", records, stamp=stamp, **facts)
 
 
 def is_red_then_green(history):
@@ -64,34 +68,36 @@ def test_a_vague_red_blocks_only_if_it_is_the_later(history, event):
 @seeded
 @given(st.tuples(*[st.sampled_from(("observed", "reported"))] * 2))
 def test_a_proof_is_as_weak_as_its_weaker_half(evidence):
-    standing = standing_of(recorded([mark(1, "failed", evidence[0]), mark(2, "passed", evidence[1])]))
+    standing = standing_of(recorded([record(1, "failed", evidence[0]), record(2, "passed", evidence[1])]))
     assert standing.evidence == ("reported" if "reported" in evidence else "observed")
 
 
 def test_a_report_does_not_overrule_what_was_seen_on_the_same_code():
-    said_green = recorded([mark(1, "failed", code=9), mark(2, "passed", "reported", code=9)])
-    said_red = recorded([mark(1, "failed", "reported", code=9), mark(2, "passed", code=9)])
+    said_green = recorded([record(1, "failed", code=9), record(2, "passed", "reported", code=9)])
+    said_red = recorded([record(1, "failed", "reported", code=9), record(2, "passed", code=9)])
     assert (standing_of(said_green).tdd, standing_of(said_red).tdd) == ("red", "never_red")
 
 
 def test_reporting_again_does_not_undo_what_a_check_saw():
-    marks = [mark(event, outcome, "reported") for event, outcome in ((1, "failed"), (4, "failed"), (5, "passed"))]
-    assert standing_of(recorded(marks, sightings=[Sighting(3, "passes_on_both", NOW, 2)])).tdd == "never_red"
+    records = [record(event, outcome, "reported") for event, outcome in ((1, "failed"), (4, "failed"), (5, "passed"))]
+    assert (
+        standing_of(recorded(records, checked_results=[CheckedResult(3, "passes_on_both", NOW, 2)])).tdd == "never_red"
+    )
 
 
 def test_a_rewritten_test_needs_a_red_of_its_own():
-    marks = [mark(1, "failed", stamp=EDITED), mark(2, "passed")]
-    assert standing_of(recorded(marks)).rewritten
-    assert not standing_of(recorded([*marks, mark(3, "failed"), mark(4, "passed")])).rewritten
+    records = [record(1, "failed", stamp=EDITED), record(2, "passed")]
+    assert standing_of(recorded(records)).rewritten
+    assert not standing_of(recorded([*records, record(3, "failed"), record(4, "passed")])).rewritten
 
 
 def test_an_edit_of_helpers_that_alone_turned_it_green_is_a_rewrite():
-    red = mark(1, "failed", stamp=Stamp(body="a", context="before"), code=9)
-    assert standing_of(recorded([red, mark(2, "passed", code=9)])).rewritten
-    assert standing_of(recorded([red, mark(2, "passed", "reported", code=9)])).rewritten
-    assert not standing_of(recorded([red, mark(2, "passed", code=8)])).rewritten
+    red = record(1, "failed", stamp=Stamp(body="a", context="before"), code=9)
+    assert standing_of(recorded([red, record(2, "passed", code=9)])).rewritten
+    assert standing_of(recorded([red, record(2, "passed", "reported", code=9)])).rewritten
+    assert not standing_of(recorded([red, record(2, "passed", code=8)])).rewritten
 
 
 def test_a_green_that_no_edit_explains_is_pointed_out():
-    test = recorded([mark(1, "failed", code=9), mark(2, "passed", code=9)])
+    test = recorded([record(1, "failed", code=9), record(2, "passed", code=9)])
     assert "may be flaky" in weigh_record(test, standing_of(test)).detail

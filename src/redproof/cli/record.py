@@ -24,9 +24,9 @@ def test(
     output_format: str,
 ) -> int:
     """Run pytest in the working tree, record each outcome as observed, and exit as pytest did."""
-    from redproof.workflows.runs.test_command import run_pytest
+    from redproof.workflows.runs.test_command import run_and_record
 
-    code, receipt = run_pytest(repo, run, arguments, links, python, keep_stdout_free=output_format == "json")
+    code, receipt = run_and_record(repo, run, arguments, links, python, keep_stdout_free=output_format == "json")
     answers.show(receipt, output_format)
     return code
 

@@ -71,7 +71,7 @@ class Tree:
         """The paths whose content or mode differs between the two trees, or that only one has."""
         return sorted({path for path, _ in self.entries.items() ^ other.entries.items()})
 
-    def mentions(self, words: Collection[str], pathspecs: Sequence[str] = ("*.py",)) -> dict[str, set[str]]:
+    def mentions(self, words: Collection[str], pathspecs: Sequence[str]) -> dict[str, set[str]]:
         """For each file that holds any of these whole words, the ones that it holds."""
         words_by_path: dict[str, set[str]] = defaultdict(set)
         ordered = sorted(words, key=lambda word: (-len(word), word))

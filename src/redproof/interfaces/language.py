@@ -1,6 +1,6 @@
 """What the workflows need to know of a programming language."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from redproof.interfaces.analysis import Analysis
 from redproof.interfaces.definitions import Definition, Presence
@@ -8,6 +8,9 @@ from redproof.model.conventions import Conventions
 from redproof.model.diagnosis import Diagnosis
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
+
+if TYPE_CHECKING:  # a plain check need not pay for this import
+    from redproof.interfaces.records import ProductFiles, TestIndex
 
 
 class Language(Protocol):
@@ -24,6 +27,12 @@ class Language(Protocol):
 
     def analyse(self, trees: TreePair, cache: Cache) -> Analysis:
         """The language's reading of a change."""
+
+    def index_tests(self, trees: TreePair, cache: Cache, is_on_disk: bool = False) -> "TestIndex":
+        """The head's tests. `is_on_disk` says that it is the working tree, where a runner also loads ignored files."""
+
+    def product_files(self, trees: TreePair, cache: Cache) -> "ProductFiles":
+        """The files of the two trees that are not on the test side."""
 
     def diagnose(self, diagnosis: Diagnosis, trees: TreePair) -> None:
         """Add to `doctor`'s answer how the head is laid out."""

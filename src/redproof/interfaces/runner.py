@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from redproof.git.repository import Repository
 from redproof.interfaces.side import Side
@@ -19,6 +19,9 @@ from redproof.model.settings import Settings
 from redproof.model.test_ids import TestId
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
+
+if TYPE_CHECKING:  # a plain check need not pay for this import
+    from redproof.interfaces.records import ForegroundResult, ForegroundRun, ReportFormat
 
 ALWAYS_ALONE = 10**9
 
@@ -135,6 +138,12 @@ class Runner(Protocol):
 
     def start(self, repository: Repository, settings: Settings, cache: Cache, scratch: Path) -> Workers:
         """Start the runner's processes, without waiting for them. `scratch` is a folder that they may write to."""
+
+    def run_in_foreground(self, run: "ForegroundRun") -> "ForegroundResult":
+        """Run the user's own session in the working tree, and wait for it."""
+
+    def report_format(self) -> "ReportFormat":
+        """How to read the runner's reports and ids."""
 
     def diagnose(self, diagnosis: Diagnosis, trees: TreePair, cache: Cache, scratch: Path, named_by: str) -> None:
         """Add to `doctor`'s answer how the head's tests would run. `named_by` says who chose the program."""

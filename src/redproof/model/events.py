@@ -1,4 +1,7 @@
-"""The events of the ledger, format 1. Their JSON is stored and exported: add optional fields, and change none."""
+"""The events of the ledger, format 1. Their JSON is stored and exported: add optional fields, and change none.
+
+The names and docstrings of these classes appear in `redproof schema`.
+"""
 
 from typing import Literal, NamedTuple
 
@@ -60,14 +63,14 @@ class Uncollected(_Part, frozen=True):
     message: str | None = None
 
 
-class Finding(_Part, frozen=True):
+class Finding(_Part, frozen=True):  # a check's result that contradicts what was reported of a test
     test: str
     result: Result
     stamp: Stamp | None = None
 
 
 class RunStarted(_Event, frozen=True, tag="run_started"):
-    base: str
+    base: str  # a commit
 
 
 class RunFinished(_Event, frozen=True, tag="run_finished"):

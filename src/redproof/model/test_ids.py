@@ -7,7 +7,7 @@ from msgspec import Struct
 
 
 class TestId(Struct, frozen=True, order=True):
-    """A test, or a group of tests, as in `tests/test_cart.py::TestCart::test_total[empty]`.
+    """A test, or a group of tests, as in `path::TestCart::test_total[empty]`.
 
     Without a `case` it stands for every case of a test function, or every test of a class. Without a `name` it stands
     for the whole file. Reports, the JSON and the ledger hold its string form, `id`.
@@ -73,15 +73,5 @@ def split_case(test_id: str) -> tuple[str, str]:
 
 
 def function_of(test_id: str) -> str:
+    """The id without its parameters."""
     return split_case(test_id)[0]
-
-
-def words_of(test_id: str) -> list[str]:
-    """Folders, module, classes and function, however they were joined."""
-    return re.findall(r"[^./\\:]+", re.sub(r"\.py(?=::)", "", function_of(test_id))) or [test_id]
-
-
-def could_mean(vague: str, full: str) -> bool:
-    """Whether a bare, dotted or partial id could be one of the test `full`."""
-    some, whole = words_of(vague), words_of(full)
-    return some[-1] == whole[-1] and (set(some) <= set(whole) or some[-len(whole) :] == whole)

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from redproof.git.history import resolve
 from redproof.git.repository import open_repository
 from redproof.git.tree import working_tree
-from redproof.model.test_ids import could_mean, split_case
+from redproof.model.test_ids import split_case
 from redproof.workflows.runs import record_command as reporting
-from redproof.workflows.runs.resolve_id import Spelled, Spelling
+from redproof.workflows.runs.resolve_id import IdResolver, ResolvedId
+from redproof.workflows.runs.vague_ids import could_mean
 
 from support.parcels import FIX, LIMIT
 from support.recorded_runs import ANVIL, Run, outcomes, seeded
@@ -85,7 +86,7 @@ def spelling(new_project):
     with contextlib.suppress(FileExistsError):
         os.link(project.root / "tests/unit/test_a.py", project.root / "tests/unit/Test_A.py")
     with open_repository(project.root, project.temporary) as repository:
-        yield Spelling(*working_tree(repository, resolve(repository, "HEAD")))
+        yield IdResolver(*working_tree(repository, resolve(repository, "HEAD")))
 
 
 @seeded
@@ -96,13 +97,13 @@ def spelling(new_project):
 )
 def test_every_spelling_of_a_path_is_one_test_and_its_parameters_stay(spelling, start, joints, case):
     typed = f"{start}tests{joints[0]}unit{joints[1]}test_a.py::test_y{case}"
-    assert spelling.of_report(typed) == Spelled(f"tests/unit/test_a.py::test_y{case}")
+    assert spelling.resolve_reported(typed) == ResolvedId(f"tests/unit/test_a.py::test_y{case}")
 
 
 @seeded
 @given(st.from_regex(r"(Test[A-Z](\.|::))?test_[a-z]{1,3}", fullmatch=True), st.text(max_size=8))
 def test_a_name_without_a_file_is_never_guessed(spelling, name, case):
-    assert spelling.of_report(f"{name}[{case}]").doubt == "bare"
+    assert spelling.resolve_reported(f"{name}[{case}]").doubt == "bare"
     assert split_case(f"t/x.py::{name}[{case}]") == (f"t/x.py::{name}", f"[{case}]")
 
 
@@ -129,12 +130,12 @@ def test_any_ending_of_an_id_could_mean_it(start, joint):
     ],
 )
 def test_the_file_that_an_id_means(spelling, typed, meant, doubt):
-    assert spelling.of_report(typed)[:2] == (meant, doubt)
+    assert spelling.resolve_reported(typed)[:2] == (meant, doubt)
 
 
 def test_case_is_folded_only_where_the_filesystem_does(spelling):
     folds = (spelling.root / "Tests").samefile(spelling.root / "tests")
-    assert spelling.of_report("Tests/unit/test_a.py::test_y").id.startswith("tests/") == folds
+    assert spelling.resolve_reported("Tests/unit/test_a.py::test_y").id.startswith("tests/") == folds
 
 
 def test_an_ambiguous_id_proves_once_it_is_spelled_as_advised(project):

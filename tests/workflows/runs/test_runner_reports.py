@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from redproof.model.errors import RedproofError
-from redproof.runners.junit.parse_xml import read_report
+from redproof.runners.pytest.parse_report import read_report
 
 from support.recorded_runs import Run
 
@@ -98,7 +98,7 @@ def test_not_every_failure_in_a_report_is_a_red(run, form):
     ],
 )
 def test_a_missing_name_is_told_by_its_message(message, outcome):
-    assert read_report(f"FAILED t.py::test_y - {message}", "report").lines[0].outcome == outcome
+    assert read_report(f"FAILED t.py::test_y - {message}".encode(), "report").lines[0].outcome == outcome
 
 
 def test_a_report_of_unittest(run):
@@ -144,4 +144,14 @@ def test_a_report_that_lists_only_failures_does_not_contradict_a_green(run):
 @pytest.mark.parametrize("xml", ['<!DOCTYPE a [<!ENTITY b "c">]><testsuite name="&b;"/>', "<testsuite><testcase"])
 def test_xml_that_is_cut_short_or_defines_entities_is_refused(xml):
     with pytest.raises(RedproofError, match="is not JUnit XML"):
-        read_report(xml, "report")
+        read_report(xml.encode(), "report")
+
+
+@pytest.mark.fast
+@pytest.mark.parametrize(
+    "declared, actual",
+    [("iso-8859-7", "iso-8859-7"), ("utf-8", "utf-8-sig"), ("utf-8", "utf-16"), ("unknown", "utf-8")],
+)
+def test_xml_is_read_in_its_declared_encoding_or_else_in_its_likeliest(declared, actual):
+    xml = f'<?xml version="1.0" encoding="{declared}"?><testsuite><testcase name="test_λ"/></testsuite>'
+    assert [line.id for line in read_report(xml.encode(actual), "report").lines] == ["test_λ"]

@@ -54,9 +54,10 @@ class Records:
     approvals: list[ApprovalRow]
     untracked: Collection[str]
     notes: Sequence[str]
-    has_unanswered_red: Callable[[RecordedTest, Callable[[str], bool]], bool]
+    has_unanswered_red: Callable[[RecordedTest, Callable[[str], bool]], bool]  # see `Histories`
     changed_since: Callable[[int], Sequence[str]]  # the product files edited since a recorded state of the code
     is_base: Callable[[int], bool]  # whether a recorded state of the code is the base's
+    runner: str  # the name of the test runner, for messages
     were_run: bool  # the check ran the linked tests; otherwise only their records speak for them
 
 
@@ -90,7 +91,7 @@ def judge_criteria(
     """Weigh each criterion. The rows in `tests` gain their histories, and those in `changes` their gates."""
     judge = _CriteriaJudge(records, tests, evidence)
     criteria = judge.criteria()
-    _show_on_their_parts(records, criteria, changes)
+    _attach_gates_and_approvals(records, criteria, changes)
     return CriteriaFindings(
         tests=judge.all_rows,
         rows=criteria,
@@ -102,8 +103,10 @@ def judge_criteria(
 
 
 class _CriteriaJudge:
+    """Joins the check's rows with the records. Its dictionaries are keyed by the ids of test functions."""
+
     def __init__(self, records: Records, rows: Sequence[TestRow], evidence: Sequence[ChangeEvidence]) -> None:
-        self.records, self.ran, self.tests = records, records.were_run, records.tests
+        self.records, self.were_run, self.tests = records, records.were_run, records.tests
         self.standings = {function: standing_of(test) for function, test in self.tests.items()}
         self.all_rows = list(rows)
         self.rows: dict[str, dict[str, TestRow]] = defaultdict(dict)
@@ -111,7 +114,7 @@ class _CriteriaJudge:
             self.rows[function_of(row.id)][row.id] = row
         self.changes_of: dict[str, dict[str, None]] = defaultdict(dict)
         for facts in evidence:
-            reaching = (link.test.id for link in facts.reach.tests) if facts.reach and not self.ran else ()
+            reaching = (link.test.id for link in facts.reach.tests) if facts.reach and not self.were_run else ()
             for function in (*(test.case.function for test in facts.covering_tests), *reaching):
                 self.changes_of[function][facts.change.id] = None
         self.relied_on: dict[str, Standing] = {}  # the tests whose records a criterion rests on
@@ -121,29 +124,28 @@ class _CriteriaJudge:
     def criteria(self) -> list[CriterionTrace]:
         return [self._criterion(criterion) for criterion in self.records.criteria]
 
-    def observed(self, function: str) -> list[TestRow]:
+    def observed_rows(self, function: str) -> list[TestRow]:
         """The rows that this check's own runs made."""
         return [row for row in self.rows.get(function, {}).values() if row.attempts and row.edit != "deleted"]
 
     def _add_rows(self, test: RecordedTest) -> None:
-        rows, standing = self.rows[test.id], self.standings[test.id]
-        for case in test.cases or ([] if rows else [test.id]):
+        """Give each recorded case a row, and each of the test's rows its history."""
+        rows = self.rows[test.id]
+        cases = list(test.cases)
+        if not cases and not rows:
+            cases = [test.id]
+        for case in cases:
             if case not in rows:
                 rows[case] = TestRow(id=case, edit=self.records.edits[test.id], result="not_run")
                 self.all_rows.append(rows[case])
-        # What this check saw pytest run is there, whatever the source suggests.
+        # A test that this check saw run is there, whatever the source suggests.
         is_located = test.location == "located" or (test.location == "unlocated" and self._was_run(test.id))
         for row in rows.values():
-            row.history = [mark.row for mark in test.cases.get(row.id, ())]
-            row.recorded_as = next((own.recorded_as for own in reversed(row.history) if own.recorded_as), None)
             row.location = "located" if is_located else test.location
-            row.tdd = standing.tdd if test.location == "located" else None
-            if not row.attempts:
-                row.detail = test.why or standing.detail
-                row.evidence = standing.evidence or (row.history[-1].evidence if row.history else None)
+            _add_history(row, test, self.standings[test.id])
 
     def _was_run(self, function: str) -> bool:
-        attempts = (attempt for row in self.observed(function) for attempt in row.attempts)
+        attempts = (attempt for row in self.observed_rows(function) for attempt in row.attempts)
         return any(attempt.outcome in ("passed", "failed") for attempt in attempts)
 
     def _criterion(self, criterion: SpecCriterion) -> CriterionTrace:
@@ -161,18 +163,24 @@ class _CriteriaJudge:
         )
 
     def _weigh(self, criterion: SpecCriterion, link: str) -> Weight:
-        test, versions = self.tests[function_of(link)], self.records.versions
-        standing = self.standings[test.id]
+        """What a linked test says of a criterion. `link` is the id of a test function, or of one case."""
+        test = self.tests[function_of(link)]
         if self.records.has_unanswered_red(test, self._was_run):
             return weigh_unanswered_red(test)
-        if (criterion.id, test.id) in self.records.mistaken_links and not self.observed(test.id):
+        cases = self.observed_rows(test.id)
+        if (criterion.id, test.id) in self.records.mistaken_links and not cases:
             return Weight("idle", test.why)
-        if speaks := versions.since_rewording(criterion, self.records.links[criterion.id][link]):
-            standing = after_rewording(standing, standing_of(test, speaks))
-        if self.ran or self.observed(test.id):  # the page can hold runs of only some tests
-            cases = self.observed(test.id)
-            return weigh_observation(cases, [row for row in cases if link in (test.id, row.id)], test, standing)
-        if link != test.id and link not in test.cases and test.location == "located" and standing.tdd != "red":
+        standing, follows_text = self.standings[test.id], self.records.links[criterion.id][link]
+        if since_rewording := self.records.versions.since_rewording(criterion, follows_text):
+            standing = after_rewording(standing, standing_of(test, since_rewording))
+        if self.were_run or cases:  # the page can hold runs of only some tests
+            linked = [row for row in cases if link in (test.id, row.id)]
+            return weigh_observation(cases, linked, test, standing, self.records.runner)
+        return self._weigh_by_record(criterion, link, test, standing)
+
+    def _weigh_by_record(self, criterion: SpecCriterion, link: str, test: RecordedTest, standing: Standing) -> Weight:
+        names_unrecorded_case = link != test.id and link not in test.cases
+        if names_unrecorded_case and test.location == "located" and standing.tdd != "red":
             return Weight("unknown", f"no run of {link.removeprefix(test.id)} is recorded")
         weight = weigh_record(test, standing)
         if weight.kind == "proves" or (criterion.keep and weight.passing):
@@ -183,10 +191,11 @@ class _CriteriaJudge:
 
     def risks(self, criteria: Sequence[CriterionTrace]) -> Iterator[Risk]:
         records = self.records
-        yield from run_risks.risks_of_criteria(criteria, records.removed_criteria, self.ran)
+        yield from run_risks.risks_of_criteria(criteria, records.removed_criteria, self.were_run)
         yield from run_risks.risks_of_gates(records.gates)
         yield from run_risks.risks_of_approvals(records.approvals)
-        linked = {function_of(link) for own in records.criteria if not own.keep for link in records.links[own.id]}
+        need_a_red = (criterion for criterion in records.criteria if not criterion.keep)
+        linked = {function_of(link) for criterion in need_a_red for link in records.links[criterion.id]}
         for function, test in self.tests.items():
             if test.location == "located":
                 yield from self._risks_of(test, function in linked)
@@ -197,8 +206,8 @@ class _CriteriaJudge:
             yield untracked_test(path)
         if standing.tdd == "proven" or test.id in self.relied_on:
             changed = sorted({path for code in standing.greens for path in self.records.changed_since(code)})
-            yield from run_risks.risks_of_proof(test.id, standing, changed, bool(self.observed(test.id)))
-        if self.observed(test.id):
+            yield from run_risks.risks_of_proof(test.id, standing, changed, bool(self.observed_rows(test.id)))
+        if self.observed_rows(test.id):
             return
         if standing.tdd == "red":
             yield from run_risks.risk_of_red(test, self.records.edits[test.id] != "unchanged", self.records.is_base)
@@ -208,12 +217,24 @@ class _CriteriaJudge:
             yield Risk(kind="test_never_red", subject=test.id, message=f"It never went red: {standing.detail}.")
 
 
-def _show_on_their_parts(records: Records, rows: Sequence[CriterionTrace], changes: Sequence[ChangeRow]) -> None:
+def _add_history(row: TestRow, test: RecordedTest, standing: Standing) -> None:
+    row.history = [record.row for record in test.cases.get(row.id, ())]
+    row.recorded_as = next((past.recorded_as for past in reversed(row.history) if past.recorded_as), None)
+    row.tdd = standing.tdd if test.location == "located" else None
+    if not row.attempts:
+        row.detail = test.why or standing.detail
+        row.evidence = standing.evidence or (row.history[-1].evidence if row.history else None)
+
+
+def _attach_gates_and_approvals(records: Records, rows: Sequence[CriterionTrace], changes: Sequence[ChangeRow]) -> None:
+    """Add each gate and approval to the criterion, or to the changes under the path, that it is about."""
     criteria = {criterion.id: criterion for criterion in rows}
 
     def parts(subject: str | None) -> list[CriterionTrace | ChangeRow]:
-        if subject is None or subject in criteria:
-            return [criteria[subject]] if subject else []
+        if subject is None:
+            return []
+        if subject in criteria:
+            return [criteria[subject]]
         folder = "" if subject == WHOLE_TREE else subject
         return [change for change in changes if is_within(ChangeId.parse(change.id).path, folder)]
 

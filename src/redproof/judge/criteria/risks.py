@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from redproof.judge.criteria.history import GREEN, RED, RecordedTest, Standing
+from redproof.judge.criteria.history import GREEN, RED, RecordedOutcome, RecordedTest, Standing, reds_and_greens
 from redproof.model.events import SpecCriterion
 from redproof.model.trace import ApprovalRow, CriterionTrace, GateRow, Risk, RiskKind
 
@@ -16,53 +16,63 @@ _HINTS = {
 }
 
 
-def risks_of_criteria(criteria: Sequence[CriterionTrace], gone: Sequence[SpecCriterion], ran: bool) -> Iterator[Risk]:
+def risks_of_criteria(
+    criteria: Sequence[CriterionTrace], removed: Sequence[SpecCriterion], were_run: bool
+) -> Iterator[Risk]:
+    """The risks of criteria that are untested, unproven, only reported or removed. `were_run`: the check ran tests."""
     for criterion in criteria:
         if criterion.status == "untested":
             hint = "Link a test with --ac CRITERION=TEST_ID, or cite the criterion's id in its docstring."
             yield Risk(kind="criterion_untested", subject=criterion.id, message="No test is linked to it.", hint=hint)
         elif criterion.status not in SETTLED:
-            hint = "Link a test that gives an answer." if ran and criterion.status == "unknown" else ""
+            gave_no_answer = were_run and criterion.status == "unknown"
+            hint = "Link a test that gives an answer." if gave_no_answer else _HINTS[criterion.status]
             message = f"No test proves it: {criterion.detail}."
-            yield Risk(
-                kind="criterion_unproven", subject=criterion.id, message=message, hint=hint or _HINTS[criterion.status]
-            )
+            yield Risk(kind="criterion_unproven", subject=criterion.id, message=message, hint=hint)
         elif criterion.evidence == "reported":
             message, hint = "It rests on runs that redproof did not see.", "Check without --static to observe them."
-            yield Risk(kind="self_reported", subject=criterion.id, message=message, hint=None if ran else hint)
-    for old in gone:
+            yield Risk(kind="self_reported", subject=criterion.id, message=message, hint=None if were_run else hint)
+    for old in removed:
         message, hint = f"The spec no longer asks for this: {old.text}", "Check that it was dropped on purpose."
         yield Risk(kind="criterion_removed", subject=old.id, message=message, hint=hint)
 
 
-def risks_of_proof(test: str, standing: Standing, changed: Sequence[str], ran: bool) -> Iterator[Risk]:
-    """For a test whose record is relied on. `changed` holds the product files edited after its green."""
+def risks_of_proof(test: str, standing: Standing, changed: Sequence[str], were_run: bool) -> Iterator[Risk]:
+    """The risks of a test whose record is relied on. `changed` holds the product files edited after its green."""
     if standing.rewritten:
         message = "The test or its helpers were edited between its red and its green: that red is not this version's."
-        hint = "Go by its result in this check." if ran else "Check without --static, which runs it on the old code."
+        hint = (
+            "Go by its result in this check." if were_run else "Check without --static, which runs it on the old code."
+        )
         yield Risk(kind="rewritten_since_red", subject=test, message=message, hint=hint)
     if changed:
-        files = ", ".join(changed[:3]) + f" and {len(changed) - 3} more" * (len(changed) > 3)
+        files = ", ".join(changed[:3])
+        if len(changed) > 3:
+            files += f" and {len(changed) - 3} more"
         message, hint = f"{files} changed after its green.", "Run it again with `redproof test`."
         yield Risk(kind="code_changed_since_green", subject=test, message=message, hint=hint)
 
 
 def risk_of_red(test: RecordedTest, is_changed: bool, is_base: Callable[[int], bool]) -> Iterator[Risk]:
-    """For a test that is red by its record. Only one that is untouched, and was red on the base's code, is excused."""
-    cases = ([mark for mark in marks if mark.row.outcome in (RED, GREEN)] for marks in test.cases.values())
-    red = [runs for runs in cases if runs and runs[-1].row.outcome == RED]
+    """The risk of a test whose latest run is red. It has none if it is unchanged and was red on the base's code too."""
+    cases = map(reds_and_greens, test.cases.values())
+    red_cases = [runs for runs in cases if runs and runs[-1].row.outcome == RED]
     message, hint = "Its latest recorded run is red.", _HINTS["failing"]
-    if is_changed or any(mark.row.outcome == GREEN for runs in red for mark in runs):
+    if is_changed or any(run.row.outcome == GREEN for runs in red_cases for run in runs):
         yield Risk(kind="test_fails", subject=test.id, message=message, hint=hint)
-    elif not red or not all(any(is_base(mark.code) for mark in runs) for runs in red):
+    elif not _all_ran_on_base(red_cases, is_base):
         hint += " If it failed before the change too, check without --static."
         yield Risk(kind="test_fails", subject=test.id, message=message, hint=hint)
 
 
+def _all_ran_on_base(cases: Sequence[Sequence[RecordedOutcome]], is_base: Callable[[int], bool]) -> bool:
+    return bool(cases) and all(any(is_base(run.code) for run in runs) for runs in cases)
+
+
 def risk_of_error(test: RecordedTest, is_present: Callable[[int], bool]) -> Iterator[Risk]:
-    """A test that was green, and cannot even run since the product changed."""
-    for marks in test.cases.values():
-        green, latest = next((mark for mark in reversed(marks) if mark.row.outcome == GREEN), None), marks[-1]
+    """The risk of a test that was green, and cannot even run since the product changed."""
+    for records in test.cases.values():
+        green, latest = next((record for record in reversed(records) if record.row.outcome == GREEN), None), records[-1]
         if green and latest.row.outcome in _ERRORS and is_present(latest.code) and not is_present(green.code):
             message = f"It was green, and ends in an error on the present code ({latest.row.outcome})."
             yield Risk(kind="test_fails", subject=test.id, message=message, hint=_HINTS["failing"])

@@ -14,7 +14,7 @@ class _Version:
 
 
 class SpecVersions:
-    """`earlier` holds each recorded version with the number of its event, oldest first."""
+    """The versions that a spec has had. `earlier` holds each with the number of its event, oldest first."""
 
     def __init__(self, earlier: Sequence[tuple[int, Sequence[SpecCriterion]]], now: Sequence[SpecCriterion]) -> None:
         self._now = _Version(now)
@@ -25,14 +25,14 @@ class SpecVersions:
         return self._versions[bisect_right(self._starts, event)]
 
     def since_rewording(self, criterion: SpecCriterion, follows_text: bool) -> Callable[[int], bool] | None:
-        """Which events speak for the criterion; None where all do. A record made under other words is about those.
+        """A filter for the events recorded under the criterion's present words. None if it was never reworded.
 
         A link that `follows_text` moves with its criterion when numbers shift. A test that cites a number does not.
         """
-        others = {version for version in self._versions if self._said_otherwise(version, criterion, follows_text)}
+        others = {version for version in self._versions if self._had_other_words(version, criterion, follows_text)}
         return (lambda event: self._at(event) not in others) if others else None
 
-    def _said_otherwise(self, version: _Version, criterion: SpecCriterion, follows_text: bool) -> bool:
+    def _had_other_words(self, version: _Version, criterion: SpecCriterion, follows_text: bool) -> bool:
         moved = version.by_wording.get(criterion.wording)
         if moved and follows_text and set(moved.tests) <= set(criterion.tests):
             return False
@@ -45,20 +45,20 @@ class SpecVersions:
     def present_id(self, criterion: str, event: int) -> str | None:
         """What a criterion that was named in that event is called now. Numbers shift when a line is added or cut."""
         version = self._at(event)
-        old, heir = version.by_id.get(criterion), self._now.by_id.get(criterion)
-        if old is None or (heir and heir.wording == old.wording):
-            return heir.id if heir else None
+        old, same_number = version.by_id.get(criterion), self._now.by_id.get(criterion)
+        if old is None or (same_number and same_number.wording == old.wording):
+            return same_number.id if same_number else None
         if moved := self._now.by_wording.get(old.wording):
             return moved.id
-        return heir.id if heir and heir.wording not in version.by_wording else None
+        return same_number.id if same_number and same_number.wording not in version.by_wording else None
 
     def present_subject(self, subject: str, event: int) -> str | None:
-        """Of what may be a criterion or a path."""
+        """Like `present_id`, for the subject of a gate, which can also be a path."""
         return self.present_id(subject, event) if subject in self._at(event).by_id else subject
 
 
 def removed(before: Sequence[SpecCriterion], now: Sequence[SpecCriterion]) -> Iterator[SpecCriterion]:
-    """One that kept its id under new words was edited, unless those words moved up from another."""
-    old_wordings, new_wordings = ({criterion.wording for criterion in own} for own in (before, now))
+    """The criteria that are gone. New words under an old id are an edit, unless they moved there from another id."""
+    old_wordings, new_wordings = ({criterion.wording for criterion in criteria} for criteria in (before, now))
     edited = {criterion.id for criterion in now if criterion.wording not in old_wordings}
     return (criterion for criterion in before if criterion.wording not in new_wordings and criterion.id not in edited)

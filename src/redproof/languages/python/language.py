@@ -1,11 +1,16 @@
 """Python as a `Language`. Its methods import what they need, since most commands use few of them."""
 
+from typing import TYPE_CHECKING
+
 from redproof.interfaces.analysis import Analysis
 from redproof.interfaces.definitions import Definition, Presence
 from redproof.languages.python.conventions import PYTHON_CONVENTIONS
 from redproof.model.diagnosis import Diagnosis
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
+
+if TYPE_CHECKING:  # a plain check need not pay for this import
+    from redproof.interfaces.records import ProductFiles, TestIndex
 
 
 class Python:
@@ -26,6 +31,18 @@ class Python:
         from redproof.languages.python.analysis import PythonAnalysis
 
         return PythonAnalysis(trees, cache)
+
+    def index_tests(self, trees: TreePair, cache: Cache, is_on_disk: bool = False) -> "TestIndex":
+        from redproof.languages.python.stamps.index import PythonTestIndex
+        from redproof.languages.python.trees import PythonTrees
+
+        return PythonTestIndex(PythonTrees.of(trees), cache, is_on_disk)
+
+    def product_files(self, trees: TreePair, cache: Cache) -> "ProductFiles":
+        from redproof.languages.python.stamps.product import PythonProductFiles
+        from redproof.languages.python.trees import PythonTrees
+
+        return PythonProductFiles(PythonTrees.of(trees), cache)
 
     def diagnose(self, diagnosis: Diagnosis, trees: TreePair) -> None:
         from redproof.languages.python.doctor import import_roots, test_side_files

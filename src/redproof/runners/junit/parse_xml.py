@@ -1,58 +1,47 @@
-"""Reading another runner's report: pytest's or unittest's text, or JUnit XML."""
+"""Parsing JUnit XML. What its names and messages mean is up to the runner that wrote it."""
 
-import re
-from collections.abc import Iterator
+from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
-from redproof.languages.python.failures.error_messages import missing_names_in
 from redproof.model.errors import RedproofError
-from redproof.model.observation import Outcome
-from redproof.runners.pytest.parse_output import Reported, RunnerReport, read_printed
 
-_OF_A_FILE: dict[str | None, Outcome] = {"collection failure": "collection_error", "collection skipped": "skipped"}
+JUnitKind = Literal["failure", "error", "skipped"]
 
 
-def read_report(text: str, label: str) -> RunnerReport:
-    is_xml = re.match(r"\s*<(\?xml|!|testsuite)", text)
-    report = RunnerReport(list(_from_junit(text, label))) if is_xml else read_printed(text)
-    lines = [own._replace(outcome=_failure(own.message)) if own.outcome == "failed" else own for own in report.lines]
-    return report._replace(lines=lines)
+class JUnitResult(NamedTuple):
+    """A `<failure>`, `<error>` or `<skipped>` element."""
+
+    kind: JUnitKind
+    message: str
 
 
-def _failure(message: str) -> Outcome:
-    """Not all that a runner calls a failure is a red."""
-    error, _, rest = message.partition(": ")
-    if message.startswith(("[XPASS(strict)]", "Failed: Unexpected success")):
-        return "skipped"
-    is_missing = error in ("ImportError", "ModuleNotFoundError", "NameError")
-    return (
-        "missing_api"
-        if is_missing or (error != "UnboundLocalError" and any(missing_names_in(error, rest)))
-        else "failed"
-    )
+class JUnitCase(NamedTuple):
+    """A `<testcase>` element. One that passed has no results."""
+
+    classname: str
+    name: str
+    results: list[JUnitResult]
 
 
 class _NoDeclarations(ElementTree.TreeBuilder):
-    """Entities are declared in a document type, so refusing that refuses their expansion."""
+    """Refuses a document type. Entities are declared there, so this refuses their expansion."""
 
     def doctype(self, *_details: object) -> None:
         raise ElementTree.ParseError("it declares a document type, which could define entities")
 
 
-def _from_junit(text: str, label: str) -> Iterator[Reported]:
+def parse_junit(document: bytes | str, label: str) -> list[JUnitCase]:
+    """The test cases of a document. Bytes are read in the encoding that they declare. `label` names it in errors."""
     from junitparser import Error, Failure, Skipped, TestCase
 
     try:
-        root = ElementTree.fromstring(text.strip(), ElementTree.XMLParser(target=_NoDeclarations()))
-    except ElementTree.ParseError as error:
+        root = ElementTree.fromstring(document, ElementTree.XMLParser(target=_NoDeclarations()))
+    except (ElementTree.ParseError, LookupError, ValueError) as error:  # the last two: an unsupported encoding
         hint = "Pass the file as the runner wrote it. Nothing was recorded."
         raise RedproofError("bad_report", f"{label} is not JUnit XML: {error}", hint) from None
-    outcomes: dict[type, Outcome] = {Failure: "failed", Error: "setup_error", Skipped: "skipped"}
+    kinds: dict[type, JUnitKind] = {Failure: "failure", Error: "error", Skipped: "skipped"}
+    cases = []
     for case in map(TestCase.fromelem, root.iter("testcase")):
-        name = ".".join(filter(None, (case.classname, case.name)))
-        if not case.classname and case.result and case.result[0].message in _OF_A_FILE:
-            yield Reported(name.replace(".", "/") + ".py", _OF_A_FILE[case.result[0].message])
-        elif case.result:
-            yield from (Reported(name, outcomes[type(result)], result.message or "") for result in case.result)
-        else:
-            yield Reported(name, "passed")
+        results = [JUnitResult(kinds[type(result)], result.message or "") for result in case.result]
+        cases.append(JUnitCase(case.classname or "", case.name or "", results))
+    return cases

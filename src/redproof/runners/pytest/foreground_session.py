@@ -1,4 +1,7 @@
-"""Running pytest as its user would, in the working tree, and reading what became of each test."""
+"""Running pytest as its user would, in the working tree, and reading what became of each test.
+
+The plugin in `probe/plugin` appends a line of JSON to a file for each thing that happens.
+"""
 
 import contextlib
 import json
@@ -7,25 +10,33 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
 from redproof.git.repository import environment_outside_hooks
-from redproof.languages.python.failures.error_messages import missing_names
+from redproof.interfaces.records import FinishedTest, ForegroundResult, ForegroundRun
+from redproof.languages.python.failures.recorded_reds import failure_is_only_a_missing_name
+from redproof.languages.python.layout import Layout
+from redproof.languages.python.trees import PythonTrees
 from redproof.model.errors import RedproofError
 from redproof.model.events import Uncollected
-from redproof.model.observation import Failure, Outcome
+from redproof.model.observation import Failure
 from redproof.runners.pytest import probe
+from redproof.runners.pytest.interpreter import find_python
 from redproof.runners.pytest.outcomes import Report, read_reports
+from redproof.runners.pytest.shadowing_installs import other_copies
+from redproof.runners.pytest.stale_bytecode import without_stale_bytecode
+from redproof.system.foreground import run_in_foreground
 
-_INTERRUPTED = 2
-_SECONDS_BETWEEN_LOOKS = 0.02
-_PATH = re.compile(rb'^\{"event": "report", "path": ("(?:[^"\\]|\\.)*")', re.MULTILINE)
+_EXIT_INTERRUPTED = 2
+_SECONDS_BETWEEN_POLLS = 0.02
+_REPORTED_PATH = re.compile(rb'^\{"event": "report", "path": ("(?:[^"\\]|\\.)*")', re.MULTILINE)
+_XDIST_GROUP = re.compile(r"@[^\]@]*\Z")  # xdist appends it to an id: `test_total@database`
+_OTHER_COPIES_HINT = "Install this checkout with `pip install -e`, or put it on PYTHONPATH."
 
 
-class _Line(msgspec.Struct):
+class _PluginEvent(msgspec.Struct):
     event: str
     path: str
     name: str = ""
@@ -34,101 +45,100 @@ class _Line(msgspec.Struct):
     xfail: bool = False
     grouped: bool = False
     failures: list[Failure] = []
-    modules: dict[str, str] = {}
+    modules: dict[str, str] = {}  # the file of each module that was imported
 
 
-@dataclass(frozen=True)
-class Ran:
-    path: str
-    name: str
-    outcome: Outcome
-    note: str = ""
-    failures: tuple[Failure, ...] = ()
-
-
-@dataclass
-class OwnSession:
-    """Paths are absolute. `asked` holds the tests named on a command line that pytest refused."""
-
-    ran: list[Ran] = field(default_factory=list)
-    uncollected: list[Uncollected] = field(default_factory=list)
-    asked: list[tuple[str, str]] = field(default_factory=list)
-    modules: dict[str, str] = field(default_factory=dict)  # the file of each that was imported
-
-
-def pytest_command(python: Path, root: Path, events: Path) -> tuple[list[str], dict[str, str]]:
-    """The start of the command line, and its environment."""
-    environment = environment_outside_hooks()
-    path = filter(None, [environment.get("PYTHONPATH"), str(Path(probe.__file__).parent / "plugin")])
-    environment |= {"PYTHONPATH": os.pathsep.join(path), "REDPROOF_EVENTS": str(events), "REDPROOF_ROOT": str(root)}
-    return [str(python), "-m", "pytest", "-p", "redproof_recorder"], environment
-
-
-def require_pytest(python: Path, events: Path, exit_code: int) -> None:
-    """Python exits 1 where it finds no pytest, and that must not read as a failing test."""
-    if exit_code == 1 and not events.exists():
+def run_session(run: ForegroundRun) -> ForegroundResult:
+    """Run pytest with the user's arguments, and wait for it."""
+    head, events = run.trees.head, run.scratch / "events"
+    root = head.repository.root
+    python = find_python(root, run.program or _from_root(run.trees.settings.python, root))
+    environment = without_stale_bytecode(_environment(root, events), root, head.entries, run.scratch / "bytecode")
+    command = [str(python), "-m", "pytest", "-p", "redproof_recorder", *run.arguments]
+    exit_code = run_in_foreground(command, run.folder, environment, run.keep_stdout_free, _meanwhile(run, events))
+    if exit_code == 1 and not events.exists():  # Python also exits 1 if it finds no pytest, which is no failing test
         hint = "Install pytest there, or name the project's interpreter with --python. Nothing was recorded."
         raise RedproofError("no_pytest", f"{python} could not start pytest", hint)
+    return _read_result(events, exit_code, PythonTrees.of(run.trees).layout)
 
 
-def paths_as_they_come(events: Path) -> Iterator[str]:
-    """Each file that the running session has reached, once, and "" after a short wait where there is no new one."""
-    known, position = set(), 0
+def _from_root(python: str | None, root: Path) -> str | None:
+    """The `python` setting, with a relative path taken from the repository's root."""
+    if python and "/" in python and not python.startswith("~"):
+        return str(root / python)
+    return python
+
+
+def _environment(root: Path, events: Path) -> dict[str, str]:
+    environment = environment_outside_hooks()
+    path = os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), str(Path(probe.__file__).parent / "plugin")]))
+    return environment | {"PYTHONPATH": path, "REDPROOF_EVENTS": str(events), "REDPROOF_ROOT": str(root)}
+
+
+def _meanwhile(run: ForegroundRun, events: Path) -> Iterator[object]:
+    """Call the run's callbacks while pytest runs. Each `yield` is a chance to stop."""
+    yield run.on_start()
+    known_paths, position = set(), 0
     while True:
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(_SECONDS_BETWEEN_POLLS)
         with contextlib.suppress(FileNotFoundError), events.open("rb") as file:
             file.seek(position)
-            lines = file.read().rpartition(b"\n")[0]
-            position += len(lines)
-            for path in dict.fromkeys(_PATH.findall(lines)):
-                if path not in known:
-                    known.add(path)
-                    yield json.loads(path)
-        yield ""
+            whole_lines = file.read().rpartition(b"\n")[0]
+            position += len(whole_lines)
+            for path in dict.fromkeys(_REPORTED_PATH.findall(whole_lines)):
+                if path not in known_paths:
+                    known_paths.add(path)
+                    yield run.on_file(json.loads(path))
+        yield None
 
 
-def _lines(events: Path) -> Iterator[_Line]:
+def _read_events(events: Path) -> Iterator[_PluginEvent]:
     for line in events.read_bytes().splitlines() if events.exists() else ():
         with contextlib.suppress(ValueError):  # a line that a crash cut short
-            yield msgspec.convert(json.loads(line), _Line)  # json, as a message can hold a lone surrogate
+            yield msgspec.convert(json.loads(line), _PluginEvent)  # json, as a message can hold a lone surrogate
 
 
-def read_session(events: Path, exit_code: int, is_test_code: Callable[[str], bool]) -> OwnSession:
-    session, uncollected = OwnSession(), {}
-    reports: dict[tuple[str, str], list[Report]] = defaultdict(list)
-    for line in _lines(events):
-        if line.event == "report":
-            name = re.sub(r"@[^\]@]*\Z", "", line.name) if line.grouped else line.name
-            reports[line.path, name].append(Report(line.when, line.outcome, line.xfail, line.failures))
-        elif line.event == "asked":
-            session.asked.append((line.path, line.name))
-        elif line.event == "imported":
-            session.modules |= line.modules
+def _read_result(events: Path, exit_code: int, layout: Layout) -> ForegroundResult:
+    result = ForegroundResult(exit_code, other_copies_hint=_OTHER_COPIES_HINT)
+    reports_by_test: dict[tuple[str, str], list[Report]] = defaultdict(list)
+    uncollected: dict[str, Uncollected] = {}
+    modules: dict[str, str] = {}
+    for event in _read_events(events):
+        if event.event == "report":
+            name = _XDIST_GROUP.sub("", event.name) if event.grouped else event.name
+            reports_by_test[event.path, name].append(Report(event.when, event.outcome, event.xfail, event.failures))
+        elif event.event == "asked":
+            result.refused.append((event.path, event.name))
+        elif event.event == "imported":
+            modules |= event.modules
         else:
-            uncollected[line.path] = Uncollected(
-                path=line.path,
-                outcome="skipped" if line.outcome == "skipped" else "collection_error",
-                message=line.failures[0].summary if line.failures else None,
-            )
-    session.uncollected = list(uncollected.values())
-    for (path, name), own in reports.items():
-        if own[-1].when != "teardown":
-            if exit_code != _INTERRUPTED:
-                session.ran.append(Ran(path, name, "crashed", "pytest ended while it ran"))
-        elif any(report.when == "call" or report.outcome != "passed" for report in own):  # else: --setup-only
-            outcome, note, failures = read_reports(own, plugins=True, is_own=lambda _module: True)
-            if outcome == "failed" and all(_only_lacks_a_name(failure, is_test_code) for failure in failures):
-                outcome = "missing_api"
-            session.ran.append(Ran(path, name, outcome, note, failures))
-    return session
+            uncollected[event.path] = _uncollected(event)
+    for (path, name), reports in reports_by_test.items():
+        if test := _finished_test(path, name, reports, exit_code, layout.is_test_side):
+            result.tests.append(test)
+    result.uncollected, result.other_copies = list(uncollected.values()), other_copies(layout, modules)
+    return result
 
 
-def _only_lacks_a_name(failure: Failure, is_test_code: Callable[[str], bool]) -> bool:
-    """Inside the product, a wrong attribute or argument is a bug; in a test, it is code that is yet to be written."""
-    if failure.type in ("ImportError", "ModuleNotFoundError", "NameError"):
-        return True
-    frames = [frame for frame in failure.frames if frame.in_repository and "/site-packages/" not in frame.path]
-    in_test = not frames or is_test_code(frames[-1].path) or frames[-1].function == "__getattr__"
-    return failure.type != "UnboundLocalError" and any(
-        in_test or lack.kind == "name" for lack in missing_names(failure)
+def _uncollected(event: _PluginEvent) -> Uncollected:
+    return Uncollected(
+        path=event.path,
+        outcome="skipped" if event.outcome == "skipped" else "collection_error",
+        message=event.failures[0].summary if event.failures else None,
     )
+
+
+def _finished_test(
+    path: str, name: str, reports: list[Report], exit_code: int, is_test_code: Callable[[str], bool]
+) -> FinishedTest | None:
+    """None for a test that the user interrupted, or that was only set up (`--setup-only`)."""
+    if reports[-1].when != "teardown":
+        if exit_code == _EXIT_INTERRUPTED:
+            return None
+        return FinishedTest(path, name, "crashed", "pytest ended while it ran")
+    if all(report.when != "call" and report.outcome == "passed" for report in reports):
+        return None
+    outcome, note, failures = read_reports(reports, plugins=True, is_own=lambda _module: True)
+    if outcome == "failed" and all(failure_is_only_a_missing_name(failure, is_test_code) for failure in failures):
+        outcome = "missing_api"
+    return FinishedTest(path, name, outcome, note, failures)

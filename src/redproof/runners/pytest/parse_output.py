@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from typing import NamedTuple
 
+from redproof.interfaces.records import ReportLine, RunnerReport
 from redproof.model.observation import Outcome
+from redproof.model.test_ids import TestId
 
 # Colours, and what GitHub Actions and `docker compose` put before each line.
-_DRESS = re.compile(
+_DECORATION = re.compile(
     r"\x1b\[[0-9;]*[A-Za-z]|^(?:[^\t\n]*\t){0,2}\d{4}-\d\d-\d\dT[\d:.]+Z |^[\w.-]+-\d+ +\| ", re.MULTILINE
 )
 _OUTCOMES: dict[str, Outcome] = {
@@ -27,7 +28,7 @@ _WORD = r"(?P<word>PASSED|XPASS|FAILED|SUBFAILED|ERROR|SKIPPED|XFAIL|RERUN|SUB[A
 _ID = r"(?P<id>[^\s:][^:]{0,400}?\.\w+::[^\s\[]+(?:\[.*?\])?)"
 _UNITTEST_WORD = r"(?P<word>ok|FAIL|ERROR|skipped|expected failure)(?: '.*)?"
 _UNITTEST_ID = r"(?P<name>\w+) \((?P<id>[\w.]+?)(?:\.(?P=name))?\)(?: [(\[].*?[)\]])*"
-_FORMS = [
+_TEST_LINES = [
     re.compile(pattern)
     for pattern in (
         rf"(?:\[gw\d+\] (?:\[ *\d+%\] )?)?{_WORD}(?:[\[(].*?[\])])? {_ID}(?: - (?P<message>.*))?",  # -rA, xdist
@@ -40,49 +41,35 @@ _FORMS = [
     )
 ]
 # After a test's output or docstring, its outcome comes on a line without its id.
-_LATE_WORDS = [
+_OUTCOME_ONLY_LINES = [
     re.compile(rf"{_WORD}(?: \(.*\))?(?: +\[ *\d+%\])?"),
     re.compile(rf"(?:.* \.\.\. )?{_UNITTEST_WORD}"),
 ]
 _TALLY = r"(?P<tally>(?:\d+ [a-z ]+,? )+|no tests ran )in [\d.]+s(?: \(.*\))?"
-_END = re.compile(rf"(?:=+ )?{_TALLY}(?: =+)?")
+_LAST_LINE = re.compile(rf"(?:=+ )?{_TALLY}(?: =+)?")
 _SECTION = re.compile(
     r"=+ (test session starts|short test summary info|FAILURES|ERRORS|X?PASSES|XFAILURES|slowest|warnings summary)"
     r".*? =+"
 )
-_OF_OUTCOMES = ("test session starts", "short test summary info")
+_SECTIONS_WITH_OUTCOMES = ("test session starts", "short test summary info")
 _EXCEPTION = re.compile(r"E +((?:[\w.]*(?:Error|Exception|Failed)\b|assert ).*)|(\[XPASS\(strict\)\].*)")
 
 
-class Reported(NamedTuple):
-    """`outcome` is None for a test that is only listed. An `id` can be that of a file whose tests did not run."""
-
-    id: str
-    outcome: Outcome | None
-    message: str = ""
-
-
-class RunnerReport(NamedTuple):
-    """`totals` holds the words of pytest's last line, such as "passed", where the report has that line."""
-
-    lines: list[Reported]
-    totals: frozenset[str] | None = None
-
-
 def read_printed(text: str) -> RunnerReport:
-    reader = _Reader()
-    for line in _DRESS.sub("", text.replace("\xa0", " ")).split("\n"):
+    """What the printed output says of each test, and what its last line counts."""
+    reader = _OutputReader()
+    for line in _DECORATION.sub("", text.replace("\xa0", " ")).split("\n"):
         reader.read(line.strip())
-    return RunnerReport([reader.explained(line) for line in reader.lines], reader.totals)
+    return RunnerReport([reader.with_full_message(line) for line in reader.lines], reader.totals)
 
 
-class _Reader:
-    """Tracebacks, timings and captured output hold ids too, so it matters which section a line is in."""
+class _OutputReader:
+    """Reads line by line, and tracks the section: tracebacks, timings and captured output hold ids too."""
 
     def __init__(self) -> None:
-        self.lines: list[Reported] = []
+        self.lines: list[ReportLine] = []
         self.totals: frozenset[str] | None = None
-        self._section = _OF_OUTCOMES[0]
+        self._section = _SECTIONS_WITH_OUTCOMES[0]
         self._awaits_outcome = False
         self._raised: dict[str, list[str]] = defaultdict(list)  # the last exception under each heading of FAILURES
         self._heading: str | None = None
@@ -90,25 +77,25 @@ class _Reader:
     def read(self, line: str) -> None:
         if section := _SECTION.fullmatch(line):
             self._section, self._awaits_outcome, self._heading = section[1], False, None
-        elif len(line) < 300 and (end := _END.fullmatch(line)):
-            self._section, self._awaits_outcome = _OF_OUTCOMES[0], False
+        elif len(line) < 300 and (end := _LAST_LINE.fullmatch(line)):
+            self._section, self._awaits_outcome = _SECTIONS_WITH_OUTCOMES[0], False
             words = re.findall(r"\d+ (?:subtests )?(\w+)", end["tally"])
             if "collected" not in line:
                 self.totals = frozenset(words).union(self.totals or ())
-        elif self._section in _OF_OUTCOMES:
+        elif self._section in _SECTIONS_WITH_OUTCOMES:
             self._read_outcome(line)
         elif self._section == "FAILURES":
             self._read_traceback(line)
 
     def _read_outcome(self, line: str) -> None:
         could_hold_an_id = "::" in line or ".py" in line or " (" in line
-        if could_hold_an_id and (match := next(filter(None, (form.fullmatch(line) for form in _FORMS)), None)):
+        if could_hold_an_id and (match := _first_match(_TEST_LINES, line)):
             parts = match.groupdict()
             test = parts.get("file") or ".".join(filter(None, (parts["id"], parts.get("name"))))
             outcome = "collection_error" if "file" in parts else _OUTCOMES.get(parts.get("word") or "")
-            self.lines.append(Reported(test, outcome, parts.get("message") or ""))
+            self.lines.append(ReportLine(test, outcome, parts.get("message") or ""))
             self._awaits_outcome = outcome is None
-        elif self._awaits_outcome and (match := next(filter(None, (own.fullmatch(line) for own in _LATE_WORDS)), None)):
+        elif self._awaits_outcome and (match := _first_match(_OUTCOME_ONLY_LINES, line)):
             self.lines[-1] = self.lines[-1]._replace(outcome=_OUTCOMES.get(match["word"]))
 
     def _read_traceback(self, line: str) -> None:
@@ -121,13 +108,15 @@ class _Reader:
         elif self._heading and (raised := _EXCEPTION.fullmatch(line)):
             self._raised[self._heading][-1] = raised[1] or raised[2]
 
-    def explained(self, line: Reported) -> Reported:
-        """The summary cuts a message to the terminal's width, often to nothing."""
+    def with_full_message(self, line: ReportLine) -> ReportLine:
+        """The line with the message from its traceback, as the summary cuts it to the terminal's width."""
         if line.outcome != "failed" or (line.message and not line.message.endswith("...")):
             return line
-        name, bracket, case = line.id.partition("::")[2].partition("[")
-        start = line.message.removesuffix("...")
-        raised = {
-            own for own in self._raised.get(name.replace("::", ".") + bracket + case, ()) if own.startswith(start)
-        }
-        return line._replace(message=raised.pop()) if len(raised) == 1 else line
+        test, start = TestId.parse(line.id), line.message.removesuffix("...")
+        heading = ".".join(test.names) + test.case
+        messages = {message for message in self._raised.get(heading, ()) if message.startswith(start)}
+        return line._replace(message=messages.pop()) if len(messages) == 1 else line
+
+
+def _first_match(patterns: list[re.Pattern[str]], line: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.fullmatch(line) for pattern in patterns)), None)

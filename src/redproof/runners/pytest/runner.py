@@ -6,6 +6,7 @@ and its methods import the rest.
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from redproof.git.repository import Repository
 from redproof.interfaces.runner import Sessions
@@ -16,6 +17,9 @@ from redproof.runners.pytest.fork_server import ForkServer
 from redproof.runners.pytest.interpreter import find_python
 from redproof.runners.pytest.launch import start_fork_server
 from redproof.storage.cache import Cache
+
+if TYPE_CHECKING:  # a plain check need not pay for this import
+    from redproof.interfaces.records import ForegroundResult, ForegroundRun, ReportFormat
 
 
 class Pytest:
@@ -28,6 +32,16 @@ class Pytest:
 
     def start(self, repository: Repository, settings: Settings, cache: Cache, scratch: Path) -> "PytestWorkers":
         return PytestWorkers(start_fork_server(repository, settings, cache, scratch))
+
+    def run_in_foreground(self, run: "ForegroundRun") -> "ForegroundResult":
+        from redproof.runners.pytest.foreground_session import run_session
+
+        return run_session(run)
+
+    def report_format(self) -> "ReportFormat":
+        from redproof.runners.pytest.report_format import PytestReportFormat
+
+        return PytestReportFormat()
 
     def diagnose(self, diagnosis: Diagnosis, trees: TreePair, cache: Cache, scratch: Path, named_by: str) -> None:
         from redproof.runners.pytest.doctor import diagnose

@@ -15,16 +15,16 @@ def without_stale_bytecode(
     environment: Mapping[str, str], root: Path, paths: Collection[str], spare_folder: Path
 ) -> dict[str, str]:
     """Remove what may be stale. If some must stay, the returned environment keeps bytecode in `spare_folder`."""
-    prefix, remains = environment.get("PYTHONPYCACHEPREFIX"), False
+    prefix, some_remains = environment.get("PYTHONPYCACHEPREFIX"), False
     for folder in {dirname(path) for path in paths if path.endswith(".py")}:
         sources = root / folder
         compiled = Path(prefix, *sources.parts[1:]) if prefix else sources / "__pycache__"
         for file in _older_than_source(compiled, sources):
-            if os.path.relpath(file, root) not in paths:
+            if os.path.relpath(file, root) not in paths:  # a file that git tracks is not ours to remove
                 with contextlib.suppress(OSError):
                     file.unlink()
-            remains |= file.exists()
-    return {**environment, "PYTHONPYCACHEPREFIX": str(spare_folder)} if remains else dict(environment)
+            some_remains |= file.exists()
+    return {**environment, "PYTHONPYCACHEPREFIX": str(spare_folder)} if some_remains else dict(environment)
 
 
 def _older_than_source(compiled: Path, sources: Path) -> Iterator[Path]:

@@ -32,6 +32,6 @@ def find_subject(request: CheckRequest, workspace: Workspace) -> Subject:
 
         ledger = open_ledger(repository, workspace.cleanup)
         scope = find_scope(repository, ledger, request.run, request.session, request.range, request.staged)
-    revisions = scope.comparison if scope else find_revisions(repository, request.range, request.staged)
+    revisions = scope.revisions if scope else find_revisions(repository, request.range, request.staged)
     settings, notes = settings_for(revisions.base, revisions.head, request.flags)
     return Subject(revisions, TreePair(revisions.base, revisions.head, settings), notes, ledger, scope)

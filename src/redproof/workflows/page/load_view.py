@@ -64,7 +64,7 @@ def _failed_since(planned: PlannedCheck, stored: StoredResults) -> Iterator[str]
         return
     for test_id, at in stored.times().items():
         if recorded := planned.records.tests.get(function_of(test_id)):
-            rows = [mark.row for mark in recorded.cases.get(test_id, ()) if mark.row.evidence == "observed"]
+            rows = [record.row for record in recorded.cases.get(test_id, ()) if record.row.evidence == "observed"]
             if rows and rows[-1].outcome == "failed" and rows[-1].at > at:
                 yield test_id
 

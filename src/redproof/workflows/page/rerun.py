@@ -10,8 +10,7 @@ from redproof.git.tree import Tree
 from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.inputs import Observations
 from redproof.judge.check.rows import place_of
-from redproof.languages.python.stamps.files import TestFiles
-from redproof.languages.python.trees import PythonTrees
+from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.errors import RedproofError
 from redproof.model.events import RunFinished, TestOutcome, TestsRan
 from redproof.model.observation import SideName
@@ -27,7 +26,7 @@ from redproof.workflows.check.store_results import content_of, store
 from redproof.workflows.check.subject import find_subject
 from redproof.workflows.page.last_options import like_the_last_check
 from redproof.workflows.page.query import Query, Site
-from redproof.workflows.runs.recorder import Recorder, open_ledger
+from redproof.workflows.runs.recorder import LONGEST_MESSAGE, Recorder, open_ledger
 from redproof.workflows.workspace import Workspace, working_in
 
 COMMAND = "re-run on the Proof page"
@@ -59,8 +58,8 @@ def _rerun_chosen(
     progress.stage("reading the change", None)
     planned = plan_check(replace(request, depth="quick"), find_subject(request, workspace), cache)
     trees = planned.trees
-    files = TestFiles(PythonTrees.of(trees).layout, cache)
-    chosen = list(dict.fromkeys(files.selector(function_of(test)) for test in tests))
+    index = DEFAULT_LANGUAGE.index_tests(trees, cache)
+    chosen = list(dict.fromkeys(index.selector(function_of(test)) for test in tests))
     plan = replace(planned.plan, wanted_tests=chosen, refactor_claim="flag" if request.refactor else None)
     with (
         contextlib.closing(DEFAULT_RUNNER.start(repository, trees.settings, cache, scratch)) as workers,
@@ -104,8 +103,8 @@ def _outcome(recorder: Recorder, test: TestAttempts) -> TestOutcome:
     return TestOutcome(
         test=test.case.id,
         outcome=attempt.outcome,
-        stamp=recorder.files.stamp(test_id.path, test_id.name),
-        message=attempt.explanation[:300] or None,
+        stamp=recorder.index.stamp(test_id.path, test_id.name),
+        message=attempt.explanation[:LONGEST_MESSAGE] or None,
         failure=place_of(attempt, test_id.path),
     )
 

@@ -11,6 +11,7 @@ from redproof.model.errors import RedproofError
 from redproof.model.events import Checked, Event, Finding, RunFinished
 from redproof.model.test_ids import TestId, function_of
 from redproof.model.trace import Edit, Result, Trace
+from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.workflows.runs.criteria_evidence import CriteriaEvidence
 from redproof.workflows.runs.gates_and_approvals import approval_rows, gate_rows
 from redproof.workflows.runs.recorder import base_of, stored_spec
@@ -40,11 +41,12 @@ def records_of(
         edits={function: edit_of_recorded(test) for function, test in histories.tests.items()},
         gates=gate_rows(entries, evidence.product, evidence.versions),
         approvals=approval_rows(entries, evidence.spec_of, evidence.trees.head),
-        untracked=evidence.scope.comparison.untracked,
+        untracked=evidence.scope.revisions.untracked,
         notes=evidence.notes,
         has_unanswered_red=histories.has_unanswered_red,
         changed_since=functools.cache(lambda code: evidence.product.changed_since(histories.codes[code])),
         is_base=functools.cache(lambda code: not evidence.old_product.changed_since(histories.codes[code])),
+        runner=DEFAULT_RUNNER.name,
         were_run=were_run,
     )
 
@@ -52,7 +54,7 @@ def records_of(
 def _mistaken_links(evidence: CriteriaEvidence) -> Iterator[tuple[str, str]]:
     """A run's links to tests that never existed. A recorded link cannot be taken back, so these must not block."""
     for criterion in evidence.criteria if evidence.run else ():
-        in_the_spec = {function_of(evidence.spelling.of_link(test).id) for test in criterion.tests}
+        in_the_spec = {function_of(evidence.resolver.resolve_link(test).id) for test in criterion.tests}
         for link in evidence.links[criterion.id]:
             test = evidence.histories.tests[function_of(link)]
             if test.location == "unlocated" and test.id not in in_the_spec and not evidence.histories.is_implicit(test):
@@ -60,13 +62,13 @@ def _mistaken_links(evidence: CriteriaEvidence) -> Iterator[tuple[str, str]]:
 
 
 def remember(evidence: CriteriaEvidence, trace: Trace) -> None:
-    """Tell an open run of an edit to its spec, and of the reported results that this check saw not to hold."""
+    """Add to an open run an edit of its spec, and the reported results that this check contradicted."""
     with contextlib.suppress(RedproofError):  # the answer stands where the ledger cannot be written
-        if events := list(_news(evidence, trace)):
+        if events := list(_new_events(evidence, trace)):
             evidence.ledger.append(evidence.run, events)
 
 
-def _news(evidence: CriteriaEvidence, trace: Trace) -> Iterator[Event]:
+def _new_events(evidence: CriteriaEvidence, trace: Trace) -> Iterator[Event]:
     start, ledger, base = evidence.scope.run, evidence.ledger, evidence.trees.base
     if not start or trace.target.kind != "worktree" or ledger.of_kind(RunFinished, start.run):
         return

@@ -1,4 +1,4 @@
-"""`redproof gate` and `redproof approve`, and how both stand in a later check."""
+"""`redproof gate` and `redproof approve`, and their rows in a later check."""
 
 import os
 import shlex
@@ -10,15 +10,15 @@ from redproof.git.repository import environment_outside_hooks
 from redproof.git.tree import Tree
 from redproof.judge.criteria.findings import WHOLE_TREE
 from redproof.judge.criteria.spec_versions import SpecVersions
-from redproof.languages.python.stamps.digests import short_digest
 from redproof.model.errors import RedproofError
 from redproof.model.events import Approved, Entry, GateDecided, SpecRead
 from redproof.model.runs import Receipt
 from redproof.model.trace import ApprovalRow, GateRow, GateStatus, SubjectKind
 from redproof.project.paths import is_within
+from redproof.storage.digests import short_digest
 from redproof.system.foreground import run_in_foreground
 from redproof.workflows.runs.lifecycle import require_name
-from redproof.workflows.runs.product_state import Product
+from redproof.workflows.runs.product_state import ProductState
 from redproof.workflows.runs.recorder import Recorder, open_recorder
 from redproof.workflows.runs.specs import is_gone
 
@@ -28,13 +28,14 @@ SPEC = "spec"
 def report_gate(
     repo: Path, run: str | None, name: str, status: GateStatus, reason: str | None = None, on: str | None = None
 ) -> Receipt:
+    """Store the status of a gate that someone else ran. `on` is what it is about, as the user typed it."""
     require_name(name, "gate")
-    with open_recorder(repo, run) as desk:
-        subject = on and _subject(desk, on)[0]
+    with open_recorder(repo, run) as recorder:
+        subject = _subject(recorder, on)[0] if on else on
         gate = GateDecided(
-            name=name, status=status, evidence="reported", code=desk.code, subject=subject, reason=reason
+            name=name, status=status, evidence="reported", code=recorder.code, subject=subject, reason=reason
         )
-        return desk.store([gate])
+        return recorder.store([gate])
 
 
 def run_gate(
@@ -45,10 +46,12 @@ def run_gate(
     on: str | None = None,
     keep_stdout_free: bool = False,
 ) -> tuple[bool, Receipt]:
-    """Whether the command passed, and what was stored."""
+    """Run a gate's command. Returns whether it passed, and what was stored."""
     require_name(name, "gate")
-    with open_recorder(repo, run) as desk:
-        subject, code, folder = on and _subject(desk, on)[0], desk.code, desk.repository.root / desk.folder
+    with open_recorder(repo, run) as recorder:
+        subject = _subject(recorder, on)[0] if on else on
+        code = recorder.code  # before the command can change it
+        folder = recorder.repository.root / recorder.folder
         exit_code = run_in_foreground(command, folder, environment_outside_hooks(), keep_stdout_free)
         gate = GateDecided(
             name=name,
@@ -59,41 +62,43 @@ def run_gate(
             reason=f"exit {exit_code}" if exit_code else None,
             command=shlex.join(command),
         )
-        return not exit_code, desk.store([gate])
+        return not exit_code, recorder.store([gate])
 
 
 def approve(repo: Path, run: str | None, typed: str, note: str | None = None, by: str | None = None) -> Receipt:
-    with open_recorder(repo, run) as desk:
-        subject, kind = _subject(desk, typed)
-        name, email = (by.strip(), "") if by else identity(desk.repository)
+    """Store an approval of the spec, a criterion or a path, as it is now."""
+    with open_recorder(repo, run) as recorder:
+        subject, kind = _subject(recorder, typed)
+        name, email = (by.strip(), "") if by else identity(recorder.repository)
         if not name:
             hint = "Pass --by NAME, or set user.name and user.email in git."
             raise RedproofError("no_identity", "git does not know who is approving", hint)
-        content = _Contents(desk.spec, desk.head).of(subject, kind)
-        return desk.store(
+        content = _ContentDigests(recorder.spec, recorder.head).of(subject, kind)
+        return recorder.store(
             [Approved(subject=subject, subject_kind=kind, content=content, by=name, email=email or None, note=note)]
         )
 
 
-def _subject(desk: Recorder, typed: str) -> tuple[str, SubjectKind]:
-    if desk.spec and typed == SPEC:
+def _subject(recorder: Recorder, typed: str) -> tuple[str, SubjectKind]:
+    """The spec, criterion or path that the user means. A path is tried from the current folder, then from the root."""
+    if recorder.spec and typed == SPEC:
         return SPEC, "spec"
-    for criterion in desk.spec.criteria if desk.spec else ():
+    for criterion in recorder.spec.criteria if recorder.spec else ():
         if criterion.id.casefold() == typed.casefold():
             return criterion.id, "criterion"
-    for folder in dict.fromkeys([desk.folder, ""] if typed else []):
-        path = desk.spelling.on_disk(os.path.join(folder, typed.replace("\\", "/")))
-        if path == str(desk.repository.root):
+    for folder in dict.fromkeys([recorder.folder, ""] if typed else []):
+        path = recorder.resolver.real_path(os.path.join(folder, typed.replace("\\", "/")))
+        if path == str(recorder.repository.root):
             return WHOLE_TREE, "path"
-        if any(is_within(own, path) for own in desk.head.entries):
+        if any(is_within(file, path) for file in recorder.head.entries):
             return path, "path"
     hint = "Name `spec`, a criterion's id, or a file or folder that git does not ignore."
-    if not desk.spec:
+    if not recorder.spec:
         hint = "Name a file or folder that git does not ignore; `spec` and criteria need `redproof run start` first."
     raise RedproofError("unknown_subject", f"{typed!r} is not the spec, a criterion or a path here", hint)
 
 
-class _Contents:
+class _ContentDigests:
     """Digests of what can be approved; "" for what is gone."""
 
     def __init__(self, spec: SpecRead | None, tree: Tree) -> None:
@@ -102,7 +107,7 @@ class _Contents:
         self._by_wording = {wording: criterion for criterion, wording in self.wordings.items()}
 
     def present_name(self, approval: Approved) -> str:
-        """An approval of a criterion follows its text when numbers shift."""
+        """What the approved subject is called now. An approval of a criterion follows its text when numbers shift."""
         has_moved = approval.subject_kind == "criterion" and self.wordings.get(approval.subject) != approval.content
         return self._by_wording.get(approval.content, approval.subject) if has_moved else approval.subject
 
@@ -116,7 +121,8 @@ class _Contents:
         return short_digest(*(f"{path} {' '.join(self.tree.entries[path])}" for path in paths)) if paths else ""
 
 
-def gate_rows(entries: Iterable[Entry], product: Product, versions: SpecVersions) -> list[GateRow]:
+def gate_rows(entries: Iterable[Entry], product: ProductState, versions: SpecVersions) -> list[GateRow]:
+    """The latest decision of each gate."""
     latest = {event.name: (seq, at, event) for seq, at, _, _, event in entries if isinstance(event, GateDecided)}
     return [
         GateRow(
@@ -137,12 +143,12 @@ def approval_rows(
     entries: Iterable[Entry], spec_of: Callable[[str | None], SpecRead | None], head: Tree
 ) -> list[ApprovalRow]:
     """Each person's latest approval of each subject. `spec_of` gives the spec of a run as it is now."""
-    contents: dict[str | None, _Contents] = {}
+    contents: dict[str | None, _ContentDigests] = {}
     rows: dict[tuple[str, str, str], ApprovalRow] = {}
     for _, at, run, _, event in entries:
         if isinstance(event, Approved):
             if run not in contents:
-                contents[run] = _Contents(spec_of(run), head)
+                contents[run] = _ContentDigests(spec_of(run), head)
             subject = contents[run].present_name(event)
             stale = contents[run].of(subject, event.subject_kind) != event.content
             key = subject, event.subject_kind, event.by

@@ -1,155 +1,160 @@
-"""From events to the history of each test, placed in the judged tree."""
+"""From the ledger's events to the history of each test, and whether the head still holds that test."""
 
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from redproof.judge.criteria.history import GREEN, RED, Mark, RecordedTest, Sighting
-from redproof.languages.python.stamps.locator import Locator, problem_of_spelling
+from redproof.git.tree import Tree
+from redproof.interfaces.records import TestIndex, WhyUnlocated
+from redproof.judge.criteria.history import GREEN, RED, CheckedResult, RecordedOutcome, RecordedTest, reds_and_greens
+from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.events import Checked, Code, Entry, TestOutcome, TestsRan, Uncollected
-from redproof.model.test_ids import could_mean, function_of, words_of
+from redproof.model.test_ids import TestId, function_of
 from redproof.model.trace import HistoryRow
 from redproof.project.paths import is_within
-from redproof.workflows.runs.resolve_id import Spelled, Spelling
+from redproof.workflows.runs.resolve_id import IdResolver, ResolvedId
+from redproof.workflows.runs.vague_ids import could_hold, could_mean, words_of, words_of_group
 
 
 class Histories:
-    """`tests` is by the id of each function. A mark's `code` is an index into `codes`."""
+    """The recorded tests, by the id of each function. An outcome's `code` is an index into `codes`."""
 
-    def __init__(self, entries: Iterable[Entry], spelling: Spelling, locator: Locator) -> None:
-        self.spelling, self.locator = spelling, locator
+    def __init__(self, entries: Iterable[Entry], resolver: IdResolver, index: TestIndex, base: Tree) -> None:
+        self.resolver, self.index, self.head = resolver, index, resolver.tree
         self.tests: dict[str, RecordedTest] = {}
         self.codes: list[Code] = []
-        self._indexes: dict[object, int] = {}
-        self._doubts: dict[str, Spelled] = {}
-        self._in_file: dict[str, list[RecordedTest]] = defaultdict(list)
-        self._located: dict[str, list[RecordedTest]] = defaultdict(list)  # by the function's name
-        self._vague_reds: dict[str, dict[str, int]] = defaultdict(dict)  # by the id's last word, then by the id
-        self._spelled = functools.cache(self._spell_again)
+        self._code_numbers: dict[object, int] = {}
+        self._doubtful_ids: dict[str, ResolvedId] = {}
+        self._tests_by_path: dict[str, list[RecordedTest]] = defaultdict(list)
+        self._located_by_name: dict[str, list[RecordedTest]] = defaultdict(list)
+        self._vague_reds: dict[str, dict[str, int]] = defaultdict(dict)  # an id's last word -> the id -> its event
+        self._resolved_again = functools.cache(self._resolve_again)
         for entry in entries:
             if isinstance(entry.event, TestsRan):
                 self._add_run(entry, entry.event)
-            elif isinstance(entry.event, Checked) and entry.event.base == locator.base.oid:
-                code = self._index_of(entry.event.code)
-                for finding in entry.event.findings:
-                    if test := self.tests.get(finding.test):
-                        test.sightings.append(Sighting(entry.seq, finding.result, finding.stamp, code))
+            elif isinstance(entry.event, Checked) and entry.event.base == base.oid:
+                self._add_check(entry, entry.event)
         for test in self.tests.values():
-            self._place(test)
+            self._locate(test)
 
-    def of_link(self, spelled: Spelled) -> RecordedTest:
-        """A linked test is placed too, if nothing is recorded of it."""
-        function = function_of(spelled.id)
+    def add_linked(self, link: ResolvedId) -> None:
+        """Include a linked test, even if nothing is recorded of it."""
+        function = function_of(link.id)
         if function not in self.tests:
-            self.tests[function] = RecordedTest(function)
-            if spelled.doubt:
-                self._doubts[function] = spelled
-            self._place(self.tests[function])
-        return self.tests[function]
+            if link.doubt:
+                self._doubtful_ids[function] = link
+            self._locate(self._new_test(function))
 
     def is_implicit(self, test: RecordedTest) -> bool:
-        path, _, name = test.id.partition("::")
-        return path in self.spelling.tree and self.locator.is_implicit(path, name)
+        """Whether its file has the test without defining it."""
+        test_id = TestId.parse(test.id)
+        return test_id.path in self.head and self.index.is_implicit(test_id.path, test_id.name)
 
     def has_unanswered_red(self, test: RecordedTest, is_observed: Callable[[str], bool]) -> bool:
-        """Of a test that is not located: it is red, could be real, and nothing that it could mean has run since."""
+        """Whether a test that is not located is red, could be real, and nothing that it could mean has run since."""
         if test.location == "located" or is_observed(test.id) or (red := test.last_red()) is None:
             return False
-        if test.id not in self._doubts:
+        if test.id not in self._doubtful_ids:
             return test.location == "unlocated" and self.is_implicit(test)
-        return not any(
-            is_observed(other.id) or any(mark.row.counts and mark.row.event > red for mark in other.runs())
-            for other in self._located.get(words_of(test.id)[-1], ())
-            if could_mean(test.id, other.id)
-        )
+        namesakes = self._located_by_name.get(words_of(test.id)[-1], ())
+        meant = (other for other in namesakes if could_mean(test.id, other.id))
+        return not any(is_observed(other.id) or _has_run_since(other, red) for other in meant)
 
-    def _index_of(self, code: Code) -> int:
-        index = self._indexes.setdefault((code.commit, *code.files.items()), len(self.codes))
-        if index == len(self.codes):
+    def _new_test(self, function: str) -> RecordedTest:
+        self.tests[function] = RecordedTest(function, set_up_file=DEFAULT_LANGUAGE.conventions.test_set_up_file)
+        return self.tests[function]
+
+    def _number_of(self, code: Code) -> int:
+        number = self._code_numbers.setdefault((code.commit, *code.files.items()), len(self.codes))
+        if number == len(self.codes):
             self.codes.append(code)
-        return index
+        return number
 
-    def _spell_again(self, test: str) -> Spelled:
-        """For an id whose file was not there when it was recorded."""
-        return Spelled(test) if test.partition("::")[0] in self.spelling.tree else self.spelling.of_report(test)
+    def _resolve_again(self, test: str) -> ResolvedId:
+        """Resolve an id whose file was not there when it was recorded."""
+        return ResolvedId(test) if TestId.parse(test).path in self.head else self.resolver.resolve_reported(test)
+
+    def _add_check(self, entry: Entry, checked: Checked) -> None:
+        code = self._number_of(checked.code)
+        for finding in checked.findings:
+            if test := self.tests.get(finding.test):
+                test.checked_results.append(CheckedResult(entry.seq, finding.result, finding.stamp, code))
 
     def _add_run(self, entry: Entry, ran: TestsRan) -> None:
-        code = self._index_of(ran.code)
+        code = self._number_of(ran.code)
         for outcome in ran.outcomes:
-            spelled = Spelled(outcome.test, outcome.doubt)
+            resolved = ResolvedId(outcome.test, outcome.doubt)
             if not outcome.doubt and not outcome.stamp and ran.evidence == "reported":
-                spelled = self._spelled(outcome.test)
-            self._add(spelled, Mark(_row(entry, ran, outcome, counts=not spelled.doubt), outcome.stamp, code))
+                resolved = self._resolved_again(outcome.test)
+            row = _history_row(entry, ran, outcome, counts=not resolved.doubt)
+            self._add_outcome(resolved, RecordedOutcome(row, outcome.stamp, code))
         for uncollected in ran.uncollected:
-            self._strike(uncollected, entry, code)
+            self._add_uncollected(uncollected, entry, code)
 
-    def _add(self, spelled: Spelled, mark: Mark) -> None:
-        function = function_of(spelled.id)
-        path = function.partition("::")[0]
+    def _add_outcome(self, resolved: ResolvedId, record: RecordedOutcome) -> None:
+        function, row = function_of(resolved.id), record.row
         if function not in self.tests:
-            self.tests[function] = RecordedTest(function)
-            self._in_file[path].append(self.tests[function])
+            self._tests_by_path[TestId.parse(function).path].append(self._new_test(function))
         test = self.tests[function]
-        # An outcome of the whole function that is no green is one of each of its cases.
-        of_all = spelled.id == function and mark.row.counts and mark.row.outcome not in (RED, GREEN)
-        for case in (of_all and list(test.cases)) or [spelled.id]:
-            test.cases.setdefault(case, []).append(mark)
-        if spelled.doubt:
-            self._doubts[function] = spelled
-        if mark.row.outcome == RED and mark.row.evidence == "reported" and self._is_vague(spelled, mark):
-            self._vague_reds[_words(function)[-1]][function] = mark.row.event
+        # An error or a skip of the whole function is one of each of its cases.
+        applies_to_all_cases = resolved.id == function and row.counts and row.outcome not in (RED, GREEN)
+        for case in list(test.cases) if applies_to_all_cases and test.cases else [resolved.id]:
+            test.cases.setdefault(case, []).append(record)
+        if resolved.doubt:
+            self._doubtful_ids[function] = resolved
+        if row.outcome == RED and row.evidence == "reported" and self._is_vague(resolved, record):
+            self._vague_reds[words_of_group(function)[-1]][function] = row.event
 
-    def _is_vague(self, spelled: Spelled, mark: Mark) -> bool:
-        """Whether the id could mean tests that are recorded under others: it lacks their file, or holds many."""
-        path, _, name = function_of(spelled.id).partition("::")
-        if spelled.doubt or path not in self.spelling.tree:
-            return bool(spelled.doubt) or not mark.stamp
-        return not name or name in self.locator.files.facts(path).classes
+    def _is_vague(self, resolved: ResolvedId, record: RecordedOutcome) -> bool:
+        """Whether the id could mean tests that are recorded under other ids: it lacks their file, or holds many."""
+        if resolved.doubt:
+            return True
+        test = TestId.parse(resolved.id)
+        if test.path not in self.head:
+            return not record.stamp
+        return not test.name or self.index.is_class(test.path, test.name)
 
-    def _strike(self, uncollected: Uncollected, entry: Entry, code: int) -> None:
-        """A file that cannot be collected leaves none of its tests green."""
+    def _add_uncollected(self, uncollected: Uncollected, entry: Entry, code: int) -> None:
+        """Give the outcome of a file or folder to each of its recorded tests, so that none of them stays green."""
         row = HistoryRow(
             event=entry.seq, at=entry.at, outcome=uncollected.outcome, evidence="observed", message=uncollected.message
         )
-        is_file = uncollected.path in self._in_file
-        for path in (
-            [uncollected.path] if is_file else [own for own in self._in_file if is_within(own, uncollected.path)]
-        ):
-            for marks in (marks for test in self._in_file[path] for marks in test.cases.values()):
-                if marks[-1].row.event != entry.seq and any(mark.row.counts for mark in marks):
-                    marks.append(Mark(row, None, code))
+        for test in self._tests_within(uncollected.path):
+            for records in test.cases.values():
+                if records[-1].row.event != entry.seq and any(record.row.counts for record in records):
+                    records.append(RecordedOutcome(row, None, code))
 
-    def _place(self, test: RecordedTest) -> None:
-        marks = [mark for own in test.cases.values() for mark in own if mark.row.counts]
-        if not marks and (doubt := self._doubts.get(test.id)):
-            now = self.spelling.of_report(test.id)
-            test.location, test.why = problem_of_spelling(doubt._replace(candidates=now.candidates))
+    def _tests_within(self, place: str) -> list[RecordedTest]:
+        if place in self._tests_by_path:
+            return self._tests_by_path[place]
+        return [test for path, tests in self._tests_by_path.items() if is_within(path, place) for test in tests]
+
+    def _locate(self, test: RecordedTest) -> None:
+        """Fill in what the head says of the test."""
+        if reason := self._why_unlocated(test):
+            test.location, test.why = reason
             return
-        seen_with = {mark.stamp for mark in marks if mark.row.evidence == "observed" and mark.stamp}
-        if problem := self.locator.problem(test.id, seen_with):
-            test.location, test.why = problem
-            return
-        path, _, name = test.id.partition("::")
-        test.stamp = self.locator.files.stamp(path, name)
-        self._located[words_of(name)[-1]].append(test)
+        test_id = TestId.parse(test.id)
+        test.stamp = self.index.stamp(test_id.path, test_id.name)
+        self._located_by_name[words_of(test_id.name)[-1]].append(test)
         if self._vague_reds:
             reds = (red for word in words_of(test.id) for red in self._vague_reds.get(word, {}).items())
-            test.vague_red = max(((event, vague) for vague, event in reds if _could_hold(vague, test.id)), default=None)
+            test.vague_red = max(((event, vague) for vague, event in reds if could_hold(vague, test.id)), default=None)
+
+    def _why_unlocated(self, test: RecordedTest) -> WhyUnlocated | None:
+        records = [record for record in test.outcomes() if record.row.counts]
+        if not records and (doubtful := self._doubtful_ids.get(test.id)):
+            candidates_now = self.resolver.resolve_reported(test.id).candidates
+            return doubtful._replace(candidates=candidates_now).why_unlocated(self.index)
+        observed_stamps = {record.stamp for record in records if record.row.evidence == "observed" and record.stamp}
+        return self.index.why_unlocated(test.id, observed_stamps)
 
 
-def _words(test: str) -> list[str]:
-    return words_of(test.removesuffix(".py"))
+def _has_run_since(test: RecordedTest, event: int) -> bool:
+    return any(run.row.counts and run.row.event > event for run in reds_and_greens(test.outcomes()))
 
 
-def _could_hold(vague: str, full: str) -> bool:
-    """Whether it could mean the test, or a class, file or folder around it. A lone `test_x` is a function."""
-    if vague.isidentifier() and vague[0].islower():
-        return could_mean(vague, full)
-    some, words = "::".join(_words(vague)), words_of(full)
-    return any(could_mean(some, "::".join(words[: end + 1])) for end in range(len(words)))
-
-
-def _row(entry: Entry, ran: TestsRan, outcome: TestOutcome, counts: bool) -> HistoryRow:
+def _history_row(entry: Entry, ran: TestsRan, outcome: TestOutcome, counts: bool) -> HistoryRow:
     return HistoryRow(
         event=entry.seq,
         at=entry.at,

@@ -9,6 +9,7 @@ from redproof.workflows.workspace import working_in
 
 
 def verify(repo: Path) -> Verification:
+    """Check the chain of hashes over all events."""
     with working_in(repo) as (repository, _, _, cleanup):
         ledger = open_ledger(repository, cleanup)
         events, tip = ledger.verify()

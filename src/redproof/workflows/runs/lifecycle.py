@@ -21,6 +21,7 @@ from redproof.workflows.workspace import working_in
 
 
 def object_store(ledger: Ledger) -> Path:
+    """The folder that keeps the trees at which sessions started."""
     return ledger.path.with_name("objects")
 
 
@@ -30,6 +31,7 @@ def require_name(name: str, what: str) -> None:
 
 
 def start_run(repo: Path, name: str, source: str, base: str | None) -> Receipt:
+    """Start a run, with the spec that `source` names."""
     require_name(name, "run")
     with working_in(repo) as (repository, _, _, cleanup):
         ledger, tip = open_ledger(repository, cleanup), resolve(repository, "HEAD")
@@ -41,12 +43,12 @@ def start_run(repo: Path, name: str, source: str, base: str | None) -> Receipt:
                 hint = f"Choose another name, or add to that run with --run {name}."
                 raise RedproofError("run_exists", f"there already is a run named {name!r}", hint)
 
-        events: list[Event] = [RunStarted(base=_base(repository, base, tip)), spec]
+        events: list[Event] = [RunStarted(base=_base_of_new_run(repository, base, tip)), spec]
         ledger.append(name, events, require_new_name)
         return Receipt(run=name, events=events)
 
 
-def _base(repository: Repository, ref: str | None, tip: str) -> str:
+def _base_of_new_run(repository: Repository, ref: str | None, tip: str) -> str:
     if ref is not None:
         return base_of_work(repository, tip, resolve(repository, ref, "--base"), ref)
     try:
@@ -55,7 +57,7 @@ def _base(repository: Repository, ref: str | None, tip: str) -> str:
         return tip
 
 
-def _chosen(ledger: Ledger, name: str | None) -> Entry:
+def _named_or_current(ledger: Ledger, name: str | None) -> Entry:
     if start := current_run(ledger) if name is None else named_run(ledger, name):
         return start
     hint = "Name one from `redproof run list`, or start one with `redproof run start NAME --spec SOURCE`."
@@ -65,14 +67,14 @@ def _chosen(ledger: Ledger, name: str | None) -> Entry:
 def finish_run(repo: Path, name: str | None) -> Receipt:
     with working_in(repo) as (repository, _, _, cleanup):
         ledger = open_ledger(repository, cleanup)
-        run = _chosen(ledger, name).run
+        run = _named_or_current(ledger, name).run
         if ledger.of_kind(RunFinished, run):
             return Receipt(run=run, events=[], warnings=[f"Run {run} was finished already."])
         ledger.append(run, [RunFinished()])
         return Receipt(run=run, events=[RunFinished()])
 
 
-def _row(ledger: Ledger, start: Entry, current: Entry | None) -> RunRow:
+def _run_row(ledger: Ledger, start: Entry, current: Entry | None) -> RunRow:
     spec, ends = stored_spec(ledger, start.run), ledger.of_kind(RunFinished, start.run)
     return RunRow(
         name=str(start.run),
@@ -89,29 +91,30 @@ def list_runs(repo: Path) -> RunList:
     with working_in(repo) as (repository, _, _, cleanup):
         ledger = open_ledger(repository, cleanup)
         current = current_run(ledger)
-        return RunList(runs=[_row(ledger, start, current) for start in ledger.of_kind(RunStarted)])
+        return RunList(runs=[_run_row(ledger, start, current) for start in ledger.of_kind(RunStarted)])
 
 
 def show_run(repo: Path, name: str | None) -> RunDetails:
     with working_in(repo) as (repository, _, _, cleanup):
         ledger = open_ledger(repository, cleanup)
-        row = _row(ledger, _chosen(ledger, name), current_run(ledger))
-        specs = ((entry.seq, entry.event) for entry in ledger.of_kind(SpecRead, row.name))
-        versions = SpecVersions([(seq, own.criteria) for seq, own in specs if isinstance(own, SpecRead)], row.criteria)
+        row = _run_row(ledger, _named_or_current(ledger, name), current_run(ledger))
+        specs = ledger.of_kind(SpecRead, row.name)
+        earlier = [(entry.seq, entry.event.criteria) for entry in specs if isinstance(entry.event, SpecRead)]
+        versions = SpecVersions(earlier, row.criteria)
         links = {criterion.id: list(criterion.tests) for criterion in row.criteria}
         for seq, _, _, _, link in ledger.of_kind(Linked, row.name):
             if isinstance(link, Linked) and (criterion := versions.present_id(link.criterion, seq)):
                 links[criterion] = list(dict.fromkeys([*links[criterion], link.test]))
-        events = Counter(own.kind for own in ledger.rows() if own.run == row.name)
+        events = Counter(stored.kind for stored in ledger.rows() if stored.run == row.name)
         return RunDetails(**asdict(row), links=links, events=dict(events))
 
 
 def start_session(repo: Path, name: str) -> Receipt:
-    """Starting a session again moves it to the present."""
+    """Remember the working tree under a name. Starting a session again moves it to the present."""
     require_name(name, "session")
     with working_in(repo) as (repository, _, _, cleanup):
         ledger = open_ledger(repository, cleanup)
-        ledger.of_kind(SessionStarted, only_last=True)  # nothing is put beside a ledger that is refused
+        ledger.of_kind(SessionStarted, only_last=True)  # fails on a damaged ledger, before files are stored
         tree, _ = working_tree(repository, resolve(repository, "HEAD"))
         keep_tree(tree, object_store(ledger))
         event = SessionStarted(name=name, tree=tree.oid, commit=tree.commit)

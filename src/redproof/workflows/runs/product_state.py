@@ -4,12 +4,11 @@ import re
 
 from redproof.git.object_store import holds
 from redproof.git.tree import Tree
-from redproof.languages.python.conventions import routine_kind
-from redproof.languages.python.stamps.files import code_digest
-from redproof.languages.python.trees import PythonTrees
+from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.events import Code
 from redproof.model.settings import Settings
-from redproof.project.paths import matches_any
+from redproof.project.paths import matches_any, routine_kind
+from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
 
 # Running tests writes these, so they would make every green outdated at once.
@@ -18,8 +17,8 @@ _RUNNER_OUTPUT = re.compile(
 )
 
 
-class Product:
-    """`spec` is the path of a run's spec, which is no part of the product."""
+class ProductState:
+    """The product's code in one tree. `spec` is the path of a run's spec, which is no part of the product."""
 
     def __init__(
         self, head: Tree, untracked: frozenset[str], settings: Settings, cache: Cache, spec: str | None = None
@@ -28,20 +27,21 @@ class Product:
         self._states: dict[str, Code | None] = {}
 
     def state(self, base: Tree) -> Code:
-        trees, files = PythonTrees(base, self.head, self.settings), {}
-        for path in trees.product_paths:
-            if self._is_code(path, trees.layout_with(path).in_package(path)):
-                then, now = (code_digest(layout, self.cache, path) for layout in (trees.base_layout, trees.layout))
-                if then != now:
-                    files[path] = now
-        return Code(commit=base.commit, files=files)
+        """The code as the ledger stores it: a digest of each file that differs from `base`."""
+        files = DEFAULT_LANGUAGE.product_files(TreePair(base, self.head, self.settings), self.cache)
+        digests = {}
+        for path in files.changed_paths:
+            if self._is_code(path, files.is_in_package(path)):
+                before, now = files.digest(base, path), files.digest(self.head, path)
+                if before != now:
+                    digests[path] = now
+        return Code(commit=base.commit, files=digests)
 
     def _is_code(self, path: str, in_package: bool) -> bool:
         if path in self.untracked and not in_package and _RUNNER_OUTPUT.fullmatch(path):
             return False
-        return not (
-            path == self.spec or routine_kind(path, in_package) or matches_any(path, self.settings.ignore_paths)
-        )
+        is_routine = routine_kind(path, in_package, DEFAULT_LANGUAGE.conventions)
+        return not (path == self.spec or is_routine or matches_any(path, self.settings.ignore_paths))
 
     def changed_since(self, then: Code) -> tuple[str, ...]:
         """The files whose code differs now."""

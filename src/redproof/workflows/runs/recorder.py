@@ -9,9 +9,8 @@ from redproof.git.history import resolve
 from redproof.git.object_store import holds
 from redproof.git.repository import Repository
 from redproof.git.tree import Tree, working_tree
-from redproof.languages.python.layout import Layout
-from redproof.languages.python.stamps.files import TestFiles
-from redproof.languages.python.stamps.locator import Locator
+from redproof.interfaces.records import TestIndex
+from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.ledger.store import Ledger
 from redproof.model.errors import RedproofError
 from redproof.model.events import Code, Entry, Event, Linked, RunFinished, RunStarted, SpecRead, TestsRan
@@ -19,13 +18,15 @@ from redproof.model.runs import Receipt
 from redproof.model.settings import Settings
 from redproof.model.test_ids import function_of
 from redproof.project.settings import closest, read_settings
-from redproof.workflows.runs.product_state import Product
-from redproof.workflows.runs.resolve_id import Spelling
+from redproof.project.tree_pair import TreePair
+from redproof.workflows.runs.product_state import ProductState
+from redproof.workflows.runs.resolve_id import IdResolver
 from redproof.workflows.runs.specs import reread
 from redproof.workflows.workspace import Workspace, working_in
 
 # A run's base outlives amended commits, so code is stamped against it, unless that would mean reading this many files.
 _MOST_FILES_TO_STAMP = 200
+LONGEST_MESSAGE = 300  # characters of a failure's message that are stored
 
 
 def open_ledger(repository: Repository, cleanup: contextlib.ExitStack) -> Ledger:
@@ -34,7 +35,7 @@ def open_ledger(repository: Repository, cleanup: contextlib.ExitStack) -> Ledger
 
 
 def named_run(ledger: Ledger, name: str) -> Entry:
-    """The event that started it."""
+    """The event that started the run of that name."""
     starts = {str(entry.run): entry for entry in ledger.of_kind(RunStarted)}
     if name not in starts:
         start_one = "Start one with `redproof run start NAME --spec SOURCE`."
@@ -62,7 +63,10 @@ def stored_spec(ledger: Ledger, run: str | None) -> SpecRead:
 
 
 class Recorder:
-    """Without a run, events are stored all the same, for a session to show."""
+    """Writes events for the working tree as it was when the recorder was made.
+
+    Without a run, events are stored all the same, for a session to show.
+    """
 
     def __init__(self, workspace: Workspace, run: str | None) -> None:
         self.repository, self.cache, self.scratch, cleanup = workspace
@@ -73,7 +77,7 @@ class Recorder:
             raise RedproofError("run_finished", f"--run {run} is finished", "Start a new run for new records.")
         self.head, self.untracked = working_tree(self.repository, resolve(self.repository, "HEAD"))
         self._stored = stored_spec(self.ledger, self.run) if self.start else None
-        self.spec = self._stored and reread(self._stored, self.head)
+        self.spec = reread(self._stored, self.head) if self._stored else None
 
     @cached_property
     def folder(self) -> str:
@@ -83,8 +87,10 @@ class Recorder:
 
     @cached_property
     def _base(self) -> Tree:
-        is_there = self.start and holds(self.repository, base_of(self.start))
-        return Tree.of_commit(self.repository, base_of(self.start) if self.start and is_there else self.head.commit)
+        """The run's base. Without a run, or if that commit is gone, the last commit."""
+        if self.start and holds(self.repository, base_of(self.start)):
+            return Tree.of_commit(self.repository, base_of(self.start))
+        return Tree.of_commit(self.repository, self.head.commit)
 
     @cached_property
     def settings(self) -> Settings:
@@ -94,33 +100,41 @@ class Recorder:
             return Settings()
 
     @cached_property
-    def files(self) -> TestFiles:
-        return TestFiles(Layout(self.head, self.settings.test_paths), self.cache, is_on_disk=True)
+    def trees(self) -> TreePair:
+        """The working tree on both sides, since recording compares nothing."""
+        return TreePair(self.head, self.head, self.settings)
 
     @cached_property
-    def spelling(self) -> Spelling:
-        return Spelling(self.head, self.untracked, self.folder)
+    def index(self) -> TestIndex:
+        return DEFAULT_LANGUAGE.index_tests(self.trees, self.cache, is_on_disk=True)
+
+    @cached_property
+    def resolver(self) -> IdResolver:
+        return IdResolver(self.head, self.untracked, self.folder)
 
     @cached_property
     def code(self) -> Code:
+        """The present state of the product."""
         is_near = len(self._base.differences(self.head)) <= _MOST_FILES_TO_STAMP
-        product = Product(self.head, self.untracked, self.settings, self.cache, self.spec.path if self.spec else None)
+        product = ProductState(
+            self.head, self.untracked, self.settings, self.cache, self.spec.path if self.spec else None
+        )
         return product.state(self._base if is_near else Tree.of_commit(self.repository, self.head.commit))
 
     def store(self, events: Sequence[Event], warnings: Sequence[str] = ()) -> Receipt:
-        """An edit of the spec goes in first, so that each record follows the wording that it was made under."""
+        """Append events. An edit of the spec goes in first, so that they follow the wording they were made under."""
         edit = [self.spec] if self.spec and self.spec != self._stored else []
         self.ledger.append(self.run, [*edit, *events])
-        return Receipt(run=self.run, events=[*edit, *events], warnings=[*warnings, *self._idle_links(events)])
+        return Receipt(run=self.run, events=[*edit, *events], warnings=[*warnings, *self._link_warnings(events)])
 
-    def _idle_links(self, events: Sequence[Event]) -> Iterator[str]:
-        """A slip in `--ac` would otherwise show only in the next check."""
-        ran = {function_of(own.test) for event in events if isinstance(event, TestsRan) for own in event.outcomes}
-        locator = Locator(self.files, self.head)
+    def _link_warnings(self, events: Sequence[Event]) -> Iterator[str]:
+        """A warning for each link that names no test. A typo in `--ac` would otherwise show only in the next check."""
+        outcomes = (outcome for event in events if isinstance(event, TestsRan) for outcome in event.outcomes)
+        ran = {function_of(outcome.test) for outcome in outcomes}
         for test in dict.fromkeys(function_of(event.test) for event in events if isinstance(event, Linked)):
-            if test not in ran and not self.files.tests_under(test):
-                if problem := locator.problem_of_id(self.spelling.of_link(test)):
-                    yield f"--ac names {test}, which proves nothing as it stands ({problem[1]})."
+            if test not in ran and not self.index.tests_under(test):
+                if reason := self.resolver.resolve_link(test).why_unlocated(self.index):
+                    yield f"--ac names {test}, which proves nothing as it stands ({reason.why})."
 
 
 @contextlib.contextmanager

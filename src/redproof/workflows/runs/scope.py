@@ -19,38 +19,43 @@ from redproof.workflows.runs.recorder import base_of, named_run
 
 @dataclass
 class Scope:
-    comparison: Revisions
+    """The two trees of a check, the event that started its run, and the events that it takes into account."""
+
+    revisions: Revisions
     run: Entry | None = None
     entries: list[Entry] = field(default_factory=list)
 
 
 def find_scope(
-    repository: Repository, ledger: Ledger, run: str | None, session: str | None, typed: str | None, staged: bool
+    repository: Repository, ledger: Ledger, run: str | None, session: str | None, typed_range: str | None, staged: bool
 ) -> Scope:
-    if session is not None and typed:
+    if session is not None and typed_range:
         raise RedproofError("usage", "--session sets the base, and so does not go with a RANGE", "Drop one of them.")
     start = None if run is None else named_run(ledger, run)
-    began = None if session is None else _named_session(ledger, session)
-    if began:
-        comparison = _against(repository, _remembered(repository, ledger, began), staged)
-    elif start and not typed:
+    session_start = None if session is None else _named_session(ledger, session)
+    if session_start:
+        revisions = _against(repository, _tree_at_start(repository, ledger, session_start), staged)
+    elif start and not typed_range:
         if not holds(repository, base_of(start)):
             message = f"the base of run {run}, {base_of(start)[:8]}, is no longer in the repository"
             raise RedproofError("unknown_ref", message, f"Name another: `redproof check REF --run {run}`.")
-        comparison = _against(repository, Tree.of_commit(repository, base_of(start)), staged)
+        revisions = _against(repository, Tree.of_commit(repository, base_of(start)), staged)
     else:
-        comparison = find_revisions(repository, typed, staged)
-    return Scope(comparison, start, _entries(ledger, start, began) if start or began else [])
+        revisions = find_revisions(repository, typed_range, staged)
+    return Scope(revisions, start, _entries(ledger, start, session_start) if start or session_start else [])
 
 
-def _entries(ledger: Ledger, start: Entry | None, began: Entry | None) -> list[Entry]:
-    """A run's spec holds in a session that began after it, and so do its links where the run is named."""
+def _entries(ledger: Ledger, start: Entry | None, session_start: Entry | None) -> list[Entry]:
+    """The events of a run, of a session, or of a run within a session.
+
+    A run's spec also holds in a session that started after it. So do its links, if the run is named.
+    """
     lasting = (KINDS[SpecRead], KINDS[Linked]) if start else (KINDS[SpecRead],)
     runs, entries = {start.run} if start else set(), []
     for row in ledger.rows():
         if start and row.run != start.run:
             continue
-        if not began or (row.seq > began.seq and row.worktree == began.worktree):
+        if not session_start or (row.seq > session_start.seq and row.worktree == session_start.worktree):
             runs.add(row.run)
         elif row.kind not in lasting:
             continue
@@ -59,6 +64,7 @@ def _entries(ledger: Ledger, start: Entry | None, began: Entry | None) -> list[E
 
 
 def _named_session(ledger: Ledger, name: str) -> Entry:
+    """The latest start of a session of that name, in this worktree if there is one."""
     entries = sorted(ledger.of_kind(SessionStarted), key=lambda entry: entry.worktree == ledger.worktree)
     sessions = {entry.event.name: entry for entry in entries if isinstance(entry.event, SessionStarted)}
     if name not in sessions:
@@ -68,8 +74,8 @@ def _named_session(ledger: Ledger, name: str) -> Entry:
     return sessions[name]
 
 
-def _remembered(repository: Repository, ledger: Ledger, began: Entry) -> Tree:
-    session = began.event
+def _tree_at_start(repository: Repository, ledger: Ledger, session_start: Entry) -> Tree:
+    session = session_start.event
     assert isinstance(session, SessionStarted)
     read_from(repository, object_store(ledger))
     if not holds(repository, session.tree):

@@ -7,18 +7,22 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from redproof.git.tree import Tree
-from redproof.languages.python.stamps.digests import short_digest
 from redproof.model.errors import RedproofError
 from redproof.model.events import SpecCriterion, SpecRead
 from redproof.model.issue import Criterion
 from redproof.project.settings import closest
+from redproof.storage.digests import short_digest
 from redproof.system.text import MOST_BYTES, read_text, text_of
 
 HOW_TO_WRITE = 'List them under a heading "Acceptance criteria"; `redproof issue` shows what is read.'
+_BEFORE_A_TEST = re.compile(r"(?i)(\btests?:)?[\s(\[`→,;—–-]*\Z")  # what leads up to a test's id: ` (`, `tests: `
 
 
 def read_spec(source: str, head: Tree, base: Tree | None = None) -> SpecRead:
-    """A file that the judged tree holds is read from there. One that only `base` holds has lost its criteria."""
+    """The spec in a file or an issue.
+
+    A file that the head holds is read from there. One that only `base` holds was removed, and has no criteria.
+    """
     path = None if source == "-" else _path_of(source, head, base)
     if path is None:
         from redproof.workflows.issue.comments import read_discussion
@@ -53,15 +57,19 @@ def require_criteria(spec: SpecRead) -> None:
 
 
 def criterion_named(typed: str, criteria: Iterable[str], flag: str) -> str:
+    """The id of the criterion that was typed, in any letter case. `flag` names the option in an error."""
     known = tuple(criteria)
-    if found := typed if typed in known else next((own for own in known if own.casefold() == typed.casefold()), ""):
-        return found
+    if typed in known:
+        return typed
+    for criterion in known:
+        if criterion.casefold() == typed.casefold():
+            return criterion
     hint = closest(typed, known, "criteria") if len(known) > 12 else f"The criteria are: {', '.join(known)}."
     raise RedproofError("unknown_criterion", f"{flag} names {typed!r}, which the spec does not have", hint[:200])
 
 
 def _path_of(source: str, head: Tree, base: Tree | None) -> str | None:
-    """From the current folder or else from the root; None for what is no file."""
+    """The file that `source` names, from the current folder or else from the root. None if it is no file."""
     root = head.repository.root
     for folder in (Path.cwd(), root):
         path = os.path.realpath(folder / os.path.expanduser(source)).removeprefix(f"{root}/")
@@ -85,16 +93,23 @@ def _parsed(source: str, path: str, text: str) -> SpecRead:
     return SpecRead(source=source, path=path, text=text, criteria=_criteria(criteria))
 
 
-def _criteria(found: Iterable[Criterion]) -> tuple[SpecCriterion, ...]:
+def _criteria(criteria: Iterable[Criterion]) -> tuple[SpecCriterion, ...]:
     return tuple(
-        SpecCriterion(id=own.id, text=own.text, wording=_wording(own), keep=own.keep, tests=own.tests) for own in found
+        SpecCriterion(
+            id=criterion.id,
+            text=criterion.text,
+            wording=_wording(criterion),
+            keep=criterion.keep,
+            tests=criterion.tests,
+        )
+        for criterion in criteria
     )
 
 
 def _wording(criterion: Criterion) -> str:
-    """Naming a test on a criterion's line, or wrapping the line anew, does not change what it asks for."""
+    """A digest of what a criterion asks for. Naming a test on its line, or wrapping it anew, does not change that."""
     text = criterion.text
     for test in sorted(criterion.tests, key=len, reverse=True):
         before, _, after = text.partition(test)
-        text = re.sub(r"(?i)(\btests?:)?[\s(\[`→,;—–-]*\Z", "", before[-40:]).join([before[:-40], after.lstrip("`)]")])
+        text = before[:-40] + _BEFORE_A_TEST.sub("", before[-40:]) + after.lstrip("`)]")
     return short_digest(unicodedata.normalize("NFC", " ".join(text.split()).rstrip(". ")))

@@ -1,4 +1,4 @@
-"""`redproof test`: running pytest in the working tree, and storing what was seen."""
+"""`redproof test`: running the project's tests in the working tree, and storing what was seen."""
 
 import functools
 import shlex
@@ -7,123 +7,114 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from redproof.languages.python.stamps.locator import Locator
+from redproof.interfaces.records import FinishedTest, ForegroundResult, ForegroundRun
 from redproof.model.events import Linked, TestOutcome, TestsRan, Uncollected
 from redproof.model.runs import Receipt
-from redproof.model.test_ids import function_of
+from redproof.model.test_ids import TestId, function_of
 from redproof.model.trace import Place
 from redproof.project.paths import is_within
-from redproof.runners.pytest.foreground_session import (
-    OwnSession,
-    Ran,
-    paths_as_they_come,
-    pytest_command,
-    read_session,
-    require_pytest,
-)
-from redproof.runners.pytest.interpreter import find_python
-from redproof.runners.pytest.shadowing_installs import other_copies
-from redproof.runners.pytest.stale_bytecode import without_stale_bytecode
-from redproof.system.foreground import run_in_foreground
+from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.workflows.runs.links import links_from
-from redproof.workflows.runs.recorder import Recorder, open_recorder
+from redproof.workflows.runs.recorder import LONGEST_MESSAGE, Recorder, open_recorder
 
 
-def run_pytest(
+def run_and_record(
     repo: Path,
     run: str | None,
     arguments: Sequence[str],
     links: Sequence[str] = (),
-    python: str | None = None,
+    program: str | None = None,
     keep_stdout_free: bool = False,
 ) -> tuple[int, Receipt]:
-    """pytest's exit code, and what was stored. The tree is read first: an edit made meanwhile is not what ran."""
-    with open_recorder(repo, run) as desk:
-        root, events = desk.repository.root, desk.scratch / "events"
-        linked = links_from(links, desk.spec, desk.spelling)
-        configured = desk.settings.python
-        if configured and "/" in configured and not configured.startswith("~"):
-            configured = str(root / configured)
-        interpreter = find_python(root, python or configured)
-        command, environment = pytest_command(interpreter, root, events)
-        environment = without_stale_bytecode(environment, root, desk.head.entries, desk.scratch / "bytecode")
-        code = run_in_foreground(
-            [*command, *arguments], root / desk.folder, environment, keep_stdout_free, _reading_ahead(desk, events)
+    """The runner's exit code, and what was stored. The tree is read first: an edit made meanwhile is not what ran."""
+    with open_recorder(repo, run) as recorder:
+        linked = links_from(links, recorder.spec, recorder.resolver)
+        result = DEFAULT_RUNNER.run_in_foreground(
+            ForegroundRun(
+                trees=recorder.trees,
+                folder=recorder.repository.root / recorder.folder,
+                arguments=arguments,
+                program=program,
+                scratch=recorder.scratch,
+                keep_stdout_free=keep_stdout_free,
+                # Digests and stamps take parsing, which is done while the tests run.
+                on_start=lambda: recorder.code,
+                on_file=lambda path: recorder.index.read_ahead(recorder.resolver.real_path(path)),
+            )
         )
-        require_pytest(interpreter, events, code)
-        session = read_session(events, code, desk.files.layout.is_test_side)
-        outcomes, uncollected = _Stamper(desk).outcomes(session, linked)
-        outcomes, warnings = _less_other_copies(desk, session, outcomes)
+        outcomes, uncollected = _ResultReader(recorder).read(result, linked)
+        outcomes, warnings = _discount_other_copies(recorder, result, outcomes)
         ran = TestsRan(
             evidence="observed",
-            code=desk.code,
+            code=recorder.code,
             outcomes=tuple(outcomes),
             uncollected=tuple(uncollected),
-            command=shlex.join(["pytest", *arguments]),
+            command=shlex.join([DEFAULT_RUNNER.name, *arguments]),
         )
-        return code, desk.store([*linked, ran], warnings)
+        return result.exit_code, recorder.store([*linked, ran], warnings)
 
 
-def _less_other_copies(
-    desk: Recorder, session: OwnSession, outcomes: list[TestOutcome]
+def _discount_other_copies(
+    recorder: Recorder, result: ForegroundResult, outcomes: list[TestOutcome]
 ) -> tuple[list[TestOutcome], list[str]]:
-    """The outcomes, and a warning. A run of another version of a changed file says nothing of the change."""
-    copies = other_copies(desk.files.layout, session.modules)
-    if not copies:
+    """The outcomes to store, and warnings. A run of another copy of a changed file says nothing of the change."""
+    if not result.other_copies:
         return outcomes, []
-    path = min(copies, key=lambda own: own not in desk.code.files)
-    message = f"pytest ran {copies[path]}, which differs from {path}"
-    if path in desk.code.files:
+    changed = [path for path in result.other_copies if path in recorder.code.files]
+    path = changed[0] if changed else next(iter(result.other_copies))
+    message = f"{DEFAULT_RUNNER.name} ran {result.other_copies[path]}, which differs from {path}"
+    if changed:
         outcomes = [
-            replace(own, outcome="wrong_import", message=message) if own.outcome in ("passed", "failed") else own
-            for own in outcomes
+            replace(test, outcome="wrong_import", message=message) if test.outcome in ("passed", "failed") else test
+            for test in outcomes
         ]
-    return outcomes, [f"{message}. Install this checkout with `pip install -e`, or put it on PYTHONPATH."]
+    return outcomes, [f"{message}. {result.other_copies_hint}"]
 
 
-def _reading_ahead(desk: Recorder, events: Path) -> Iterator[object]:
-    """Stamps take parsing, which is done while pytest runs, for each file as soon as it has a report."""
-    yield desk.code
-    for path in paths_as_they_come(events):
-        yield path and desk.files.read_ahead(desk.spelling.on_disk(path))
+class _ResultReader:
+    """Turns a runner's result into the ledger's outcomes: with paths from the repository's root, and with stamps."""
 
-
-class _Stamper:
-    def __init__(self, desk: Recorder) -> None:
-        self.desk, self.files = desk, desk.files
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder, self.index = recorder, recorder.index
         self.path_of = functools.cache(self._path_of)
 
     def _path_of(self, absolute: str) -> str:
-        path = self.desk.spelling.on_disk(absolute)
-        return "" if path == str(self.desk.repository.root) else path
+        path = self.recorder.resolver.real_path(absolute)
+        return "" if path == str(self.recorder.repository.root) else path
 
-    def outcomes(self, session: OwnSession, links: Sequence[Linked]) -> tuple[list[TestOutcome], list[Uncollected]]:
-        found = {outcome.test: outcome for outcome in map(self._of_run, session.ran)}
-        functions = set(map(function_of, found))
-        uncollected = [replace(own, path=self.path_of(own.path)) for own in session.uncollected]
-        for own in uncollected:
-            names = self.files.tests_in(own.path) if own.path in self.files.tree else []
-            linked = (link.test for link in links if is_within(link.test.partition("::")[0], own.path))
-            for test in (*(f"{own.path}::{name}" for name in names), *linked):
-                if "::" in test and function_of(test) not in functions:
-                    found[test] = TestOutcome(test=test, outcome=own.outcome, message=own.message)
-        locator = Locator(self.files, self.files.tree)
-        for path, name in session.asked:
+    def read(self, result: ForegroundResult, links: Sequence[Linked]) -> tuple[list[TestOutcome], list[Uncollected]]:
+        outcomes = {outcome.test: outcome for outcome in map(self._outcome_of, result.tests)}
+        functions_that_ran = set(map(function_of, outcomes))
+        uncollected = [replace(place, path=self.path_of(place.path)) for place in result.uncollected]
+        for place in uncollected:
+            for test in self._tests_within(place.path, links):
+                if function_of(test) not in functions_that_ran:
+                    outcomes[test] = TestOutcome(test=test, outcome=place.outcome, message=place.message)
+        for path, name in result.refused:
             test = f"{self.path_of(path)}::{name}"
-            if test not in found and locator.problem(function_of(test)):
-                found[test] = TestOutcome(test=test, outcome="not_found")
-        return list(found.values()), uncollected
+            if test not in outcomes and self.index.why_unlocated(function_of(test)):
+                outcomes[test] = TestOutcome(test=test, outcome="not_found")
+        return list(outcomes.values()), uncollected
 
-    def _of_run(self, ran: Ran) -> TestOutcome:
-        path = self.path_of(ran.path)
-        test = f"{path}::{ran.name}"
-        failure = ran.failures[0] if ran.failures else None
+    def _tests_within(self, path: str, links: Sequence[Linked]) -> Iterator[str]:
+        """The tests that a file defines, and the linked tests in a file or folder."""
+        if path in self.recorder.head:
+            yield from (TestId(path, name).id for name in self.index.tests_in(path))
+        for link in links:
+            test = TestId.parse(link.test)
+            if test.name and is_within(test.path, path):
+                yield link.test
+
+    def _outcome_of(self, finished: FinishedTest) -> TestOutcome:
+        path = self.path_of(finished.path)
+        test = f"{path}::{finished.name}"
+        failure = finished.failures[0] if finished.failures else None
         frames = [frame for frame in failure.frames if frame.path == path] if failure else []
-        message = (failure.summary if failure else ran.note)[:300]
+        message = (failure.summary if failure else finished.note)[:LONGEST_MESSAGE]
         return TestOutcome(
             test=test,
-            outcome=ran.outcome,
-            stamp=self.files.stamp(path, function_of(test).partition("::")[2]),
+            outcome=finished.outcome,
+            stamp=self.index.stamp(path, TestId.parse(test).name),
             message=message or None,
             failure=Place(path, frames[-1].line, frames[-1].source, message) if frames else None,
         )

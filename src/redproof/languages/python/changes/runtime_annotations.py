@@ -72,7 +72,7 @@ class AnnotationReaders:
     def _files_defining(self, name: str) -> list[str]:
         if not name:
             return []
-        return sorted(self.trees.head.mentions([f"class {name}", f"def {name}"]))[:_MOST_FILES_PER_NAME]
+        return sorted(self.trees.head.mentions([f"class {name}", f"def {name}"], ["*.py"]))[:_MOST_FILES_PER_NAME]
 
     def _defines_reader(self, path: str, name: str) -> bool:
         """Whether the file's definition of `name` reads annotations itself, or is a class whose own are read."""

@@ -108,7 +108,7 @@ def names_file(text: str, path: str) -> bool:
 
 def _product_code(layout: Layout, words: Collection[str]) -> Iterator[tuple[str, str]]:
     """The path and text of each of the product's Python files that mentions one of the words."""
-    for path in sorted(layout.tree.mentions(words)):
+    for path in sorted(layout.tree.mentions(words, ["*.py"])):
         is_beside_the_product = routine_kind(path, layout.in_package(path)) or _looks_like_a_script(layout, path)
         if not is_beside_the_product and not layout.is_test_side(path):
             yield path, layout.tree.skim(path).decode(errors="replace")

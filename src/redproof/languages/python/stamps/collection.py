@@ -4,6 +4,7 @@ import ast
 from collections import Counter
 from collections.abc import Iterator
 
+from redproof.interfaces.records import WhyUnlocated
 from redproof.languages.python.syntax.module import (
     DefinitionNode,
     Function,
@@ -15,10 +16,12 @@ from redproof.languages.python.syntax.module import (
     targets,
 )
 from redproof.languages.python.tests.pytest_config import PytestConfig
-from redproof.model.trace import Location
 
-Problem = tuple[Location, str]
 _PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "Exception", "dict", "list"})
+
+
+def unlocated(why: str) -> WhyUnlocated:
+    return WhyUnlocated("unlocated", why)
 
 
 def is_fixture(node: Function) -> bool:
@@ -38,13 +41,13 @@ def unreached_on_import(statement: ast.stmt) -> list[ast.stmt]:
     return statement.body if is_guard else []
 
 
-class Collection:
-    """Names are qualified with dots."""
+class CollectionRules:
+    """pytest's rules of collection, applied to one file. Names are qualified with dots: `TestCart.test_total`."""
 
     def __init__(self, module: Module, config: PytestConfig) -> None:
         self.module, self.config = module, config
         self._bindings: Counter[str] = Counter()
-        self._switches: dict[str, bool] = {}  # the value of `__test__`, by the name that has it
+        self._test_flags: dict[str, bool] = {}  # the value of `__test__`, by the name that has it
         self._removed: set[str] = set()
         self._unreached: set[ast.stmt] = set()
         for scope, body in module.scopes.items():
@@ -61,14 +64,14 @@ class Collection:
         for target in targets(statement):
             if last_name(target) == "__test__":
                 owner = qualify(scope, ast.unparse(target)).removesuffix("__test__").rstrip(".")
-                self._switches[owner] = bool(getattr(getattr(statement, "value", None), "value", False))
+                self._test_flags[owner] = bool(getattr(getattr(statement, "value", None), "value", False))
 
-    def _lineage(self, cls: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:
+    def _lineage(self, cls: str, visited: frozenset[str] = frozenset()) -> Iterator[str]:
         """The class and its bases: those of this file by their names, the others as `?Name`."""
         yield cls
         for name in map(last_name, self.module.classes[cls][-1].bases):
-            if name in self.module.classes and name not in seen and name != cls:
-                yield from self._lineage(name, seen | {cls})
+            if name in self.module.classes and name not in visited and name != cls:
+                yield from self._lineage(name, visited | {cls})
             elif name not in _PLAIN_BASES:
                 yield f"?{name}"
 
@@ -81,40 +84,48 @@ class Collection:
         owner, _, short = name.rpartition(".")
         if owner and short.startswith("test") and self._may_be_unittest(owner):
             return True
-        return self.config.names_a_test(short) or self._switches.get(name, False)
+        return self.config.names_a_test(short) or self._test_flags.get(name, False)
 
-    def of_function(self, name: str) -> Problem | None:
-        if problem := self._of_definition(name, self.module.functions[name][-1]):
-            return problem
-        if is_fixture(self.module.functions[name][-1]):
-            return "unlocated", "it is a fixture"
-        return None if self.is_named_as_test(name) else ("unlocated", "by this project's naming rules it is no test")
+    def why_function_is_no_test(self, name: str) -> WhyUnlocated | None:
+        """None if pytest would collect the function."""
+        node = self.module.functions[name][-1]
+        if reason := self._why_hidden(name, node):
+            return reason
+        if is_fixture(node):
+            return unlocated("it is a fixture")
+        return None if self.is_named_as_test(name) else unlocated("by this project's naming rules it is no test")
 
-    def of_class(self, name: str) -> Problem | None:
+    def why_class_is_no_test(self, name: str) -> WhyUnlocated | None:
+        """None if pytest would look for tests in the class."""
         node, lineage = self.module.classes[name][-1], list(self._lineage(name))
-        if problem := self._of_definition(name, node):
-            return problem
-        switch = next((self._switches[cls] for cls in lineage if cls in self._switches), None)
-        if switch is False:
-            return "unlocated", f"{name} inherits __test__ = False"
-        if not (switch or self.config.names_a_test_class(node.name) or self._may_be_unittest(name)):
-            return "unlocated", f"{name} is neither named as a test class nor derived from one"
-        builds = any(f"{cls}.{method}" in self._bindings for cls in lineage for method in ("__init__", "__new__"))
-        builds = builds or "dataclass" in map(last_name, node.decorator_list)
-        if builds and not any(cls.startswith("?") and cls.endswith("TestCase") for cls in lineage):
-            return "unlocated", f"{name} has a constructor (__init__), so pytest passes it over"
+        if reason := self._why_hidden(name, node):
+            return reason
+        flag = next((self._test_flags[cls] for cls in lineage if cls in self._test_flags), None)
+        if flag is False:
+            return unlocated(f"{name} inherits __test__ = False")
+        if not (flag or self.config.names_a_test_class(node.name) or self._may_be_unittest(name)):
+            return unlocated(f"{name} is neither named as a test class nor derived from one")
+        is_test_case = any(cls.startswith("?") and cls.endswith("TestCase") for cls in lineage)
+        if self._has_constructor(node, lineage) and not is_test_case:
+            return unlocated(f"{name} has a constructor (__init__), so pytest passes it over")
         return None
 
-    def _of_definition(self, name: str, node: ast.stmt) -> Problem | None:
+    def _has_constructor(self, node: ast.ClassDef, lineage: list[str]) -> bool:
+        if "dataclass" in map(last_name, node.decorator_list):
+            return True
+        return any(f"{cls}.{method}" in self._bindings for cls in lineage for method in ("__init__", "__new__"))
+
+    def _why_hidden(self, name: str, node: ast.stmt) -> WhyUnlocated | None:
+        """What keeps pytest from seeing a function or a class, whatever it is called."""
         owner = name.rpartition(".")[0]
-        if owner and (problem := self.of_class(owner)):
-            return problem
+        if owner and (reason := self.why_class_is_no_test(owner)):
+            return reason
         if self._bindings[name] > 1:
-            return "ambiguous", f"the file defines {name} more than once"
+            return WhyUnlocated("ambiguous", f"the file defines {name} more than once")
         if node in self._unreached:
-            return "unlocated", f"{name} is under an `if` that does not hold on import"
+            return unlocated(f"{name} is under an `if` that does not hold on import")
         if name in self._removed:
-            return "unlocated", f"the file deletes {name}"
-        if self._switches.get(name) is False or self._switches.get("") is False:
-            return "unlocated", "__test__ = False hides it"
+            return unlocated(f"the file deletes {name}")
+        if self._test_flags.get(name) is False or self._test_flags.get("") is False:
+            return unlocated("__test__ = False hides it")
         return None

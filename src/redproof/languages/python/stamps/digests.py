@@ -8,23 +8,21 @@ from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from redproof.languages.python.syntax.module import is_docstring
-from redproof.storage.cache import digest
+from redproof.storage.digests import short_digest
 
 _IGNORED_FIELDS = frozenset({"ctx", "kind", "type_comment", "type_ignores"})
 _FIELDS: dict[type, list[str]] = {}
 
 
 class Digested(NamedTuple):
+    """A piece of code, reduced to what stamps need."""
+
     digest: str
     words: set[str]  # the names and attributes that the code mentions
 
 
-def short_digest(*parts: str | bytes) -> str:
-    return digest(*parts)[:16]
-
-
 def digested(nodes: Iterable[ast.AST], without: Container[ast.AST] = ()) -> Digested:
-    """`without` holds statements inside the nodes that are left out."""
+    """The digest of some code, leaving out the statements in `without`."""
     parts: list[str] = []
     words: set[str] = set()
     pending: list[object] = [*reversed(list(nodes))]
@@ -47,7 +45,7 @@ def digested(nodes: Iterable[ast.AST], without: Container[ast.AST] = ()) -> Dige
 
 
 def _push_fields(node: ast.AST, pending: list[object], without: Container[ast.AST]) -> None:
-    """Empty fields are left out: each new Python adds some."""
+    """Queue a node's fields. Empty ones are left out, since each new Python adds some."""
     if type(node) not in _FIELDS:
         _FIELDS[type(node)] = sorted(set(node._fields) - _IGNORED_FIELDS, reverse=True)
     for name in _FIELDS[type(node)]:

@@ -14,8 +14,8 @@ from .events import Events
 from .failures import describe
 
 
-class Recorder:
-    """Under xdist each worker has one, and all of them append to the same file."""
+class SessionRecorder:
+    """The hooks that write a session's events. Under xdist each worker has one, and all append to the same file."""
 
     def __init__(self, events: str, root: str) -> None:
         self.events, self.root = Events(events), root
@@ -59,7 +59,7 @@ class Recorder:
 
 
 def _files_of_modules() -> dict[str, str]:
-    """Without asking the modules, as a lazy one would load."""
-    modules = ((name, own) for name, own in list(sys.modules.items()) if issubclass(type(own), ModuleType))
-    files = ((name, object.__getattribute__(own, "__dict__").get("__file__")) for name, own in modules)
+    """The file of each imported module. It bypasses their attribute lookup, which would load a lazy module."""
+    modules = ((name, module) for name, module in list(sys.modules.items()) if issubclass(type(module), ModuleType))
+    files = ((name, object.__getattribute__(module, "__dict__").get("__file__")) for name, module in modules)
     return {name: file for name, file in files if isinstance(name, str) and isinstance(file, str)}

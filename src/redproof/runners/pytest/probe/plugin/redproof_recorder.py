@@ -11,10 +11,11 @@ import pytest
 
 PACKAGE = "_redproof_probe"
 
+# The probe is imported under a name of its own, as redproof need not be installed in the project's environment.
 if PACKAGE not in sys.modules:
     sys.modules[PACKAGE] = ModuleType(PACKAGE)
     sys.modules[PACKAGE].__path__ = [os.path.dirname(os.path.dirname(os.path.abspath(__file__)))]
-_recorder = __import__(f"{PACKAGE}.recorder", fromlist=["_"]).Recorder(
+_recorder = __import__(f"{PACKAGE}.recorder", fromlist=["_"]).SessionRecorder(
     os.environ["REDPROOF_EVENTS"], os.environ["REDPROOF_ROOT"]
 )
 
