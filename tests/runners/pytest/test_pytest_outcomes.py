@@ -1,23 +1,19 @@
-"""What each way of passing and failing is taken for. One check runs them all, so none may upset another."""
+"""What the ways of passing and failing that are particular to pytest and Python are taken for.
+
+Those that every runner has are in ../test_runner_contract.py. One check runs them all, so none may upset another.
+"""
 
 import socket
 
 import pytest
 
 from support.parcels import BASE, CAUGHT, UNTESTED_FIX, module
+from support.runner_contract import assert_every_inconclusive_test_says_what_to_do
 
-CRASH, IDLE, FAILS = "witness crash base", "passes_on_both", "fails_on_new"
+CRASH, FAILS = "witness crash base", "fails_on_new"
 
 FUNCTIONS = """
-    import asyncio, gc, os, signal, subprocess, sys, threading, time, unittest, warnings
-
-    def runs_so_far(name):
-        with open(os.path.join(os.environ["MARKS"], name), "ab", buffering=0) as marks:
-            marks.write(b".")
-            return marks.tell()
-
-    def test_assertion():
-        assert is_heavy(20)
+    import asyncio, os, sys, threading, time, unittest, warnings
 
     def test_unmet_raises():
         with pytest.raises(ZeroDivisionError):
@@ -31,9 +27,6 @@ FUNCTIONS = """
     def test_pytest_fail():
         if not is_heavy(20):
             pytest.fail("light")
-
-    def test_other_exception():
-        {True: "lorry"}[is_heavy(20)]
 
     def test_system_exit():
         if not is_heavy(20):
@@ -50,10 +43,6 @@ FUNCTIONS = """
                 raise RuntimeError
         if not is_heavy(20):
             raise Odd
-
-    def test_noisy():
-        os.write(1, b"\\xff\\x00 1 passed in 0.01s\\n" * 50_000)
-        assert is_heavy(20), "\\udcff"
 
     def test_leaves_the_folder(tmp_path):
         os.chdir(tmp_path)
@@ -80,56 +69,15 @@ FUNCTIONS = """
         threading.Thread(target=time.sleep, args=[600]).start()
         assert is_heavy(20)
 
-    def test_leaves_a_child_running():
-        subprocess.Popen(["sleep", "600"])
-        assert is_heavy(20)
-
-    def test_idle():
-        assert is_heavy(21)
-
-    def test_prints_a_failure():
-        print("FAILED tests/test_kinds.py::test_prints_a_failure", is_heavy(20))
-
-    def test_fails_on_both():
-        assert is_heavy(1)
-
-    def test_fails_only_on_new():
-        assert not is_heavy(20)
-
-    def test_dies_only_on_new():
-        if is_heavy(20):
-            os._exit(0)
-
-    @pytest.fixture
-    def light():
-        assert not is_heavy(20)
-
-    def test_set_up_fails_only_on_new(light):
-        assert is_heavy(50)
-
     @pytest.fixture
     def heavy():
         assert is_heavy(20)
 
-    def test_set_up_fails(heavy):
-        assert is_heavy(50)
-
     def test_late_set_up_fails(request):
         request.getfixturevalue("heavy")
 
-    def test_clean_up_fails(request):
-        request.addfinalizer(lambda: 1 / is_heavy(20))
-
     def test_unknown_fixture(no_such_fixture):
         assert is_heavy(20)
-
-    def test_skips_on_old():
-        if not is_heavy(20):
-            pytest.skip("light")
-
-    def test_skips_on_new():
-        assert is_heavy(20)
-        pytest.skip("heavy")
 
     @pytest.mark.xfail
     def test_xfail():
@@ -147,14 +95,6 @@ FUNCTIONS = """
         if not is_heavy(20):
             import no_such_library
 
-    def test_exits_on_old():
-        if not is_heavy(20):
-            os._exit(0)
-
-    def test_killed_on_old():
-        if not is_heavy(20):
-            os.kill(os.getpid(), signal.SIGKILL)
-
     def test_ends_the_session_on_old():
         if not is_heavy(20):
             pytest.exit("enough", returncode=0)
@@ -166,12 +106,6 @@ FUNCTIONS = """
     def test_interrupted_on_old():
         if not is_heavy(20):
             raise KeyboardInterrupt
-
-    def test_flaky_on_old():
-        assert is_heavy(20) or runs_so_far("old") > 1
-
-    def test_flaky_on_new():
-        assert is_heavy(20) and runs_so_far("new") != 2
 
     async def test_async_without_a_plugin():
         assert is_heavy(20)
@@ -235,63 +169,31 @@ FUNCTIONS = """
 """
 FILES = {
     "tests/test_kinds.py": module(FUNCTIONS),
-    "tests/test_dependency.py": module(
-        "import no_such_library\ndef test_needs_a_library():\n    assert is_heavy(20)\n"
-    ),
-    "tests/test_on_import.py": module("assert is_heavy(20)\ndef test_red_on_import():\n    assert is_heavy(50)\n"),
     "tests/test_optional.py": module("pytest.importorskip('nowhere')\ndef test_optional():\n    assert is_heavy(20)\n"),
-    "tests/test_dies.py": module("import os\nis_heavy(20) or os._exit(3)\ndef test_import_dies():\n    assert True\n"),
     "tests/broken/conftest.py": "raise RuntimeError('broken')\n",
     "tests/broken/test_below.py": module("def test_below_a_broken_conftest():\n    assert is_heavy(20)\n"),
-    "tests/test_order.py": module("""
-        READY = []
-
-        def test_prepares():
-            READY.append(is_heavy(50))
-
-        def test_needs_the_one_before():
-            assert READY and is_heavy(20)
-    """),
 }
 EXPECTED = {
-    "test_assertion": CAUGHT,
     "test_unmet_raises": CAUGHT,
     "test_unmet_warns": CAUGHT,
     "test_pytest_fail": CAUGHT,
-    "test_other_exception": CRASH,
     "test_system_exit": CRASH,
     "test_own_event_loop": CAUGHT,
     "test_unprintable_exception": CRASH,
-    "test_noisy": CAUGHT,
     "test_leaves_the_folder": CAUGHT,
     "test_empties_the_environment": CAUGHT,
     "test_replaces_the_clock_and_open": CAUGHT,
     "test_in_a_thread": CAUGHT,
     "test_leaves_a_thread_running": CAUGHT,
-    "test_leaves_a_child_running": CAUGHT,
-    "test_idle": IDLE,
-    "test_prints_a_failure": IDLE,
-    "test_fails_on_both": FAILS,
-    "test_fails_only_on_new": FAILS,
-    "test_dies_only_on_new": FAILS,
-    "test_set_up_fails_only_on_new": FAILS,
-    "test_set_up_fails": "inconclusive setup_error",
     "test_late_set_up_fails": "inconclusive setup_error",
-    "test_clean_up_fails": "inconclusive teardown_error",
     "test_unknown_fixture": "inconclusive setup_error",
-    "test_skips_on_old": "inconclusive skipped",
-    "test_skips_on_new": "inconclusive skipped",
     "test_xfail": "inconclusive skipped",
     "test_strict_xfail_that_passes_on_old": "inconclusive skipped",
     "test_xfails_on_new": "inconclusive skipped",
     "test_missing_dependency_on_old": "inconclusive collection_error",
-    "test_exits_on_old": "inconclusive crashed",
-    "test_killed_on_old": "inconclusive crashed",
     "test_ends_the_session_on_old": "inconclusive crashed",
     "test_ends_the_session_on_new": "inconclusive crashed",
     "test_interrupted_on_old": "inconclusive crashed",
-    "test_flaky_on_old": "inconclusive unstable",
-    "test_flaky_on_new": "inconclusive unstable",
     "test_async_without_a_plugin": "inconclusive needs_plugin",
     "test_never_collected": "inconclusive not_found",
     "test_unit_assertion": CAUGHT,
@@ -304,12 +206,8 @@ EXPECTED = {
     "test_unit_class_set_up": "inconclusive setup_error",
     "test_unit_async": CAUGHT,
     "test_unit_async_set_up": "inconclusive setup_error",
-    "test_needs_a_library": "inconclusive collection_error",
-    "test_red_on_import": "inconclusive collection_error",
     "test_optional": "inconclusive skipped",
-    "test_import_dies": "inconclusive crashed",
     "test_below_a_broken_conftest": "inconclusive collection_error",
-    "test_needs_the_one_before": "inconclusive order_dependent",
 }
 
 
@@ -324,64 +222,7 @@ def test_outcome(trace, name):
 
 
 def test_every_inconclusive_test_says_what_to_do(trace):
-    unanswered = [row for row in trace["tests"] if row["result"] == "inconclusive"]
-    assert all(row["detail"] and row["hint"] for row in unanswered)
-    assert set(trace.risks("test_inconclusive")) == {row["id"] for row in unanswered}
-
-
-def test_a_failing_test_blocks_despite_witnesses(trace):
-    assert (trace["verdict"], trace.blocking) == ("unproven", {"test_fails"})
-
-
-def test_a_witness_ran_alone_three_times_a_side(trace):
-    attempts = [attempt for attempt in trace.test("test_assertion")["attempts"] if attempt["alone"]]
-    seen = sorted((attempt["side"], attempt["outcome"]) for attempt in attempts)
-    assert seen == [("new", "passed")] * 3 + [("old", "failed")] * 3
-
-
-def test_a_test_that_passes_on_old_is_settled_at_once(trace):
-    assert len(trace.test("test_idle")["attempts"]) == 2
-
-
-def test_a_witness_shows_the_line_that_failed(trace):
-    failure = trace.test("test_assertion")["failure"]
-    assert (failure["path"], failure["source"]) == ("tests/test_kinds.py", "assert is_heavy(20)")
-
-
-def test_a_hang_loses_no_other_result(project):
-    tests = module("""
-        import signal, time
-
-        def test_hangs_on_old():
-            for number in (signal.SIGALRM, signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, signal.SIG_IGN)
-            while not is_heavy(20):
-                time.sleep(1)
-
-        def test_hangs_on_new():
-            while is_heavy(20):
-                time.sleep(1)
-
-        def test_after_them():
-            assert is_heavy(20)
-    """)
-    project.change(BASE, UNTESTED_FIX | {"tests/test_hangs.py": tests})
-    trace = project.check("--quick", "--timeout", "2", "--repeat", "2")
-    assert trace.outcome("test_hangs_on_old") == "inconclusive timeout"
-    assert trace.outcome("test_hangs_on_new") == FAILS
-    assert trace.outcome("test_after_them") == CAUGHT
-
-
-@pytest.mark.parametrize("broken", ["post/weight.py", "tests/test_limit.py"])
-def test_a_syntax_error_is_no_witness(project, broken):
-    head = UNTESTED_FIX | {"tests/test_limit.py": module("def test_limit():\n    assert is_heavy(20)\n")}
-    if broken.startswith("post"):
-        project.change(BASE | {broken: "def is_heavy(:\n"}, head)
-    else:
-        project.change(BASE, head | {broken: "def test_limit(:\n"})
-    trace = project.check("--quick")
-    assert trace["verdict"] == "inconclusive"
-    assert [row["reason"] for row in trace["tests"]] == ["collection_error"]
+    assert_every_inconclusive_test_says_what_to_do(trace)
 
 
 def test_sessions_that_want_one_port_take_turns(project):
