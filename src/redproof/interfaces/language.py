@@ -1,6 +1,8 @@
 """What the workflows need to know of a programming language."""
 
-from typing import Protocol
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from redproof.interfaces.analysis import Analysis
 from redproof.interfaces.definitions import Definition, Presence
@@ -10,11 +12,21 @@ from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
 
 
+class Toolchain(NamedTuple):
+    """The project's own interpreter or compiler, and the folder in which to start it."""
+
+    program: Path
+    folder: Path
+
+
 class Language(Protocol):
-    """A programming language. It holds no state."""
+    """A programming language. It holds no state but the toolchain."""
 
     suffixes: tuple[str, ...]
     conventions: Conventions
+
+    def use_toolchain(self, find: Callable[[], Toolchain | None]) -> None:
+        """Say how to find the project's toolchain, should a file's syntax be too new to read without it."""
 
     def definitions(self, source: bytes | str) -> list[Definition] | None:
         """The functions and classes of a file, or None if it does not parse."""

@@ -133,6 +133,9 @@ class Runner(Protocol):
     def find_program(self, root: Path, named: str | None) -> Path:
         """The interpreter or tool that would run the tests of the repository at `root`."""
 
+    def find_untracked_program(self, repository: Repository, named: str | None) -> Path:
+        """Like `find_program`, but it is an error if git tracks the program, so that a change could replace it."""
+
     def start(self, repository: Repository, settings: Settings, cache: Cache, scratch: Path) -> Workers:
         """Start the runner's processes, without waiting for them. `scratch` is a folder that they may write to."""
 

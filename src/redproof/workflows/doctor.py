@@ -18,6 +18,7 @@ from redproof.project.settings import settings_file
 from redproof.project.tree_pair import TreePair
 from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.workflows.check.revisions import find_revisions, settings_for
+from redproof.workflows.toolchain import use_project_toolchain
 from redproof.workflows.workspace import working_in
 
 
@@ -39,6 +40,7 @@ def diagnose(repo: Path, typed: str | None, flags: Mapping[str, Any]) -> Diagnos
             settings, diagnosis.notes = settings_for(base, head, flags)
             _describe_settings(diagnosis, base, settings_for(base, head, {})[0])
         trees, named_by = TreePair(base, head, settings), "--python" if flags.get("python") else "the setting python"
+        use_project_toolchain(repository.root, settings)
         DEFAULT_LANGUAGE.diagnose(diagnosis, trees)
         with _noting_problems(diagnosis):
             DEFAULT_RUNNER.diagnose(diagnosis, trees, workspace.cache, workspace.scratch, named_by)

@@ -30,6 +30,7 @@ from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.workflows.check.logs import log_of
 from redproof.workflows.check.revisions import settings_for
 from redproof.workflows.output import require_unused
+from redproof.workflows.toolchain import use_project_toolchain
 from redproof.workflows.workspace import working_in
 
 DEFAULTS = {"repeat": 3, "timeout": 10.0, "plugins": "none"}
@@ -61,6 +62,7 @@ def prove(request: ProveRequest, progress: Progress) -> tuple[Proof, EvidenceFil
         head = Tree.of_commit(repository, resolve(repository, request.after, "--after"))
         flags = {name: value for name, value in request.flags.items() if value is not None}
         settings, _ = settings_for(base, base, DEFAULTS | flags)
+        use_project_toolchain(repository.root, settings)
         trees = TreePair(base, head, settings)
         workers = cleanup.enter_context(contextlib.closing(DEFAULT_RUNNER.start(repository, settings, cache, scratch)))
         executor = cleanup.enter_context(contextlib.closing(Executor(trees, workers, cache, scratch, progress)))

@@ -7,6 +7,7 @@ from redproof.languages.python.changes.difference import find_difference
 from redproof.languages.python.failures.classifier import Classifier
 from redproof.languages.python.suite_analysis import PythonSuiteAnalysis
 from redproof.languages.python.trees import PythonTrees
+from redproof.languages.python.unparsed_files import unparsed_changes
 from redproof.languages.python.variant_files import PythonVariants
 from redproof.model.change import Difference
 from redproof.model.observation import Attempt, Case
@@ -26,6 +27,7 @@ class PythonAnalysis:
     def difference(self) -> Difference:
         difference = find_difference(self._trees)
         difference.adds_names = bool(self._added)
+        difference.unparsed = unparsed_changes(self._trees)
         return difference
 
     @cached_property

@@ -1,8 +1,12 @@
 """Python as a `Language`. Its methods import what they need, since most commands use few of them."""
 
+from collections.abc import Callable
+
 from redproof.interfaces.analysis import Analysis
 from redproof.interfaces.definitions import Definition, Presence
+from redproof.interfaces.language import Toolchain
 from redproof.languages.python.conventions import PYTHON_CONVENTIONS
+from redproof.languages.python.syntax.newer_python import NEWER_PYTHON
 from redproof.model.diagnosis import Diagnosis
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
@@ -11,6 +15,9 @@ from redproof.storage.cache import Cache
 class Python:
     suffixes: tuple[str, ...] = (".py",)
     conventions = PYTHON_CONVENTIONS
+
+    def use_toolchain(self, find: Callable[[], Toolchain | None]) -> None:
+        NEWER_PYTHON.use(find)
 
     def definitions(self, source: bytes | str) -> list[Definition] | None:
         from redproof.languages.python.definitions import definitions_in
@@ -30,6 +37,8 @@ class Python:
     def diagnose(self, diagnosis: Diagnosis, trees: TreePair) -> None:
         from redproof.languages.python.doctor import import_roots, test_side_files
         from redproof.languages.python.trees import PythonTrees
+        from redproof.languages.python.unparsed_files import notes_on_unparsed_files
 
         layout = PythonTrees.of(trees).layout
         diagnosis.test_side, diagnosis.import_roots = list(test_side_files(layout)), list(import_roots(layout))
+        diagnosis.notes += notes_on_unparsed_files(PythonTrees.of(trees))

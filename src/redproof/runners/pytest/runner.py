@@ -24,6 +24,11 @@ class Pytest:
     def find_program(self, root: Path, named: str | None) -> Path:
         return find_python(root, named)
 
+    def find_untracked_program(self, repository: Repository, named: str | None) -> Path:
+        from redproof.runners.pytest.untracked_python import find_untracked_python
+
+        return find_untracked_python(repository, named)
+
     def start(self, repository: Repository, settings: Settings, cache: Cache, scratch: Path) -> "PytestWorkers":
         return PytestWorkers(start_fork_server(repository, settings, cache, scratch))
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from redproof.project.tree_pair import TreePair
 from redproof.workflows.check.request import CheckRequest
 from redproof.workflows.check.revisions import Revisions, find_revisions, settings_for
+from redproof.workflows.toolchain import use_project_toolchain
 from redproof.workflows.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -34,4 +35,5 @@ def find_subject(request: CheckRequest, workspace: Workspace) -> Subject:
         scope = find_scope(repository, ledger, request.run, request.session, request.range, request.staged)
     revisions = scope.comparison if scope else find_revisions(repository, request.range, request.staged)
     settings, notes = settings_for(revisions.base, revisions.head, request.flags)
+    use_project_toolchain(repository.root, settings)
     return Subject(revisions, TreePair(revisions.base, revisions.head, settings), notes, ledger, scope)

@@ -22,6 +22,7 @@ from redproof.project.settings import closest, read_settings
 from redproof.workflows.runs.product_state import Product
 from redproof.workflows.runs.resolve_id import Spelling
 from redproof.workflows.runs.specs import reread
+from redproof.workflows.toolchain import use_configured_toolchain
 from redproof.workflows.workspace import Workspace, working_in
 
 # A run's base outlives amended commits, so code is stamped against it, unless that would mean reading this many files.
@@ -126,4 +127,6 @@ class Recorder:
 @contextlib.contextmanager
 def open_recorder(repo: Path, run: str | None) -> Iterator[Recorder]:
     with working_in(repo) as workspace:
-        yield Recorder(workspace, run)
+        recorder = Recorder(workspace, run)
+        use_configured_toolchain(recorder.repository.root, recorder.settings)
+        yield recorder

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from redproof.languages.python.stamps.locator import Locator
 from redproof.model.events import Linked, TestOutcome, TestsRan, Uncollected
 from redproof.model.runs import Receipt
+from redproof.model.settings import Settings
 from redproof.model.test_ids import function_of
 from redproof.model.trace import Place
 from redproof.project.paths import is_within
@@ -27,6 +28,7 @@ from redproof.runners.pytest.stale_bytecode import without_stale_bytecode
 from redproof.system.foreground import run_in_foreground
 from redproof.workflows.runs.links import links_from
 from redproof.workflows.runs.recorder import Recorder, open_recorder
+from redproof.workflows.toolchain import use_project_toolchain
 
 
 def run_pytest(
@@ -45,6 +47,7 @@ def run_pytest(
         if configured and "/" in configured and not configured.startswith("~"):
             configured = str(root / configured)
         interpreter = find_python(root, python or configured)
+        use_project_toolchain(root, Settings(python=str(interpreter)))
         command, environment = pytest_command(interpreter, root, events)
         environment = without_stale_bytecode(environment, root, desk.head.entries, desk.scratch / "bytecode")
         code = run_in_foreground(

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from posixpath import basename
 
 from redproof.languages.python.syntax.module import Function, Module, identifiers, last_line, last_name, targets
+from redproof.languages.python.syntax.parser import unparse
 from redproof.languages.python.tests.assertions import function_at, is_check
 
 _INSPECTION = re.compile(
@@ -41,7 +42,7 @@ def check_and_inputs(module: Module, line: int) -> list[ast.AST]:
 
 def only_inspect(inputs: list[ast.AST]) -> bool:
     """Whether a check and its inputs look at code, and call none."""
-    return _call_only_tools(inputs) and any(inspects_code(ast.unparse(value)) for value in inputs)
+    return _call_only_tools(inputs) and any(inspects_code(unparse(value)) for value in inputs)
 
 
 def only_read_text(inputs: list[ast.AST], sources: Collection[str]) -> bool:

@@ -28,6 +28,7 @@ from redproof.languages.python.syntax.module import (
     parameters,
     qualify,
 )
+from redproof.languages.python.syntax.parser import unparse
 from redproof.languages.python.syntax.statements import affected_names, is_export_list
 from redproof.model.change import MODULE
 
@@ -191,4 +192,4 @@ def _needs_windows(node: ast.stmt) -> bool:
     if isinstance(node, Import):
         names = {alias.name for alias in node.names} | {getattr(node, "module", None)}
         return not names.isdisjoint(_WINDOWS_MODULES)
-    return isinstance(node, ast.Assert) and ast.unparse(node.test) in ("sys.platform == 'win32'", "os.name == 'nt'")
+    return isinstance(node, ast.Assert) and unparse(node.test) in ("sys.platform == 'win32'", "os.name == 'nt'")

@@ -53,7 +53,8 @@ def reach_of(layout: Layout, cache: Cache, changes: Sequence[Change]) -> dict[st
         return msgspec.msgpack.decode(cache.load(cache_key) or b"", type=dict[str, Reach])
     finder = ReachFinder(layout, cache, changes)
     reaches = {change.id: finder.reach_of(change) for change in changes}
-    if sum(len(reach.tests) for reach in reaches.values()) <= _MOST_TESTS_CACHED:
+    all_parsed = all(outline.parsed for outline in finder.resolver.outlines.values())  # a newer Python may do better
+    if all_parsed and sum(len(reach.tests) for reach in reaches.values()) <= _MOST_TESTS_CACHED:
         with contextlib.suppress(UnicodeError):
             cache.store(cache_key, msgspec.msgpack.encode(reaches))
     return reaches
@@ -185,7 +186,7 @@ class ReachFinder:
         if not change.path.endswith(".py"):
             return "which code reads this file cannot be told from the source"
         if not self.resolver.outline(change.path).parsed:
-            return "redproof's Python cannot parse this file"
+            return "this file does not parse"
         if not complete:
             return "its users are too many to follow, or one of them cannot be parsed"
         is_named_in_text = not self.index.links.strings.named_in_text.isdisjoint(routes)

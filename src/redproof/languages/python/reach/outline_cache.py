@@ -28,6 +28,8 @@ def load_outline(tree: Tree, path: str, cache: Cache) -> Outline:
     except TooLarge:  # like any file that cannot be parsed, it makes reach unknown
         return outline_of(None, 0)
     outline = outline_of(parse(content), len(content))
+    if not outline.parsed:  # next time, a newer Python may be at hand
+        return outline
     for symbol in outline.symbols.values():
         symbol.strings = symbol.strings.encode(errors="replace").decode()  # msgpack cannot hold lone surrogates
     cache.store(cache_key, msgspec.msgpack.encode(outline))

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 
 from redproof.languages.python.reach.outline import Symbol
 from redproof.languages.python.syntax.module import DefinitionNode, Import, imported_name, is_docstring, last_name
+from redproof.languages.python.syntax.parser import unparse
 
 _LONGEST_STRING = 2000
 _MOST_EXPANSIONS = 3  # how far a variable is followed through other variables
@@ -141,7 +142,7 @@ def instance_of(annotation: ast.expr | None) -> str:
         annotation = annotation.slice
     if isinstance(annotation, ast.Constant) and str(annotation.value).isidentifier() and annotation.value:
         return f"{annotation.value!s}()"
-    return f"{ast.unparse(annotation)}()" if isinstance(annotation, ast.Name | ast.Attribute) else ""
+    return f"{unparse(annotation)}()" if isinstance(annotation, ast.Name | ast.Attribute) else ""
 
 
 def _add_import(imports: dict[str, list[str]], node: ast.Import | ast.ImportFrom) -> None:

@@ -14,6 +14,7 @@ from redproof.languages.python.syntax.module import (
     qualify,
     targets,
 )
+from redproof.languages.python.syntax.parser import unparse
 from redproof.languages.python.tests.pytest_config import PytestConfig
 from redproof.model.trace import Location
 
@@ -57,10 +58,10 @@ class Collection:
         if is_assignment or isinstance(statement, DefinitionNode | ast.Import | ast.ImportFrom):
             self._bindings.update(qualify(scope, name) for name in bound_names([statement]))
         if isinstance(statement, ast.Delete):
-            self._removed.update(qualify(scope, ast.unparse(target)) for target in statement.targets)
+            self._removed.update(qualify(scope, unparse(target)) for target in statement.targets)
         for target in targets(statement):
             if last_name(target) == "__test__":
-                owner = qualify(scope, ast.unparse(target)).removesuffix("__test__").rstrip(".")
+                owner = qualify(scope, unparse(target)).removesuffix("__test__").rstrip(".")
                 self._switches[owner] = bool(getattr(getattr(statement, "value", None), "value", False))
 
     def _lineage(self, cls: str, seen: frozenset[str] = frozenset()) -> Iterator[str]:

@@ -12,7 +12,7 @@ from redproof.languages.python.stamps.digests import Digested, digested, short_d
 from redproof.languages.python.syntax.module import DefinitionNode, Module
 from redproof.languages.python.tests.pytest_config import PytestConfig
 
-FORMAT = "test facts 1"
+FORMAT = "test facts 2"
 
 
 class Defined(Struct, array_like=True):

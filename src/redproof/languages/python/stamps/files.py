@@ -33,7 +33,9 @@ def code_digest(layout: Layout, cache: Cache, path: str) -> str:
     key = digest(FORMAT, "code", sys.version, entry.oid)
     if known := cache.load(key):
         return known.decode(errors="replace")
-    found = _digest_of(layout.tree.read(path)) or short_digest(entry.oid)
+    found = _digest_of(layout.tree.read(path))
+    if found is None:  # not cached: next time, a newer Python may be at hand
+        return short_digest(entry.oid)
     cache.store(key, found.encode())
     return found
 
@@ -71,7 +73,8 @@ class TestFiles:
         with contextlib.suppress(msgspec.MsgspecError, UnicodeError):
             return _DECODER.decode(self.cache.load(key) or b"")
         facts = facts_of(parse(self.tree.repository.blob(oid)), config)
-        self.cache.store(key, msgspec.msgpack.encode(facts))
+        if facts.parsed:
+            self.cache.store(key, msgspec.msgpack.encode(facts))
         return facts
 
     def tests_in(self, path: str) -> list[str]:

@@ -7,10 +7,11 @@ Here `TestCart.test_total` and `test_total` are defined, `TestCart.test_tax` may
 """
 
 import ast
-import warnings
 from collections.abc import Iterator, Sequence
 
 from redproof.interfaces.definitions import Presence
+from redproof.languages.python.syntax.module import parse
+from redproof.languages.python.syntax.parser import unparse
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _BASES_WITHOUT_TESTS = ("object", "TestCase")
@@ -18,16 +19,14 @@ _BASES_WITHOUT_TESTS = ("object", "TestCase")
 
 def presence_of(name: str, source: bytes) -> Presence:
     """Whether the source defines the name. `inherited` means that its class lacks it, but a base may provide it."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError):
+    module = parse(source)
+    if module is None:
         return "unparsed"
     parts = name.split(".")
     # People leave the class out of a method's id.
-    if len(parts) == 1 and any(isinstance(node, _Definition) and node.name == name for node in ast.walk(module)):
+    if len(parts) == 1 and any(isinstance(node, _Definition) and node.name == name for node in ast.walk(module.tree)):
         return "defined"
-    return _find(parts, module)
+    return _find(parts, module.tree)
 
 
 def _find(parts: Sequence[str], scope: ast.AST) -> Presence:
@@ -44,7 +43,7 @@ def _find(parts: Sequence[str], scope: ast.AST) -> Presence:
 def _may_inherit(scope: ast.AST) -> bool:
     if not isinstance(scope, ast.ClassDef):
         return False
-    return any(ast.unparse(base).rpartition(".")[2] not in _BASES_WITHOUT_TESTS for base in scope.bases)
+    return any(unparse(base).rpartition(".")[2] not in _BASES_WITHOUT_TESTS for base in scope.bases)
 
 
 def _bindings(scope: ast.AST) -> Iterator[tuple[str, ast.AST]]:

@@ -10,9 +10,16 @@ Layout, comments and docstrings never count. With `typed=False` nor does typing,
 import ast
 from collections.abc import Hashable, Iterable
 
-from redproof.languages.python.syntax.module import DefinitionNode, Function, decorator_names, is_filler, last_name
+from redproof.languages.python.syntax.module import (
+    DefinitionNode,
+    Function,
+    decorator_names,
+    is_filler,
+    is_type_statement,
+    last_name,
+)
 
-_IGNORED_FIELDS = frozenset({"ctx", "kind", "type_comment"})
+_IGNORED_FIELDS = frozenset({"ctx", "kind", "str", "type_comment"})  # `str` is the spelling of a t-string's field
 _TYPING_FIELDS = frozenset({"annotation", "returns", "type_params"})
 _TYPING_DECORATORS = frozenset({"final", "override", "no_type_check", "dataclass_transform", "type_check_only"})
 _TYPING_FACTORIES = frozenset({"TypeVar", "ParamSpec", "TypeVarTuple", "NewType"})
@@ -51,15 +58,17 @@ def fingerprint(node: object, typed: bool = True, outline: bool = False) -> Hash
 
 
 def class_header(node: ast.ClassDef, typed: bool = True) -> Hashable:
-    """The fingerprint of a class's bases, keywords and decorators.
+    """The fingerprint of a class's bases, keywords, type parameters and decorators.
 
-    With `typed=False`, `class A(Base[T], Generic[T])` is the same as `class A(Base)`.
+    With `typed=False`, `class A(Base[T], Generic[T])` and `class A[T](Base)` are the same as `class A(Base)`.
     """
-    bases = node.bases
+    bases, type_parameters = node.bases, getattr(node, "type_params", [])
     if not typed:
+        type_parameters = []
         bases = [base.value if isinstance(base, ast.Subscript) else base for base in bases]
         bases = [base for base in bases if last_name(base) not in ("Generic", "object")]
-    return fingerprint([*bases, *node.keywords]), _field_fingerprint(node, "decorator_list", typed, outline=False)
+    decorators = _field_fingerprint(node, "decorator_list", typed, outline=False)
+    return fingerprint([*bases, *node.keywords, *type_parameters]), decorators
 
 
 def is_typing_only(node: ast.AST) -> bool:
@@ -75,7 +84,7 @@ def is_typing_only(node: ast.AST) -> bool:
     if isinstance(node, ast.Assign):
         is_factory = isinstance(node.value, ast.Call) and last_name(node.value) in _TYPING_FACTORIES
         return is_factory or _is_type_expression(node.value)
-    return type(node).__name__ == "TypeAlias"  # `type X = int`, which `ast` has only from 3.12 on
+    return is_type_statement(node)
 
 
 def _is_bare_protocol(node: ast.ClassDef) -> bool:

@@ -12,11 +12,12 @@ A *scope* is the module, named "", or a class. Its *own statements* are all but 
 import ast
 import builtins
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from importlib.util import decode_source
 from typing import TypeGuard
+
+from redproof.languages.python.syntax.parser import PARSE_ERRORS, parse_tree
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 DefinitionNode = Function | ast.ClassDef
@@ -94,8 +95,15 @@ def last_line(node: ast.stmt | ast.expr) -> int:
     return node.end_lineno or node.lineno
 
 
+def is_type_statement(node: ast.AST) -> bool:
+    """Whether it is `type X = int`, for which `ast` has a class only from 3.12 on."""
+    return type(node).__name__ == "TypeAlias"
+
+
 def targets(statement: ast.stmt) -> list[ast.expr]:
-    """The left-hand sides of an assignment. Other statements have none."""
+    """The left-hand sides of an assignment or a `type` statement. Other statements have none."""
+    if is_type_statement(statement):
+        return [vars(statement)["name"]]
     if isinstance(statement, ast.Assign):
         return statement.targets
     return [statement.target] if isinstance(statement, ast.AnnAssign | ast.AugAssign) else []
@@ -191,11 +199,9 @@ class Module:
 
 
 def parse(content: bytes | str | None) -> Module | None:
-    """The parsed file, or None if this interpreter cannot parse it. An absent file (None) is an empty module."""
+    """The parsed file, or None if it does not parse. An absent file (None) is an empty module."""
     try:
         text = content if isinstance(content, str) else decode_source(content or b"")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return Module(text, ast.parse(text))
-    except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError):
+        return Module(text, parse_tree(text))
+    except PARSE_ERRORS:
         return None

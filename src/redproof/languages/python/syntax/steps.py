@@ -43,7 +43,8 @@ def _steps(body: list[ast.stmt]) -> Iterator[BodyStep]:
 
 
 def _header_step(statement: ast.stmt, first_inner: ast.stmt) -> BodyStep:
-    header = [value for _, value in ast.iter_fields(statement) if not _holds_statements(value)]
+    fields = ast.iter_fields(statement)
+    header = [value for name, value in fields if name != "type_params" and not _holds_statements(value)]
     return BodyStep(fingerprint(header, typed=False), statement.lineno, max(statement.lineno, first_inner.lineno - 1))
 
 

@@ -15,10 +15,11 @@ import re
 from collections.abc import Callable
 
 from redproof.languages.python.syntax.module import Module, parse
+from redproof.languages.python.syntax.parser import unparse
 
 
 class _KeepFormatStrings(ast.NodeTransformer):
-    """Replaces each f-string by a `Name` that holds its source text, which `ast.unparse` writes out as it is."""
+    """Replaces each f-string and t-string by a `Name` that holds its source text, which is written out as it is."""
 
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
@@ -28,6 +29,8 @@ class _KeepFormatStrings(ast.NodeTransformer):
         lines[-1] = lines[-1][: node.end_col_offset]
         lines[0] = lines[0][node.col_offset :]
         return ast.copy_location(ast.Name("(" + b"\n".join(lines).decode() + ")", ast.Load()), node)
+
+    visit_TemplateStr = visit_JoinedStr
 
 
 def editable(module: Module) -> Module:
@@ -71,7 +74,7 @@ def _owner_of_word(pieces: list[str], index: int) -> str | None:
 
 def render(tree: ast.Module) -> bytes:
     """The content of a file for an editable tree."""
-    return ast.unparse(ast.fix_missing_locations(tree)).encode(errors="backslashreplace") + b"\n"
+    return unparse(ast.fix_missing_locations(tree)).encode(errors="backslashreplace") + b"\n"
 
 
 def statements(code: str) -> list[ast.stmt]:

@@ -19,6 +19,7 @@ from redproof.languages.python.changes.rebound_imports import ImportComparison
 from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.fingerprint import class_header, fingerprint
 from redproof.languages.python.syntax.module import Import, Module, bound_names, qualify
+from redproof.languages.python.syntax.parser import unparse
 from redproof.languages.python.syntax.statements import affected_names, import_sources, is_routine, statement_edits
 from redproof.languages.python.tests.discovery import Suite
 from redproof.languages.python.trees import PythonTrees
@@ -155,7 +156,7 @@ def _names_set_by(statements_by_scope: dict[str, list[ast.stmt]]) -> Iterator[st
 
 def _has_unnamed_effect(statement: ast.stmt, module: Module) -> bool:
     """Whether it does more than set the module's own variables. A loop or a call can generate tests, or affect all."""
-    if isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test):
+    if isinstance(statement, ast.If) and "__main__" in unparse(statement.test):
         return False
     names = affected_names([statement])
     defined_here = bound_names(part for part in (*module.tree.body, statement) if not isinstance(part, Import))

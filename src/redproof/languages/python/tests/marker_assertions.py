@@ -12,6 +12,7 @@ import ast
 import re
 
 from redproof.languages.python.syntax.module import Function, Module, last_line, last_name, own_nodes, targets
+from redproof.languages.python.syntax.parser import unparse
 
 _ONE_OPERAND = frozenset({"assertTrue", "assertFalse", "assertIsNone", "assertIsNotNone"})
 
@@ -46,7 +47,7 @@ def _parameters_with_marker(function: Function, marker: str, variables: set[str]
     for mark in function.decorator_list:
         if isinstance(mark, ast.Call) and mark.args and last_name(mark) == "parametrize":
             if _holds_marker(mark, marker, variables | names):
-                names.update(re.findall(r"\w+", ast.unparse(mark.args[0])))
+                names.update(re.findall(r"\w+", unparse(mark.args[0])))
     return names
 
 

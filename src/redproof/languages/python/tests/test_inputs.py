@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from redproof.languages.python.syntax.module import Function, Module, bound_names, flatten, last_line, last_name
+from redproof.languages.python.syntax.parser import unparse
 from redproof.languages.python.tests.assertions import is_check
 from redproof.model.test_ids import TestId
 
@@ -102,7 +103,7 @@ def literals(node: ast.AST) -> Iterator[str]:
     if isinstance(node, ast.Constant):
         yield str(node.value)
     elif isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant):
-        yield ast.unparse(node)
+        yield unparse(node)
     else:
         for child in ast.iter_child_nodes(node):
             yield from literals(child)

@@ -20,6 +20,7 @@ from typing import TypeVar
 from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.fingerprint import fingerprint
 from redproof.languages.python.syntax.module import Function, Module, is_docstring, parameters
+from redproof.languages.python.syntax.parser import unparse
 from redproof.languages.python.variants.module_pair import PairsByPath
 
 MOST_COMPARISONS = 20_000
@@ -67,7 +68,7 @@ def _names_by_template(code: Iterable[ast.AST], names: set[str]) -> dict[str, di
     The inner dict is an ordered set. Lines that define or import a name are no evidence, and are left out.
     """
     by_template: dict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
-    for words in (tokens(line) for node in code for line in ast.unparse(node).splitlines()):
+    for words in (tokens(line) for node in code for line in unparse(node).splitlines()):
         if names.intersection(words) and {"def", "class", "import"}.isdisjoint(words):
             template = " ".join("?" if word in names else word for word in words)
             by_template[template][tuple(word for word in words if word in names)] = None

@@ -25,6 +25,7 @@ from redproof.languages.python.syntax.module import (
     free_names,
     last_name,
 )
+from redproof.languages.python.syntax.parser import unparse
 from redproof.languages.python.syntax.unparse import editable, edited, expression, statements, try_except
 from redproof.languages.python.variants.module_pair import ModulePair, PairsByPath
 from redproof.languages.python.variants.moved_files import relative_module
@@ -136,7 +137,7 @@ class _GlobalNames:
         if not isinstance(root, ast.Name) or not isinstance(getattr(node, "ctx", None), ast.Load):
             return None
         allowed_roots = self.bound if node is root else self.imported
-        return ast.unparse(node) if root.id in allowed_roots else None
+        return unparse(node) if root.id in allowed_roots else None
 
 
 def _spellings_in(module: Module, names: set[str]) -> dict[str, list[str]]:

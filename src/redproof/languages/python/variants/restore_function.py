@@ -20,6 +20,7 @@ from redproof.languages.python.syntax.module import (
     positional_names,
     split_docstring,
 )
+from redproof.languages.python.syntax.parser import unparse
 from redproof.languages.python.syntax.unparse import statements
 from redproof.languages.python.variants.adapt_calls import renamed_parameters
 from redproof.languages.python.variants.match_functions import tokens
@@ -66,7 +67,7 @@ def _old_decorators_fit(old: Function, new: Function, renames: dict[str, str]) -
     """
     if decorator_names(old) & _CALLING_DECORATORS != decorator_names(new) & _CALLING_DECORATORS:
         return False
-    return not any(renames.keys() & tokens(ast.unparse(decorator)) for decorator in old.decorator_list)
+    return not any(renames.keys() & tokens(unparse(decorator)) for decorator in old.decorator_list)
 
 
 def _merged_signature(old: ast.arguments, new: ast.arguments, renames: dict[str, str]) -> ast.arguments:

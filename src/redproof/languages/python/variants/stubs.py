@@ -11,6 +11,7 @@ name exists, so the test can fail only because of what the code does:
 """
 
 import ast
+import contextlib
 import re
 from collections.abc import Collection
 from functools import cached_property
@@ -18,6 +19,7 @@ from typing import NamedTuple
 
 from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.module import Import, bound_names, identifiers
+from redproof.languages.python.syntax.parser import unparse
 from redproof.languages.python.trees import PythonTrees
 from redproof.languages.python.variants.adapt_calls import unadapted_callees
 from redproof.languages.python.variants.aligned_base import AlignedBase
@@ -42,30 +44,52 @@ class Stubs:
         self._base = AlignedBase(trees, difference, aligned)
 
     def everything(self, style: StubStyle) -> Overlay:
-        """The overlay that undoes every change, and puts back all that was removed. Added data files stay."""
-        if style.values:
-            style = style._replace(spared=self._base.names_in_rewritten_code)
-        return self._undo_and_put_all_back(self.difference.changes, style)
+        """The overlay that undoes every change, and puts back all that was removed. Added data files stay.
+
+        If some code is nested too deeply to rewrite, it is the base's product, where a test of new names has no answer.
+        """
+        with contextlib.suppress(RecursionError):
+            if style.values:
+                style = style._replace(spared=self._base.names_in_rewritten_code)
+            if self._hazards is not None:
+                return self._undo_and_put_all_back(self.difference.changes, style)
+        return dict.fromkeys(self.trees.product_paths)
 
     def one(self, change: Change, style: StubStyle) -> Overlay:
-        """The overlay that undoes one change, and puts back what its old code needs. Empty if that alters nothing."""
-        if not self._undoing_alters(change, style):
-            return {}
-        forwarding_files = {path: content for path, content in self._removed_files.items() if content}
-        needed = self._removed_names_needed_by(change)
-        return forwarding_files | self._undo([change], style, needed, remove_added_files=True)
+        """The overlay that undoes one change, and puts back what its old code needs.
+
+        Empty if that alters nothing, or if the code is nested too deeply to rewrite.
+        """
+        with contextlib.suppress(RecursionError):
+            if self._hazards is not None and self._undoing_alters(change, style):
+                forwarding_files = {path: content for path, content in self._removed_files.items() if content}
+                needed = self._removed_names_needed_by(change)
+                return forwarding_files | self._undo([change], style, needed, remove_added_files=True)
+        return {}
 
     def removed_names(self) -> Overlay:
         """The overlay that undoes nothing but puts back what was removed, so that the base's tests can import it."""
-        return Stubs(self.trees, self.difference, aligned=False)._undo_and_put_all_back([], StubStyle())
+        with contextlib.suppress(RecursionError):
+            return Stubs(self.trees, self.difference, aligned=False)._undo_and_put_all_back([], StubStyle())
+        return {}
 
-    @cached_property
+    @property
     def hazards(self) -> list[tuple[str, str]]:
         """The ids of each callee and caller that no longer fit together on the stubbed side.
 
         The callee keeps the head's way of being called, and the caller's old body uses the base's in a way that could
         not be adapted. A test that runs both may fail for that reason alone.
         """
+        return self._hazards or []
+
+    @cached_property
+    def _hazards(self) -> list[tuple[str, str]] | None:
+        """None if the code is nested too deeply to tell. Then no stubs are made, as none could be trusted."""
+        with contextlib.suppress(RecursionError):
+            return self._find_hazards()
+        return None
+
+    def _find_hazards(self) -> list[tuple[str, str]]:
         shifted, toggled = self._base.shifted_parameters, self._base.toggled_properties
         if not shifted and not toggled:
             return []
@@ -162,4 +186,4 @@ class Stubs:
 
 def _words_in(code: Collection[ast.AST]) -> set[str]:
     """Every word in the code, including those in strings: `getattr(self, "size")` needs `size`."""
-    return {word for node in code for word in re.findall(r"\w+", ast.unparse(node))}
+    return {word for node in code for word in re.findall(r"\w+", unparse(node))}
