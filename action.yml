@@ -14,6 +14,15 @@ inputs:
   args:
     description: More options for `redproof check`, such as `--sandbox` or `--spec docs/spec.md`.
     default: ""
+  budget:
+    description: Seconds for the tests that the change did not edit directly, or `none`. Empty leaves it to the setting.
+    default: ""
+  strict:
+    description: Whether to also fail on untested or unpinned changes, an incomplete suite and reverts.
+    default: "false"
+  report-only:
+    description: Whether to pass whatever the verdict is. The setting of the same name does that too.
+    default: "false"
   refactor-label:
     description: The label by which a pull request claims to keep behaviour as it is.
     default: refactor
@@ -63,11 +72,15 @@ runs:
         INPUT_FOLDER: ${{ steps.install.outputs.folder }}
         INPUT_PYTHON: ${{ inputs.python }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_BUDGET: ${{ inputs.budget }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_REPORT_ONLY: ${{ inputs.report-only }}
         INPUT_REFACTOR_LABEL: ${{ inputs.refactor-label }}
         INPUT_CLAIMS: ${{ inputs.claims }}
         INPUT_LOGS: ${{ inputs.logs }}
       run: |
         "$INPUT_FOLDER/venv/bin/redproof" github --output="$INPUT_FOLDER/report" --python="$INPUT_PYTHON" \
+          --budget="$INPUT_BUDGET" --strict="$INPUT_STRICT" --report-only="$INPUT_REPORT_ONLY" \
           --args="$INPUT_ARGS" --refactor-label="$INPUT_REFACTOR_LABEL" --claims="$INPUT_CLAIMS" --logs="$INPUT_LOGS"
 
     - if: ${{ !cancelled() && inputs.artifact-name != '' && steps.check.outputs.report != '' }}

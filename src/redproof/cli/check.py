@@ -1,12 +1,16 @@
 """`redproof check`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from redproof.cli import answers, options
 from redproof.model.errors import RedproofError
+
+if TYPE_CHECKING:
+    from redproof.model.trace import CheckDepth
+    from redproof.workflows.check.steps import FinishedCheck
 
 
 def _kinds(_context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -30,12 +34,24 @@ def _related(_context: click.Context, _parameter: click.Parameter, value: str | 
     return int(str(value))
 
 
+def _refuse_contradictions(fail_on: tuple[str, ...], allow: tuple[str, ...]) -> None:
+    if both := set(fail_on) & set(allow):
+        raise RedproofError("usage", f"{min(both)} is in both --fail-on and --allow", "Keep it in one.")
+
+
+def _depth(static: bool, quick: bool) -> "CheckDepth":
+    if static:
+        return "static"
+    return "quick" if quick else "full"
+
+
 @click.command(short_help="Does a test catch the old behaviour, and what holds each change?")
 @click.argument("revisions", metavar="[RANGE]", required=False, shell_complete=options.complete_ref)
 @click.option("--staged", is_flag=True, help="Check the index, not the working tree.")
 @click.option("--quick", is_flag=True, help="Run only the changed tests, and undo no change alone.")
 @click.option("--static", is_flag=True, help="Run nothing: answer from the source and the ledger.")
 @click.option("--refactor", is_flag=True, help="Claim that behaviour is unchanged.")
+@click.option("--refactor-source", hidden=True, help="Where the Action found the claim that it passes as --refactor.")
 @click.option(
     "--spec",
     metavar="SOURCE",
@@ -51,7 +67,21 @@ def _related(_context: click.Context, _parameter: click.Parameter, value: str | 
     shell_complete=options.complete_file,
     help="A pull request's text or a summary: look up what it names.",
 )
-@click.option("--related", metavar="N|all", callback=_related, help="Unchanged test functions to run (default: 200).")
+@click.option(
+    "--related",
+    metavar="N|all",
+    callback=_related,
+    help="Unchanged test functions to run (default: all, the whole suite within the budget).",
+)
+@options.budget
+@click.option(
+    "--strict/--no-strict",
+    default=None,
+    help="Also block on untested or unpinned changes, an incomplete suite and reverts.",
+)
+@click.option(
+    "--report-only/--no-report-only", default=None, help="Give the same report, but exit 0 for every verdict."
+)
 @click.option(
     "--fail-on",
     metavar="KINDS",
@@ -89,6 +119,7 @@ def check(
     quick: bool,
     static: bool,
     refactor: bool,
+    refactor_source: str | None,
     spec: str | None,
     links: tuple[str, ...],
     run: str | None,
@@ -110,14 +141,12 @@ def check(
     A..B    the merge base of A and B            the commit B
     """
     from redproof.cli import console
-    from redproof.model.trace import EXIT_CODES
     from redproof.report.trace_text import trace_text
     from redproof.system.text import read_text
     from redproof.workflows.check import command as workflow
     from redproof.workflows.output import require_unused, write_folder
 
-    if both := set(flags["fail_on"]) & set(flags["allow"]):
-        raise RedproofError("usage", f"{min(both)} is in both --fail-on and --allow", "Keep it in one.")
+    _refuse_contradictions(flags["fail_on"], flags["allow"])
     if output:
         require_unused(output, may_be_empty=True)
     summary = read_text(claims, "--claims") if claims else ""
@@ -125,7 +154,7 @@ def check(
         repo,
         revisions,
         staged,
-        "static" if static else "quick" if quick else "full",
+        _depth(static, quick),
         refactor,
         bool(output) and not no_logs,
         flags,
@@ -140,16 +169,23 @@ def check(
         from redproof.report.page.html import HtmlReport
 
         html = HtmlReport(with_logs=not no_logs)
+
+    def finish(finished: "FinishedCheck") -> None:
+        if refactor_source and finished.trace.refactor:
+            finished.trace.refactor.source = refactor_source
+        if html:
+            html.take(finished)
+
     with console.live_progress() as progress:
-        trace, logs = workflow.check(request, progress, html.take if html else None)
+        trace, logs = workflow.check(request, progress, finish)
     if output_format == "text":
         console.show(trace_text(trace, console.page(verbose)))
     else:
         from redproof.report.formats import shareable
 
-        console.show(html.text() if html and output_format == "html" else shareable(trace, output_format))
+        console.show(html.text() if html and output_format == "html" else shareable(trace, output_format, verbose))
     if output and html:
         from redproof.report.formats import output_files
 
         write_folder(output, output_files(trace, logs) | {"report.html": html.text()})
-    return EXIT_CODES[trace.verdict]
+    return trace.exit_code

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # Through these files, a test could write the job's summary or steer its later steps.
 _RUNNER_FILES = ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE")
 # The parameters of `check` that `--args` may not set.
-_REFUSED_IN_ARGS = ("static", "revisions", "staged", "session", "repo", "output", "output_format")
+_REFUSED_IN_ARGS = ("static", "revisions", "staged", "session", "repo", "output", "output_format", "refactor_source")
 
 
 @click.command(short_help="Check a pull request or a push, in GitHub Actions.")
@@ -33,36 +33,50 @@ _REFUSED_IN_ARGS = ("static", "revisions", "staged", "session", "repo", "output"
 @click.option(
     "--refactor-label", default="refactor", metavar="NAME", help="The label that claims a refactor (default: refactor)."
 )
+@click.option("--budget", default="", metavar="SECONDS|none", help="As for `check` (default: the setting).")
+@click.option(
+    "--strict", type=bool, default=False, metavar="true|false", help="As for `check`; false leaves it to the setting."
+)
+@click.option(
+    "--report-only",
+    type=bool,
+    default=False,
+    metavar="true|false",
+    help="As for `check`; false leaves it to the setting.",
+)
 @click.option(
     "--args", "extra_args", default="", metavar="TEXT", help="More options for `check`, quoted as in a shell."
 )
 @options.python
 @options.repo
 def github(
-    output: Path, logs: bool, claims: bool, refactor_label: str, extra_args: str, python: str, repo: Path
+    output: Path,
+    logs: bool,
+    claims: bool,
+    refactor_label: str,
+    extra_args: str,
+    repo: Path,
+    **passed_on: str | bool | None,
 ) -> int:
     """Check the range of the job's event, and write the job summary and annotations. It exits as `check` does.
 
-    A shallow clone is deepened. A pull request's title (`refactor: …`) or label can claim a refactor.
+    A shallow clone is deepened. A pull request's title (`refactor: …`, "Speed up …") or label can claim a refactor.
     """
     import tempfile
 
     from redproof.cli import console
-    from redproof.model.trace import EXIT_CODES
     from redproof.report.annotations import annotations, without_commands
     from redproof.report.trace_text import trace_text
     from redproof.workflows.integrations.github_event import assignment_for
 
     files = {name: os.environ.pop(name, "") for name in _RUNNER_FILES}
     try:
-        arguments = [*_check_arguments(extra_args), f"--repo={repo}", f"--output={output}"]
+        arguments = [*_check_arguments(extra_args), *_as_options(passed_on), f"--repo={repo}", f"--output={output}"]
         if not logs:
             arguments.append("--no-logs")
         task = assignment_for(repo, os.environ.get("GITHUB_EVENT_NAME", ""), _event_file(), refactor_label)
-        if python:
-            arguments.append(f"--python={python}")
         if task.refactor_claim:
-            arguments.append("--refactor")
+            arguments += ["--refactor", f"--refactor-source={task.refactor_source}"]
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".md") as description:
             print(task.description, file=description, flush=True)
             if claims:
@@ -77,7 +91,13 @@ def github(
         summary += f"\nThe pull request's {task.refactor_claim} claims a refactor.\n"
     _append(files["GITHUB_STEP_SUMMARY"], summary)
     _append(files["GITHUB_OUTPUT"], f"verdict={trace.verdict}\nreport={output.absolute()}\n")
-    return EXIT_CODES[trace.verdict]
+    return trace.exit_code
+
+
+def _as_options(inputs: dict[str, str | bool | None]) -> list[str]:
+    """The Action's inputs as options of `check`. One that is empty or false is left out."""
+    given = {"--" + name.replace("_", "-"): value for name, value in inputs.items() if value}
+    return [option if value is True else f"{option}={value}" for option, value in given.items()]
 
 
 def _event_file() -> str:

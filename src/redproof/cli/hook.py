@@ -41,6 +41,7 @@ class _HookCommand(click.Command):
 @click.command(cls=_HookCommand, short_help="Answer a Claude Code hook; `redproof init` sets them up.")
 @click.argument("moment", type=click.Choice(["session-start", "stop"]))
 @click.option("--quick", is_flag=True, help="Run only the changed tests.")
+@options.budget
 @options.python
 @options.sandbox
 def hook(moment: str, quick: bool, **flags: Any) -> int:
@@ -122,6 +123,6 @@ def _stop(event: _HookEvent, quick: bool, flags: dict[str, Any]) -> _HookReply:
     trace = redacted(check(request, Progress())[0])
     if trace.verdict in ("proven", "nothing_to_prove"):
         return {}
-    if trace.verdict != "unchecked" and may_refuse(event.repo, event.session, event.was_refused):
+    if trace.exit_code and may_refuse(event.repo, event.session, event.was_refused):
         return {"decision": "block", "reason": refusal(trace, command)}
     return {"systemMessage": parting_note(trace, command)}

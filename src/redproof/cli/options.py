@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -48,6 +49,23 @@ def timeout(default: int) -> Callable[[_CommandT], _CommandT]:
         metavar="SECONDS",
         help=f"Time for one test (default: {default}).",
     )
+
+
+def _seconds_or_none(_context: click.Context, _parameter: click.Parameter, value: str | None) -> float | str | None:
+    if value is None or value == "none":
+        return value
+    with contextlib.suppress(ValueError):
+        if 0 < float(value) < math.inf:
+            return float(value)
+    raise click.BadParameter(f"{value!r} is neither a number of seconds above 0 nor 'none'.")
+
+
+budget = click.option(
+    "--budget",
+    metavar="SECONDS|none",
+    callback=_seconds_or_none,
+    help="Time for the tests that the change did not edit directly, and for variants (default: 120).",
+)
 
 
 def plugins(default: str) -> Callable[[_CommandT], _CommandT]:

@@ -2,10 +2,12 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from redproof.git.repository import Repository, config_options, split_records, start_git
+from redproof.git.tree import TreeEntry
 from redproof.model.errors import RedproofError
 
 _USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
@@ -17,6 +19,22 @@ class Commit(NamedTuple):
     parents: tuple[str, ...]
     author: str
     message: str
+
+
+class FileEdit(NamedTuple):
+    """What a commit did to a file. A side where the file does not exist is None."""
+
+    path: str
+    before: TreeEntry | None
+    after: TreeEntry | None
+
+
+class CommitEdits(NamedTuple):
+    """A commit, its first parent, and how some files differ between the two."""
+
+    sha: str
+    parent: str
+    edits: list[FileEdit]
 
 
 def _is_shallow(repository: Repository) -> bool:
@@ -140,6 +158,27 @@ def replaced_blobs(repository: Repository, base: str, tip: str) -> dict[str, lis
         if oid.strip("0"):  # all zeros: the commit added the file
             versions[path].append(oid)
     return dict(versions)
+
+
+def recent_edits(repository: Repository, tip: str, paths: Sequence[str], depth: int) -> list[CommitEdits]:
+    """The edits to `paths` in the last `depth` commits up to `tip`, newest first. A root commit is left out."""
+    # With --sparse, git counts the commits that it walks, and not only those that touch the paths.
+    walk = (f"--max-count={depth}", "--sparse", "--full-history", "--no-follow", "--diff-merges=first-parent")
+    layout = ("--raw", "--no-abbrev", "--no-renames", "--format=%H %P", "-z")
+    records = iter(split_records(repository.run("--literal-pathspecs", "log", *walk, *layout, tip, "--", *paths)))
+    commits: list[CommitEdits] = []
+    for record in records:
+        fields = record.split()
+        if fields[0].startswith(":"):  # :OLD_MODE NEW_MODE OLD_OID NEW_OID STATUS, and then the path
+            before, after = _entry(fields[0][1:], fields[2]), _entry(fields[1], fields[3])
+            commits[-1].edits.append(FileEdit(next(records), before, after))
+        else:
+            commits.append(CommitEdits(fields[0], "".join(fields[1:2]), []))
+    return [commit for commit in commits if commit.parent and commit.edits]
+
+
+def _entry(mode: str, oid: str) -> TreeEntry | None:
+    return TreeEntry(mode, oid) if oid.strip("0") else None
 
 
 def identity(repository: Repository) -> tuple[str, str]:

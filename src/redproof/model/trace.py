@@ -282,6 +282,7 @@ class Trace(Struct, kw_only=True):
     evidence: Evidence | None
     depth: CheckDepth
     sandbox: bool = False
+    report_only: bool = False  # the exit code is 0, whatever the verdict
     target: Target
     run: str | None = None
     session: str | None = None
@@ -300,3 +301,7 @@ class Trace(Struct, kw_only=True):
     notes: list[str] = []
     limits: list[str] = []
     seconds: float = 0.0
+
+    @property
+    def exit_code(self) -> int:
+        return 0 if self.report_only else EXIT_CODES[self.verdict]

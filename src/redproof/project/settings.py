@@ -14,6 +14,13 @@ from redproof.model.trace import RISK_KINDS
 
 OWN_FILE, SHARED_FILE = "redproof.toml", "pyproject.toml"
 _SETTING_NAMES = Settings.__struct_encode_fields__
+_EXPECTED_VALUES = {
+    "budget": 'Give a number of seconds above 0, or "none".',
+    "related": 'Give a whole number from 0, or "all".',
+    "strict": "Give true or false, without quotes.",
+    "report-only": "Give true or false, without quotes.",
+    "refactor-patterns": "Give a list of regular expressions, such as ['^Tidy '].",
+}
 
 
 def closest(word: str, choices: tuple[str, ...], what: str) -> str:
@@ -43,10 +50,25 @@ def read_settings(tree: Tree) -> Settings:
     for key, value in values.items():
         _require_known_names(file, key, value)
     try:
-        return msgspec.convert(values, Settings)
+        settings = msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
         problem, key = re.split(r" - at `\$\.", str(error))  # Expected `int`, got `str` - at `$.repeat`
-        raise RedproofError("bad_setting", f"{key.rstrip('`')} in {file} has a wrong value", f"{problem}.") from None
+        key = key.rstrip("`")
+        hint = _EXPECTED_VALUES.get(key, f"{problem}.")
+        raise RedproofError("bad_setting", f"{key} in {file} has a wrong value", hint) from None
+    for pattern in settings.refactor_patterns:
+        _require_usable_pattern(file, pattern)
+    return settings
+
+
+def _require_usable_pattern(file: str, pattern: str) -> None:
+    message = f"refactor-patterns in {file} has a wrong value, {pattern!r}"
+    try:
+        matches_nothing_in_particular = re.search(pattern, "")
+    except (re.error, OverflowError, RecursionError) as error:
+        raise RedproofError("bad_setting", message, f"It is not a regular expression: {error}.") from None
+    if matches_nothing_in_particular:
+        raise RedproofError("bad_setting", message, "It matches even an empty subject. Name words, as in '^Tidy '.")
 
 
 def _tool_table(document: dict[str, Any]) -> object:

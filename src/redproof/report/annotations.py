@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from redproof.model.trace import Trace
+from redproof.report.causes import one_for_each_cause
 from redproof.report.plain import printable
 from redproof.report.summary import findings, risk_sentence
 
@@ -24,10 +25,14 @@ def annotation(level: str, message: str, **properties: object) -> str:
 
 
 def annotations(trace: Trace) -> Iterator[str]:
-    """An error for each blocking risk and a warning for each other one, as many as GitHub shows."""
+    """An error for each blocking risk and a warning for each other one, as many as GitHub shows.
+
+    Where nothing blocks because of `report-only`, each is one level milder.
+    """
     left_out = 0
-    for level, blocking in (("error", True), ("warning", False)):
-        risks = [risk for risk in findings(trace) if risk.blocking == blocking and not risk.waiver]
+    levels = ("warning", "notice") if trace.report_only else ("error", "warning")
+    for level, blocking in zip(levels, (True, False), strict=True):
+        risks = [risk for risk in one_for_each_cause(findings(trace)) if risk.blocking == blocking and not risk.waiver]
         left_out += len(risks[MOST_OF_A_LEVEL:])
         for risk in risks[:MOST_OF_A_LEVEL]:
             place = {"file": risk.path, "line": risk.line} if risk.path else {}

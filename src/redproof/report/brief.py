@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from redproof.model.issue import Assessment
 from redproof.model.proof import Proof
 from redproof.model.trace import Risk, Trace
+from redproof.report.causes import one_for_each_cause
 from redproof.report.phrases import truncated
 from redproof.report.plain import printable
-from redproof.report.summary import VERDICTS, findings, headline, risk_sentence
+from redproof.report.summary import VERDICTS, findings, headline, refactor_claimant, risk_sentence, suite_line
 
 Brief = dict[str, object]
 _MOST_ITEMS, _LONGEST_ITEM = 8, 400
@@ -15,7 +16,7 @@ _AFTER_A_CHECK = {
     "proven": "Read the witnesses' failures to see that they are the bug. Then report them, the refs and the limits.",
     "nothing_to_prove": "No test is needed. If you meant to change behaviour, check the range.",
     "unchecked": "Nothing was proven. Do not report it as proven.",
-    "inconclusive": "Remove the cause given for each test, then check again. Do not report it as proven.",
+    "inconclusive": "Remove each cause that is given, then check again. Do not report it as proven.",
     "unproven": "Deal with each blocking risk, then check again. Do not weaken tests or settings to get past it.",
 }
 _AFTER_A_PROOF = {
@@ -42,7 +43,7 @@ def _without_empty_fields(brief: Brief) -> Brief:
 
 
 def _risks(trace: Trace, blocking: bool) -> list[str]:
-    return [_risk_line(risk) for risk in findings(trace) if risk.blocking == blocking]
+    return [_risk_line(risk) for risk in one_for_each_cause(findings(trace)) if risk.blocking == blocking]
 
 
 def _risk_line(risk: Risk) -> str:
@@ -66,6 +67,8 @@ def trace_brief(trace: Trace) -> Brief:
             "evidence": trace.evidence,
             "base": trace.target.base[:12],
             "head": (trace.target.head or trace.target.kind)[:12],
+            "suite": suite_line(trace),
+            "refactor_claimed_by": printable(refactor_claimant(trace) or ""),
             "witnesses": _shortened(witnesses, 5),
             "criteria": _shortened([f"{criterion.id}: {criterion.status}" for criterion in trace.criteria], 30),
             "blocking": _shortened(_risks(trace, blocking=True)),
@@ -111,7 +114,9 @@ def issue_brief(report: Assessment) -> Brief:
 
 def refusal(trace: Trace, command: str) -> str:
     """The message that tells an agent why it may not stop yet. `command` repeats the check."""
-    risks = _risks(trace, blocking=trace.verdict != "inconclusive")
+    risks = _risks(trace, blocking=True)
+    if trace.verdict == "inconclusive":
+        risks += _risks(trace, blocking=False)
     lines = [f"redproof: this session's change is {VERDICTS[trace.verdict][0]}: {printable(headline(trace))}."]
     lines += [f"- {risk}" for risk in _shortened(risks)]
     lines += [_AFTER_A_CHECK[trace.verdict], f"To check: {command}"]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from redproof.model.test_ids import function_of
 from redproof.model.trace import TestRow
+from redproof.report.causes import label_of
 
 LabelledTest = tuple[str, TestRow]
 """A line's label, such as `tests/test_cart.py::test_total (3 cases)`, and the first test that it stands for."""
@@ -15,8 +16,4 @@ def merge_cases(tests: Iterable[TestRow], remark: Callable[[TestRow], str], verb
     for test in tests:
         key = test.id if verbose else (function_of(test.id), remark(test))
         groups.setdefault(key, []).append(test)
-    return [(_label(cases), cases[0]) for cases in groups.values()]
-
-
-def _label(cases: list[TestRow]) -> str:
-    return cases[0].id if len(cases) == 1 else f"{function_of(cases[0].id)} ({len(cases)} cases)"
+    return [(label_of([case.id for case in cases]), cases[0]) for cases in groups.values()]

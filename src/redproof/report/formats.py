@@ -10,9 +10,9 @@ FILES = {"text": "report.txt", "json": "report.json", "markdown": "report.md", "
 _TEXT_WIDTH = 110
 
 
-def shareable(trace: Trace, output_format: str) -> str:
+def shareable(trace: Trace, output_format: str, verbose: bool = False) -> str:
     """A trace in one format, without secrets or home paths."""
-    return _render(redacted(trace), output_format)
+    return _render(redacted(trace), output_format, verbose)
 
 
 def output_files(trace: Trace, logs: Mapping[str, str]) -> dict[str, str]:
@@ -23,11 +23,11 @@ def output_files(trace: Trace, logs: Mapping[str, str]) -> dict[str, str]:
     return reports | {file: redactor.text(log) for file, log in logs.items()}
 
 
-def _render(trace: Trace, output_format: str) -> str:
+def _render(trace: Trace, output_format: str, verbose: bool = False) -> str:
     if output_format == "markdown":
         from redproof.report.trace_markdown import trace_markdown
 
-        return trace_markdown(trace)
+        return trace_markdown(trace, verbose)
     if output_format == "sarif":
         from redproof.report.trace_sarif import trace_sarif
 

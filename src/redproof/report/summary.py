@@ -3,7 +3,7 @@
 from collections import Counter
 
 from redproof.model.test_ids import TestId
-from redproof.model.trace import ChangeRow, Risk, RiskKind, TestRow, Trace, Verdict
+from redproof.model.trace import EXIT_CODES, ChangeRow, Risk, RiskKind, TestRow, Trace, Verdict
 from redproof.report.phrases import count, noting_if_reported
 from redproof.report.plain import printable
 
@@ -24,7 +24,32 @@ def verdict_word(trace: Trace) -> str:
 
 def findings(trace: Trace) -> list[Risk]:
     """The risks to show. While the tests give no answer, a blocking risk such as `no_witness` is not yet a finding."""
-    return [risk for risk in trace.risks if not (risk.blocking and trace.verdict == "inconclusive")]
+    if trace.verdict != "inconclusive":
+        return trace.risks
+    causes = [risk for risk in trace.risks if risk.kind == "suite_incomplete"]
+    return causes + [risk for risk in trace.risks if not risk.blocking and risk.kind != "suite_incomplete"]
+
+
+def suite_line(trace: Trace) -> str | None:
+    """How much of the suite ran, as in "Suite: 390 of 402 tests ran". None if it was not run."""
+    if not trace.suite:
+        return None
+    line = f"Suite: {trace.suite.ran} of {count(trace.suite.collected, 'test')} ran"
+    return f"{line}, {trace.suite.no_answer} gave no answer" if trace.suite.no_answer else line
+
+
+def refactor_claimant(trace: Trace) -> str | None:
+    """What claimed a refactor, as in `"Speed up total" in commit 1a2b3c4d`. None if nothing did."""
+    if not trace.refactor or not trace.refactor.claimed:
+        return None
+    return trace.refactor.source or ("--refactor" if trace.refactor.claimed == "flag" else "its commits")
+
+
+def report_only_note(trace: Trace) -> str | None:
+    """The line that says that a verdict did not block. None if it did, or never would."""
+    if trace.report_only and EXIT_CODES[trace.verdict]:
+        return f"Report only: this did not block. Without report-only, it would exit {EXIT_CODES[trace.verdict]}."
+    return None
 
 
 def risk_sentence(risk: Risk) -> str:
@@ -44,12 +69,9 @@ def headline(trace: Trace) -> str:
     if trace.verdict == "nothing_to_prove":
         return _why_nothing_to_prove(trace, changed_tests)
     if trace.verdict == "unchecked":
-        if trace.depth == "static":
-            return f"{count(len(trace.changes), 'change')} read, nothing run"
-        return "nothing proves the change, and that is allowed"
+        return _why_unchecked(trace)
     if trace.verdict == "inconclusive":
-        unanswered = sum(test.result == "inconclusive" for test in changed_tests)
-        return f"{_share_of_changed_tests(unanswered, len(changed_tests))} gave no answer"
+        return _why_inconclusive(trace, changed_tests)
     return _why_unproven(blocking)
 
 
@@ -105,6 +127,26 @@ def _why_nothing_to_prove(trace: Trace, changed_tests: list[TestRow]) -> str:
     if trace.session:
         return f"no product file changed in session {trace.session}"
     return f"no product file differs from {trace.target.base[:8]}"
+
+
+def _why_unchecked(trace: Trace) -> str:
+    kinds = {risk.kind for risk in trace.risks}
+    if "change_reverted" in kinds:
+        return "the change exactly undoes an earlier commit"
+    if trace.depth == "static":
+        return f"{count(len(trace.changes), 'change')} read, nothing run"
+    if "not_checkable" in kinds and "no_witness" not in kinds:
+        files = [risk.subject for risk in trace.risks if risk.kind == "not_checkable"]
+        return f"no runner here can test {files[0] if len(files) == 1 and files[0] else 'the changed files'}"
+    return "nothing proves the change, and that is allowed"
+
+
+def _why_inconclusive(trace: Trace, changed_tests: list[TestRow]) -> str:
+    if unanswered := sum(test.result == "inconclusive" for test in changed_tests):
+        return f"{_share_of_changed_tests(unanswered, len(changed_tests))} gave no answer"
+    if trace.suite and 0 < trace.suite.ran < trace.suite.collected:
+        return f"only {trace.suite.ran} of the suite's {trace.suite.collected} tests gave an answer"
+    return "the suite gave no complete answer"
 
 
 def _why_unproven(blocking: Counter[RiskKind]) -> str:

@@ -92,9 +92,11 @@ class TerminalPage:
             lines[-1] += piece
         return [self.fit(line.rstrip(), room) for line in lines[:_MOST_LINES_OF_A_NAME]]
 
-    def paragraph(self, text: str, indent: int, colour: str | None = None, bullet: str = "") -> None:
-        """Add wrapped text. Empty text adds nothing, and text with a bullet is never cut short."""
-        most_lines = None if self.verbose or bullet else _MOST_LINES_OF_A_PARAGRAPH
+    def paragraph(
+        self, text: str, indent: int, colour: str | None = None, bullet: str = "", in_full: bool = False
+    ) -> None:
+        """Add wrapped text. Empty text adds nothing, and text with a bullet or `in_full` is never cut short."""
+        most_lines = None if self.verbose or bullet or in_full else _MOST_LINES_OF_A_PARAGRAPH
         room = self.width - indent - width_of(bullet)
         for line in wrapped(printable(text), room, max_lines=most_lines, placeholder=" …", break_on_hyphens=False):
             self.lines.append(" " * indent + self.paint(bullet + line, colour))

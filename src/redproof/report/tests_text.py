@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from redproof.model.trace import Result, TestRow, Trace
 from redproof.report.cases import LabelledTest, merge_cases
+from redproof.report.causes import label_of, tests_by_cause
 from redproof.report.columns import width_of
 from redproof.report.criteria_text import linked_tests
 from redproof.report.phrases import count
-from redproof.report.summary import is_notable, test_remark
+from redproof.report.summary import is_notable, suite_line, test_remark
 from redproof.report.terminal import DIM, TerminalPage
 
 
@@ -43,10 +44,12 @@ def show_tests(page: TerminalPage, trace: Trace, with_heading: bool) -> None:
     shown_as_risks = {risk.subject for risk in trace.risks if risk.blocking}
     notable = [test for test in tests if is_notable(test) and (page.verbose or test.id not in shown_as_risks)]
     other_results = Counter(test.result for test in tests if not is_notable(test))
-    if with_heading and (notable or other_results):
+    if with_heading and (notable or other_results or trace.suite):
         page.heading("Tests")
     _show_by_result(page, notable)
-    _show_unchanged(page, other_results, trace.related_not_run)
+    _show_unchanged(page, other_results, trace)
+    if line := suite_line(trace):
+        page.paragraph(f"{line}.", 2, DIM, "· ")
 
 
 def _not_shown_elsewhere(trace: Trace) -> list[TestRow]:
@@ -56,14 +59,19 @@ def _not_shown_elsewhere(trace: Trace) -> list[TestRow]:
 
 
 def _show_by_result(page: TerminalPage, tests: Sequence[TestRow]) -> None:
-    groups = {
-        result: merge_cases((test for test in tests if test.result == result), test_remark, page.verbose)
-        for result in _STYLES
-    }
+    groups = {result: _rows(page, [test for test in tests if test.result == result]) for result in _STYLES}
     widths = (width_of(label) for rows in groups.values() for label, _ in page.shortened(rows, _ROWS_TO_ALIGN))
     column = max((width for width in widths if width < page.width - _ROOM_FOR_A_REMARK), default=0)
     for result, rows in groups.items():
         _show_group(page, rows, _STYLES[result], column)
+
+
+def _rows(page: TerminalPage, tests: Sequence[TestRow]) -> list[LabelledTest]:
+    """One row for each cause that many tests share, and one for each other test function."""
+    groups = [[test] for test in tests] if page.verbose else tests_by_cause(tests)
+    shared = [(label_of([test.id for test in group]), group[0]) for group in groups if len(group) > 1]
+    page.was_cut |= bool(shared)
+    return shared + merge_cases((group[0] for group in groups if len(group) == 1), test_remark, page.verbose)
 
 
 def _show_group(page: TerminalPage, rows: Sequence[LabelledTest], style: _ResultStyle, column: int) -> None:
@@ -89,9 +97,10 @@ def _show_failure(page: TerminalPage, test: TestRow) -> None:
         page.code(test.failure.message, 8, DIM)
 
 
-def _show_unchanged(page: TerminalPage, results: Counter[Result], functions_not_run: int) -> None:
+def _show_unchanged(page: TerminalPage, results: Counter[Result], trace: Trace) -> None:
     counts = [f"{results[result]} {words}" for result, words in _UNCHANGED_WORDS.items() if results[result]]
-    if functions_not_run:
-        counts.append(f"{count(functions_not_run, 'more function')} not run (--related)")
+    if trace.related_not_run and not trace.suite:  # the suite's own line counts them
+        counts.append(f"{count(trace.related_not_run, 'more function')} not run (--related)")
     if counts:
-        page.paragraph(f"Unchanged tests that reach the change: {', '.join(counts)}.", 2, DIM, "· ")
+        which = "Unchanged tests" if trace.suite else "Unchanged tests that reach the change"
+        page.paragraph(f"{which}: {', '.join(counts)}.", 2, DIM, "· ")

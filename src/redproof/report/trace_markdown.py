@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from redproof.judge.check.trace import NO_CRITERIA
 from redproof.model.trace import CriterionTrace, Risk, TestRow, Trace
+from redproof.report.causes import label_of, one_for_each_cause, tests_by_cause
 from redproof.report.criteria_text import history_of
 from redproof.report.issue_markdown import inert
 from redproof.report.phrases import count, noting_if_reported, truncated
@@ -12,6 +14,9 @@ from redproof.report.summary import (
     findings,
     headline,
     is_notable,
+    refactor_claimant,
+    report_only_note,
+    suite_line,
     test_remark,
     unpinned_changes,
     verdict_word,
@@ -19,18 +24,22 @@ from redproof.report.summary import (
 
 # Two lists of risks and seven folds stay below the 65,536 characters of a GitHub comment.
 _ROOM_FOR_RISKS, _ROOM_IN_A_FOLD = 10_000, 5_000
-_MOST_RISKS, _LONGEST_TEXT = 15, 400
+_MOST_RISKS, _LONGEST_TEXT, _LONGEST_ERROR = 15, 400, 2000
 _MARKS = {"proven": "✅", "unproven": "❌", "inconclusive": "❔", "nothing_to_prove": "➖", "unchecked": "⚠️"}
 _TEST_ORDER = ("fails_on_new", "witness", "inconclusive", "passes_on_both", "already_failing", "not_run")
 _Fold = tuple[str, list[str]]  # a title and its items
 
 
-def trace_markdown(trace: Trace) -> str:
+def trace_markdown(trace: Trace, verbose: bool = False) -> str:
+    """The comment. Unless `verbose`, tests that share a cause share a line."""
     parts = [f"### {_MARKS[trace.verdict]} {verdict_word(trace)}: {_text(headline(trace))}", _what_was_compared(trace)]
+    if note := report_only_note(trace):
+        parts.append(note)
+    shown = findings(trace) if verbose else one_for_each_cause(findings(trace))
     for heading, blocking in (("Blocking", True), ("Worth a look", False)):
-        if risks := [risk for risk in findings(trace) if risk.blocking == blocking]:
+        if risks := [risk for risk in shown if risk.blocking == blocking]:
             parts += [f"**{heading}**", _bullet_list([_risk(risk) for risk in risks], _ROOM_FOR_RISKS, _MOST_RISKS)]
-    for title, items in _folds(trace):
+    for title, items in _folds(trace, verbose):
         if items:
             parts.append(f"<details><summary>{title}</summary>\n\n{_bullet_list(items, _ROOM_IN_A_FOLD)}\n\n</details>")
     return "\n\n".join(parts)
@@ -67,16 +76,19 @@ def _what_was_compared(trace: Trace) -> str:
         "nothing was run": trace.depth == "static",
         "only the changed tests ran": trace.depth == "quick",
         "the tests ran in a sandbox": trace.sandbox,
-        "claimed to be a refactor": trace.refactor and trace.refactor.claimed,
     }
     clauses = [f"redproof compared `{target.base[:8]}` with {head}"]
     clauses += [remark for remark, applies in remarks.items() if applies]
-    return "; ".join(clauses) + "."
+    if claimant := refactor_claimant(trace):
+        clauses.append(f"claimed to be a refactor by {_text(claimant)}")
+    sentence = "; ".join(clauses) + "."
+    return f"{sentence} {suite_line(trace)}." if trace.suite else sentence
 
 
 def _risk(risk: Risk) -> str:
     subject = f" {_code(risk.subject)}" if risk.subject else ""
-    lines = [f"**{risk.kind}**{subject}: {_text(risk.message)}"]
+    longest = _LONGEST_ERROR if risk.kind == "suite_incomplete" else _LONGEST_TEXT
+    lines = [f"**{risk.kind}**{subject}: {inert(truncated(risk.message, longest))}"]
     if risk.waiver:
         lines[0] += f" Waived by {_text(risk.waiver.by)} in `{risk.waiver.commit[:8]}`: {_text(risk.waiver.reason)}"
     elif risk.hint:
@@ -87,21 +99,23 @@ def _risk(risk: Risk) -> str:
     return "\n".join(lines)
 
 
-def _folds(trace: Trace) -> Iterator[_Fold]:
+def _folds(trace: Trace, verbose: bool) -> Iterator[_Fold]:
     """The sections that a reader has to click open."""
     holding = sum(criterion.status in ("proven", "kept") for criterion in trace.criteria)
     yield f"Criteria: {holding} of {len(trace.criteria)} hold", [_criterion(criterion) for criterion in trace.criteria]
-    yield _tests_fold(trace)
+    yield _tests_fold(trace, verbose)
     yield _changes_fold(trace)
     yield f"Not judged: {len(trace.not_judged)}", [f"{_code(row.id)}: {_text(row.why)}" for row in trace.not_judged]
     yield _gates_fold(trace)
     yield "Named in the description", [f"{_code(claim.subject)}: {_text(claim.known)}" for claim in trace.claims]
-    yield "Notes and limits", [_text(note) for note in (*trace.notes, *trace.limits)]
+    notes = [note for note in trace.notes if verbose or note != NO_CRITERIA]
+    yield "Notes and limits", [_text(note) for note in (*notes, *trace.limits)]
 
 
-def _tests_fold(trace: Trace) -> _Fold:
+def _tests_fold(trace: Trace, verbose: bool) -> _Fold:
     notable = sorted(filter(is_notable, trace.tests), key=lambda test: _TEST_ORDER.index(test.result))
-    items = [_test(test) for test in notable]
+    groups = [[test] for test in notable] if verbose else tests_by_cause(notable)
+    items = [_test(group[0], label_of([test.id for test in group])) for group in groups]
     if others := len(trace.tests) - len(notable):
         items.append(f"{count(others, 'unchanged test')} that the change neither fixes nor breaks")
     witnesses = sum(test.result == "witness" for test in trace.tests)
@@ -132,9 +146,9 @@ def _criterion(criterion: CriterionTrace) -> str:
     return f"{_code(criterion.id)} **{status}**: {_text(criterion.text)}{tests}"
 
 
-def _test(test: TestRow) -> str:
+def _test(test: TestRow, label: str) -> str:
     was_run = test.attempts or test.edit == "deleted" or not test.history
-    line = f"{_code(test.id)}: {_text(test_remark(test) if was_run else history_of(test))}"
+    line = f"{_code(label)}: {_text(test_remark(test) if was_run else history_of(test))}"
     if test.failure and test.result in ("witness", "fails_on_new"):
         line += f", at {_code(test.failure.source)} ({_code(f'{test.failure.path}:{test.failure.line}')})"
     return line

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from redproof import __version__
 from redproof.model.trace import Risk, RiskKind, Trace
 from redproof.report.plain import printable
-from redproof.report.summary import headline, risk_sentence
+from redproof.report.summary import headline, refactor_claimant, report_only_note, risk_sentence, suite_line
 
 MOST_RESULTS = 5000  # GitHub shows no more of a run
 RULES: dict[RiskKind, str] = {
@@ -24,6 +24,9 @@ RULES: dict[RiskKind, str] = {
     "change_untested": "No test runs this change",
     "change_unpinned": "The tests still pass with this change undone",
     "test_never_red": "A new test passes on the old code too",
+    "suite_incomplete": "Some of the suite was not run, or gave no answer",
+    "not_checkable": "No runner here can test this file",
+    "change_reverted": "The change exactly undoes an earlier commit",
     "test_inconclusive": "A changed test gave no answer",
     "untracked_test": "A test file is not tracked by git",
     "blast_radius": "Much other code uses this definition",
@@ -38,6 +41,11 @@ RULES: dict[RiskKind, str] = {
 
 def trace_sarif(trace: Trace) -> str:
     kinds = list(dict.fromkeys(risk.kind for risk in trace.risks))
+    remarks = {
+        "suite": suite_line(trace),
+        "refactorClaimedBy": refactor_claimant(trace),
+        "reportOnly": report_only_note(trace),
+    }
     run = {
         "tool": {"driver": {"name": "redproof", "version": __version__, "rules": [_rule(kind) for kind in kinds]}},
         "invocations": [{"executionSuccessful": True}],
@@ -49,6 +57,7 @@ def trace_sarif(trace: Trace) -> str:
             "base": trace.target.base,
             "head": trace.target.head,
             "risks": len(trace.risks),
+            **{name: remark for name, remark in remarks.items() if remark},
         },
     }
     document = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}

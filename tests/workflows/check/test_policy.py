@@ -12,7 +12,7 @@ AT_THE_LIMIT = {"tests/test_edge.py": module("def test_edge():\n    assert not i
 
 def test_a_refactor_holds(project):
     trace = project.change(BASE, SAME, "perf(weight): turn it round").check()
-    assert (trace["verdict"], trace["refactor"]) == ("proven", {"claimed": "commits", "holds": True})
+    assert (trace["verdict"], trace["refactor"]["claimed"], trace["refactor"]["holds"]) == ("proven", "commits", True)
 
 
 def test_an_unclaimed_refactor_is_pointed_out(project):
@@ -102,7 +102,8 @@ def test_a_new_conftest_does_not_vouch_for_a_refactor(project):
         ("fix: a", "refactor: b", False),
         ("refactor!: a", "docs: b", False),
         ("refactor: a\n\nBREAKING CHANGE: yes", "docs: b", False),
-        ("Refactor the weights", "docs: b", False),
+        ("Refactor the weights", "docs: b", True),
+        ("Turn it round", "Clean up", False),
     ],
 )
 def test_only_commits_that_need_a_witness_make_the_claim(project, code, docs, claimed):

@@ -111,12 +111,25 @@ def test_an_unproven_change_is_annotated_on_its_line(origin, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("claim", "by"), [({"title": "refactor(post): turn it"}, "title"), ({"labels": ["Refactor"]}, "label")]
+    ("claim", "by"),
+    [
+        ({"title": "refactor(post): turn it"}, "title"),
+        ({"title": "Simplify it"}, "title"),
+        ({"labels": ["Refactor"]}, "label"),
+    ],
 )
 def test_a_title_or_a_label_claims_a_refactor(origin, tmp_path, claim, by):
     job = Job(origin, tmp_path, "tidy")
     assert job.pull_request(**claim) == (0, "proven")
     assert f"{by} claims a refactor" in job.summary
+    assert f"pull request's {by}" in json.loads(job.published["report.json"])["refactor"]["source"]
+
+
+def test_report_only_passes_and_strict_blocks_more(origin, tmp_path):
+    job = Job(origin, tmp_path, "untested")
+    assert job.pull_request(strict="true", budget="none", **{"report-only": "true"}) == (0, "unproven")
+    assert "did not block" in job.summary and "::error" not in job.log
+    assert re.search(r"::warning .*change_unpinned::", job.log)
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_a_spec_needs_no_run_and_leaves_no_ledger(project):
 
 def test_a_plain_check_says_that_there_are_no_criteria(project):
     project.change(BASE, FIX)
-    assert "no criteria to prove. Add them with --spec" in project.run("check", "old..new", "--static").stdout
+    assert "no criteria to prove. Add them with --spec" in project.run("check", "old..new", "--static", "-v").stdout
 
 
 def test_what_a_check_observes_overrules_a_report_and_is_remembered(project):

@@ -1,5 +1,7 @@
 """The next thing to do, for each reason why a test gave no answer."""
 
+import re
+
 from redproof.model.trace import Reason
 
 NEXT_STEP: dict[Reason, str] = {
@@ -7,7 +9,7 @@ NEXT_STEP: dict[Reason, str] = {
     "setup_error": "A fixture or set-up failed. Move the check that shows the bug into the test itself.",
     "teardown_error": "A clean-up failed. Move the check that shows the bug into the test itself.",
     "missing_api": "Call the new code from the test itself, not from a fixture or on import, and check its result.",
-    "skipped": "Remove the skip or xfail, or run redproof where the test can run.",
+    "skipped": "A skipped or xfailed test shows nothing. Let it run here, or run redproof where it can.",
     "timeout": "Raise --timeout or, if the bug is a hang, have the test fail after a limit of its own.",
     "crashed": "Run the crashing call in a child process, and assert on how that ends.",
     "unstable": "Remove its dependence on time, chance or shared state. If tests share a resource, try --jobs 1.",
@@ -20,11 +22,24 @@ NEXT_STEP: dict[Reason, str] = {
     "unclassified": "Make it fail with an assertion, so that its red can be told from a missing name.",
 }
 
+_FOR_ANOTHER_PLATFORM = "It is for another platform or version. Run redproof there too, or add a test that runs here."
+_NAMES_A_PLATFORM = (
+    r"(?i)\b(?:win(?:dows|32|64)?|linux|mac ?os\w*|os ?x|darwin|\w*bsd|posix|unix|cygwin|platforms?|os\.name"
+    r"|arm64|aarch64|x86\w*|(?:32|64)[- ]bit|pypy|[cj]?python|py ?[23][\d.]*|version(?:_info)?|[23]\.\d+)\b"
+)
+
 _NO_GUARANTEE = (
     "This shows what these tests did in these runs, not that the code is correct, the tests good or nothing flaky."
 )
 _NO_SANDBOX = "Snapshots isolate files, not execution: the tests ran with your permissions, environment and network."
 _IN_A_SANDBOX = "The tests ran in a sandbox. A hostile test can still misreport its own result."
+
+
+def next_step(reason: Reason, detail: str | None) -> str:
+    """What to do about a test that gave no answer. For a skipped one, `detail` holds the reason that it gives."""
+    if reason == "skipped" and re.search(_NAMES_A_PLATFORM, detail or ""):
+        return _FOR_ANOTHER_PLATFORM
+    return NEXT_STEP[reason]
 
 
 def limits_of(sandboxed: bool) -> list[str]:

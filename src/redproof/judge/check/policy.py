@@ -20,6 +20,9 @@ BLOCKING: frozenset[RiskKind] = frozenset(
         "false_claim",
     }
 )
+BLOCKING_IF_STRICT: frozenset[RiskKind] = frozenset(
+    {"change_untested", "change_unpinned", "suite_incomplete", "change_reverted"}
+)
 
 
 def usable_waivers(waivers: Sequence[Waiver], settings: Settings) -> tuple[list[Waiver], list[str]]:
@@ -43,7 +46,8 @@ def _problem_with(waiver: Waiver, settings: Settings) -> str | None:
 
 def apply_policy(risks: Sequence[Risk], settings: Settings, waivers: Sequence[Waiver]) -> list[Risk]:
     """The risks without repeats, the blocking ones marked and first."""
-    blocking = (BLOCKING | set(settings.fail_on)) - set(settings.allow)
+    by_default = BLOCKING | BLOCKING_IF_STRICT if settings.strict else BLOCKING
+    blocking = (by_default | set(settings.fail_on)) - set(settings.allow)
     marked = []
     for risk in {(risk.kind, risk.subject, risk.message): risk for risk in risks}.values():
         waiver = next((waiver for waiver in waivers if _covers(waiver, risk, risks)), None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from redproof.judge.check.advice import NEXT_STEP
+from redproof.judge.check.advice import next_step
 from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.inputs import Observations, Plan
 from redproof.judge.check.old_tests import Fate
@@ -48,7 +48,7 @@ def _row(test: TestAttempts, ruling: Ruling) -> TestRow:
         against=ruling.against,
         reason=ruling.reason,
         detail=ruling.detail,
-        hint=NEXT_STEP[ruling.reason] if ruling.reason and ruling.result == "inconclusive" else None,
+        hint=next_step(ruling.reason, ruling.detail) if ruling.reason and ruling.result == "inconclusive" else None,
         failure=place_of(ruling.decisive, test.case.path),
         evidence=None if ruling.result == "not_run" else "observed",
         attempts=_attempt_rows(test),

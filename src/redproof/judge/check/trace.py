@@ -55,6 +55,7 @@ def judge(plan: Plan, observations: Observations, records: Records | None = None
         evidence=criteria.evidence or ("observed" if observations.tests else None),
         depth=plan.depth,
         sandbox=observations.sandboxed,
+        report_only=plan.settings.report_only,
         target=plan.target,
         run=records.run if records else None,
         session=records.session if records else None,

@@ -12,7 +12,7 @@ from redproof.judge.criteria.findings import Records
 from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.claims import ClaimRow
 from redproof.model.test_ids import TestId
-from redproof.model.trace import Edit
+from redproof.model.trace import Edit, Refactor
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
 from redproof.workflows.check.refactor_claim import refactor_claim
@@ -57,7 +57,8 @@ def plan_check(request: CheckRequest, subject: Subject, cache: Cache) -> Planned
 def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Cache, wanted: Sequence[TestId]) -> Plan:
     trees, suite = subject.trees, analysis.suite
     commits = commits_between(trees.head.repository, trees.base.commit, trees.head.commit)
-    claim = "flag" if request.refactor else refactor_claim(trees, commits, cache)
+    refactor = Refactor("flag", holds=None) if request.refactor else refactor_claim(trees, commits, cache)
+    claim = refactor.claimed if refactor else None
     needs_every_reach = request.depth != "quick" or claim is not None
     changed_tests = dict.fromkeys(suite.changed)
     reach = find_reach(analysis, everything=needs_every_reach)

@@ -7,12 +7,16 @@ from typing import NamedTuple
 import msgspec
 
 from redproof.git.fetching import fetch_history, remote_tip
-from redproof.git.history import resolve
+from redproof.git.history import commits_between, resolve
 from redproof.git.repository import Repository
-from redproof.judge.check.commits import claims_refactor
+from redproof.judge.check.commits import subject_of
 from redproof.model.errors import RedproofError
 from redproof.model.github_event import EventRepository, GitHubEvent, PullRequest
+from redproof.project.tree_pair import TreePair
+from redproof.storage.cache import Cache
 from redproof.system.text import read_text
+from redproof.workflows.check.refactor_claim import title_claims_refactor
+from redproof.workflows.check.revisions import find_revisions, settings_for
 from redproof.workflows.workspace import working_in
 
 _LARGEST_EVENT = 32 << 20  # a push lists its commits and their files
@@ -24,6 +28,7 @@ class Assignment(NamedTuple):
     range: str
     refactor_claim: str | None = None  # where the change is called a refactor: "title" or "label"
     description: str = ""  # of the pull request
+    refactor_source: str = ""  # the words of the claim and their place, for the report
 
 
 def assignment_for(repo: Path, name: str, file: str, refactor_label: str) -> Assignment:
@@ -36,11 +41,17 @@ def assignment_for(repo: Path, name: str, file: str, refactor_label: str) -> Ass
     except msgspec.MsgspecError as error:
         hint = "Leave GITHUB_EVENT_PATH as the runner sets it."
         raise RedproofError("bad_event", f"{file} is not a GitHub event: {error}", hint) from None
-    with working_in(repo) as (repository, *_):
+    with working_in(repo) as (repository, cache, *_):
         span = "..".join(_base_and_head(repository, event))
-    if request := event.pull_request:
-        return Assignment(span, _refactor_claim(request, refactor_label), request.body or "")
-    return Assignment(span)
+        request = event.pull_request
+        if not request:
+            return Assignment(span)
+        description = request.body or ""
+        if _title_claims_refactor(request, repository, span, cache):
+            return Assignment(span, "title", description, f'"{subject_of(request.title)}" in the pull request\'s title')
+    if any(label.name.casefold() == refactor_label.casefold() for label in request.labels):
+        return Assignment(span, "label", description, f'the pull request\'s label "{refactor_label}"')
+    return Assignment(span, None, description)
 
 
 def _base_and_head(repository: Repository, event: GitHubEvent) -> tuple[str, str]:
@@ -87,7 +98,12 @@ def _fetched(repository: Repository, base: str, head: str) -> tuple[str, str]:
     return base, head
 
 
-def _refactor_claim(request: PullRequest, refactor_label: str) -> str | None:
-    if claims_refactor(f"{request.title.strip()}\n\n{request.body or ''}"):
-        return "title"
-    return "label" if any(label.name.casefold() == refactor_label.casefold() for label in request.labels) else None
+def _title_claims_refactor(request: PullRequest, repository: Repository, span: str, cache: Cache) -> bool:
+    if not request.title.strip():
+        return False
+    revisions = find_revisions(repository, span, False)
+    base, head = revisions.base, revisions.head
+    settings, _ = settings_for(base, head, {})
+    commits = commits_between(repository, base.commit, head.commit)
+    message = f"{request.title.strip()}\n\n{request.body or ''}"
+    return title_claims_refactor(message, TreePair(base, head, settings), commits, cache)

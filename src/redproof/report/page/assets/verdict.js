@@ -2,7 +2,7 @@
 import { rerunButton } from "./activity.js";
 import { h } from "./dom.js";
 import { evidence, prose, sign } from "./parts.js";
-import { CHANGES, CRITERIA, DEPTHS, GATES, RECORDS, RESULTS, VERDICTS, number, when } from "./words.js";
+import { CHANGES, CRITERIA, DEPTHS, GATES, RECORDS, RESULTS, VERDICTS, count, number, when } from "./words.js";
 
 const RECORDED = Object.fromEntries(Object.entries(RECORDS).map(([tdd, words]) => [`recorded_${tdd}`, words]));
 const TALLIES = [["criteria", CRITERIA], ["tests", { ...RECORDED, ...RESULTS }], ["changes", CHANGES], ["gates", GATES]];
@@ -16,7 +16,8 @@ export function verdictCard(proof) {
     h("div.lead", sign(tone),
       h("div.grow",
         h("h1", h("span.word", word, isReported && " (reported)"), `: ${proof.headline}.`),
-        h("p.facts", compared(proof), observation(proof))),
+        h("p.facts", compared(proof), observation(proof)),
+        remarks(proof)),
       rerunButton(ACTIONS[proof.depth], undefined, proof.depth === "static" || proof.observed.why ? "button.primary" : "button")),
     proof.observed.why && h("p.notice", sign("warn"),
       h("span", prose(proof.observed.why), proof.observed.state === "outdated" && ` It ran on ${when(proof.observed.at)}.`)),
@@ -36,6 +37,16 @@ function observation({ observed, evidence: kind, refactor, sandbox }) {
   const again = observed.passes.length > 1 ? `, first at ${when(observed.passes[0].at)}` : "";
   return h("span", evidence(kind), " ", h("time", { datetime: observed.at }, when(observed.at)), again,
     ` · ${refactor?.claimed && observed.depth !== "some tests" ? "checked as a refactor" : DEPTHS[observed.depth]}`, sandbox && " · in the sandbox");
+}
+
+function remarks({ suite, refactor, report_only: isReportOnly, verdict }) {
+  const unanswered = suite?.no_answer ? `, ${number(suite.no_answer)} gave no answer` : "";
+  const lines = [
+    suite && `Suite: ${number(suite.ran)} of ${count(suite.collected, "test")} ran${unanswered}.`,
+    refactor?.source && `A refactor was claimed by ${refactor.source}.`,
+    isReportOnly && ["unproven", "inconclusive"].includes(verdict) && "Report only: this did not block.",
+  ].filter(Boolean);
+  return lines.length > 0 && h("p.facts", lines.map((line) => h("span", line)));
 }
 
 function tally(name, proof, words) {

@@ -51,6 +51,9 @@ export const RISKS = {
   change_untested: "Code without a test",
   change_unpinned: "No test notices it",
   test_never_red: "Never went red",
+  suite_incomplete: "Suite incomplete",
+  not_checkable: "No runner can test it",
+  change_reverted: "Undoes an earlier commit",
   test_inconclusive: "Test gave no answer",
   untracked_test: "Untracked test",
   blast_radius: "Blast radius",
@@ -64,11 +67,14 @@ export const RISKS = {
 /** For risks that bring no hint of their own. */
 export const ADVICE = {
   test_never_red: "Make it fail without the change, or keep it as a guard that proves nothing new.",
+  suite_incomplete: "Remove the cause, and check again.",
+  not_checkable: "Review it by other means.",
+  change_reverted: "Check that the earlier commit is meant to go.",
   gate_skipped: "Run the gate, or agree that it can be left out.",
   self_reported: "Re-run its tests, so that redproof sees them.",
 };
 export const DEPTHS = {
-  full: "full check: changed and related tests",
+  full: "full check: changed and unchanged tests",
   quick: "quick check: only the changed tests",
   "some tests": "chosen tests only",
 };
