@@ -1,8 +1,8 @@
 """Everything that running tests takes, opened and closed together."""
 
-from concurrent.futures import Future
 import contextlib
 from collections.abc import Sequence
+from concurrent.futures import Future
 from functools import cached_property
 from pathlib import Path
 

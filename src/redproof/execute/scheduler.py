@@ -46,7 +46,9 @@ class Scheduler:
         if job.suite is not None:
             return [job]
         share_of = share_of_each_file(job, max(1, round(len(tests_of(job)) / (fair_share or 1))))
-        return split(job, lambda path: (self._sessions.group(job.side, path), path if job.exclusive else share_of[path]))
+        return split(
+            job, lambda path: (self._sessions.group(job.side, path), path if job.exclusive else share_of[path])
+        )
 
     def _run(self, job: Job) -> JobResult:
         result = JobResult()

@@ -1,7 +1,7 @@
 """The status of each changed definition: how firmly the tests hold it."""
 
-from redproof.model.change import Reach
 from redproof.judge.check.covering_tests import ChangeEvidence
+from redproof.model.change import Reach
 from redproof.model.trace import ChangeRow, Link, Status
 
 MOST_TESTS_LISTED = 100

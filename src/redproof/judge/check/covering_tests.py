@@ -1,6 +1,5 @@
 """Finding, for each change, the tests that ran it."""
 
-from redproof.judge.check.suite import why_not_all_was_seen
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import cached_property
 
 from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.inputs import Observations, Plan, UndoResult
+from redproof.judge.check.suite import why_not_all_was_seen
 from redproof.model.change import Change, Reach
 from redproof.model.observation import Attempt, SideName
 from redproof.model.test_ids import TestId
@@ -103,7 +103,9 @@ class _Traces:
             reach,
             tuple(self._tests[test_id] for test_id in sorted(users, key=likeliest_first)),
             not_run=len(rank.keys() - self._functions_run),
-            lines=frozenset(self._lines[change.path]) if (self._rulings or self._suite.is_whole) and not blind_spot else None,
+            lines=frozenset(self._lines[change.path])
+            if (self._rulings or self._suite.is_whole) and not blind_spot
+            else None,
             blind_spot=blind_spot,
             suite_was_traced=self._suite.is_whole and not blind_spot,
             undone=undone,

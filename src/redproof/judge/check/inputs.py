@@ -3,13 +3,13 @@
 plan(request) -> Plan        run(plan) -> Observations        judge(plan, observations, records) -> Trace
 """
 
-from redproof.judge.check.facts import ChangeFacts
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec import Struct
 
 from redproof.judge.check.attempts import TestAttempts
+from redproof.judge.check.facts import ChangeFacts
 from redproof.judge.check.old_tests import OldTestRun
 from redproof.judge.check.witness import Ruling
 from redproof.model.change import Difference, OldTest, Reach

@@ -53,7 +53,9 @@ def risks_of_suite(plan: Plan, observations: Observations) -> Iterator[Risk]:
     if observations.interrupted:
         yield _incomplete("The check was interrupted. This is what it knew by then.", "Run it again.")
     for error in filter(None, (suite.start_error, *suite.other_errors)):
-        yield _incomplete(f"The suite could not start: {error}", "Make a plain run of the tests work, as doctor shows it.")
+        yield _incomplete(
+            f"The suite could not start: {error}", "Make a plain run of the tests work, as doctor shows it."
+        )
     if not observations.interrupted:
         yield from _risks_of_tests_not_run(plan, observations)
     yield from _risks_of_unanswered_tests(observations)

@@ -1,25 +1,24 @@
 """The last step of a check: from its plan, its observations and the ledger's records to its trace."""
 
-from collections.abc import Iterator
-from redproof.judge.check.exemptions import SortedChanges, risks_of_exemptions, sort_changes
-from redproof.judge.check.suite import has_unexplained_failure, risks_of_suite, suite_counts
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from redproof.judge.check.advice import limits_of
 from redproof.judge.check.changes import change_row, uncheckable_row
 from redproof.judge.check.covering_tests import ChangeEvidence, gather_evidence
+from redproof.judge.check.exemptions import SortedChanges, risks_of_exemptions, sort_changes
 from redproof.judge.check.inputs import Observations, Plan
 from redproof.judge.check.policy import apply_policy, usable_waivers
 from redproof.judge.check.refactor import RefactorRuling, judge_refactor
 from redproof.judge.check.risks import has_witness, never_red, no_witness, risks_of_change, risks_of_tests
 from redproof.judge.check.rows import rows_of_tests
 from redproof.judge.check.silenced_tests import old_test_risk
+from redproof.judge.check.suite import has_unexplained_failure, risks_of_suite, suite_counts
 from redproof.judge.check.verdict import Grounds, verdict
 from redproof.judge.criteria.findings import CriteriaFindings, Records, judge_criteria
 from redproof.judge.issue.summary_claims import false_claims, with_findings
-from redproof.model.trace import ChangeRow, NotJudged, Refactor, Risk, TestRow, Trace, WhyNotJudged
+from redproof.model.trace import ChangeRow, Refactor, Risk, TestRow, Trace
 
 NO_CRITERIA = "There are no criteria to prove. Add them with --spec FILE, or with --run NAME."
 
@@ -63,6 +62,7 @@ def judge(plan: Plan, observations: Observations, records: Records | None = None
         evidence=criteria.evidence or ("observed" if has_run else None),
         depth=plan.depth,
         sandbox=observations.sandboxed,
+        report_only=plan.settings.report_only,
         target=plan.target,
         run=records.run if records else None,
         session=records.session if records else None,
@@ -132,7 +132,9 @@ def _refactor_row(plan: Plan, refactor: RefactorRuling, tests: Sequence[TestRow]
 
 
 def _notes_on_unparsed(plan: Plan) -> list[str]:
-    return [f"{path} does not parse ({why}), so it counts as one change." for path, why in plan.difference.unparsed.items()]
+    return [
+        f"{path} does not parse ({why}), so it counts as one change." for path, why in plan.difference.unparsed.items()
+    ]
 
 
 def _merged(observed: list[Risk], recorded: Sequence[Risk]) -> list[Risk]:

@@ -70,7 +70,9 @@ def _judge_in_the_suite(test: TestAttempts, facts: ChangeFacts) -> Ruling:
     for number in range(facts.repeat - 1):
         [again] = test.require([NeededRun(SideName.NEW_IN_SUITE, number, alone=False)])
         if again.outcome not in _FAILING:
-            return _no_answer(red, "unstable", f"it failed in one run of the suite, and not in another: {red.explanation}")
+            return _no_answer(
+                red, "unstable", f"it failed in one run of the suite, and not in another: {red.explanation}"
+            )
         if test.require_first(SideName.BASE_IN_SUITE).outcome in _FAILING:
             return Ruling("already_failing", detail=f"after other tests, {_where(red)}", decisive=red)
     return Ruling("fails_on_new", detail=f"{red.explanation} (in the whole suite; it passes alone)", decisive=red)

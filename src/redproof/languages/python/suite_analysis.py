@@ -1,6 +1,5 @@
 """What a change does to a pytest suite, as a `SuiteAnalysis`."""
 
-from redproof.languages.python.tests.loose_files import loose_files
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from posixpath import basename
@@ -11,8 +10,9 @@ from redproof.languages.python.tests.assertions import function_at
 from redproof.languages.python.tests.changed_tests import changed_tests, suite_of
 from redproof.languages.python.tests.discovery import DOCTEST, Suite
 from redproof.languages.python.tests.doctests import has_examples
+from redproof.languages.python.tests.loose_files import loose_files
 from redproof.languages.python.tests.marker_assertions import marked_assertions
-from redproof.languages.python.tests.pytest_config import DEDICATED_FILES, SHARED_FILES, pytest_section
+from redproof.languages.python.tests.pytest_config import SHARED_FILES, pytest_section
 from redproof.languages.python.tests.successors import Rewrites, find_old_tests
 from redproof.languages.python.trees import PythonTrees
 from redproof.model.change import Change, ChangedTests, Difference, OldTest, Reach
@@ -23,7 +23,6 @@ from redproof.model.test_ids import TestId
 from redproof.model.trace import Edit
 from redproof.project.paths import in_example_folder
 from redproof.storage.cache import Cache
-
 
 
 class PythonSuiteAnalysis:

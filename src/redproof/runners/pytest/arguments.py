@@ -21,7 +21,7 @@ _WITH_AN_OPTIONAL_VALUE = frozenset({"--cov", "--cache-show", "--debug"})
 _WITHOUT_A_VALUE = re.compile(
     r"-[xfd]|-n\w+|--(exitfirst|lf|last-failed|ff|failed-first|nf|new-first|sw|stepwise|(sw|stepwise)-\w+|looponfail|forked"
     r"|boxed|cov-\w[\w-]*|no-cov[\w-]*|random-order|randomly-[\w-]+|reverse|flake-finder|force-flaky|testmon[\w-]*|picked"
-    r"|pdb|trace|co|collect-?only|cache-clear|self-contained-html|json-report|memray|profile|profile-svg|pyargs"
+    r"|pdb|trace|co|collect-?only|cache-clear|self-contained-html|json-report|memray|profile|profile-svg"
     r"|store-durations|snapshot-update|force-regen|regen-all)"
 )
 _BLOCKED_PLUGINS = ("randomly", "pytest_randomly", "random_order", "sugar", "pytest-testmon")
@@ -56,7 +56,9 @@ def pytest_arguments(
 
 
 def _project_options(config: PytestConfig) -> list[str]:
-    options = [*kept_options(config.addopts), *(f"-pno:{name}" for name in _BLOCKED_PLUGINS)]
+    # The options stay in `addopts`. On the command line, some would mean something else: `-p no:…` acts earlier there.
+    options = ["-o", f"addopts={shlex.join(kept_options(config.addopts))}"]
+    options += [f"-pno:{name}" for name in _BLOCKED_PLUGINS]
     if required := config.words("required_plugins"):
         still_required = (name for name in required if not _BLOCKED_DISTRIBUTIONS.match(name))
         options += ["-o", f"required_plugins={shlex.join(still_required)}"]
@@ -66,7 +68,7 @@ def _project_options(config: PytestConfig) -> list[str]:
 def _options_without_plugins() -> list[str]:
     """Keep pytest from complaining of the marks and settings that belong to plugins."""
     warnings = ("PytestUnknownMarkWarning", "PytestConfigWarning")
-    return ["-o", "required_plugins=", *(f"-Wignore::pytest.{name}" for name in warnings)]
+    return ["-o", "addopts=", "-o", "required_plugins=", *(f"-Wignore::pytest.{name}" for name in warnings)]
 
 
 def _session_options(config: PytestConfig, plugins: bool, root: Path, folder: SessionFolder) -> list[str]:
@@ -78,7 +80,7 @@ def _session_options(config: PytestConfig, plugins: bool, root: Path, folder: Se
         config_file = root / config.path
     rootdir = root / config.folder
     options = ["-c", str(config_file), f"--rootdir={rootdir}", f"--confcutdir={rootdir}"]
-    options += [f"--basetemp={folder.temporary / 'pytest'}", "--tb=native", "--color=no", "-o", "addopts="]
+    options += [f"--basetemp={folder.temporary / 'pytest'}", "--tb=native", "--color=no"]
     for plugin, setting in (("cacheprovider", f"cache_dir={folder.pytest_cache}"), ("logging", "log_file=")):
         # Setting an option of a plugin that is switched off is an error under --strict-config.
         is_switched_off = plugins and any(word.endswith(f"no:{plugin}") for word in config.addopts)

@@ -24,7 +24,7 @@ class _Event(msgspec.Struct, tag_field="event", forbid_unknown_fields=True):
 
 
 class CollectingFile(_Event, tag=EventName.COLLECTING):
-    """pytest is about to load a test file."""
+    """pytest is about to load a test file or, with an empty path, has finished one."""
 
     path: str
 

@@ -23,9 +23,14 @@ def footprint_of(facts: Collection[Fact], side: Side, is_traced: bool) -> Footpr
         ran=frozenset(changes_that_ran),
         lines=lines,
         loaded=frozenset(fact.path for fact in facts if fact.kind is FactKind.LOADED),
+        test_files=used_test_files(facts),
         read_source=FactKind.READ in kinds,
         complete=is_traced and FactKind.GAP not in kinds,
     )
+
+
+def used_test_files(facts: Iterable[Fact]) -> frozenset[str]:
+    return frozenset(fact.path for fact in facts if fact.kind is FactKind.TEST_FILE)
 
 
 def is_import(fact: Fact) -> bool:

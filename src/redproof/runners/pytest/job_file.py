@@ -10,11 +10,12 @@ from redproof.languages.python.layout import Layout
 from redproof.languages.python.tests.pytest_config import PytestConfig
 from redproof.languages.python.trees import PythonTrees
 from redproof.model.settings import Settings
-from redproof.project.paths import ancestors
+from redproof.project.paths import ancestors, is_within
 from redproof.runners.pytest.arguments import pytest_arguments
 from redproof.runners.pytest.installs import Installs
-from redproof.runners.pytest.probe.job import JobFile, SideDescription, WantedCases
+from redproof.runners.pytest.probe.job import JobFile, SideDescription, SuiteDescription, WantedCases
 from redproof.runners.pytest.session_folder import SessionFolder
+from redproof.runners.pytest.suites import suite_folders
 
 MOST_NEIGHBOURS = 100
 
@@ -44,9 +45,11 @@ class JobDescriber:
             side=self._describe_side(job, layout, config, root),
             wanted=wanted,
             cases=_wanted_cases(job),
-            arguments=pytest_arguments(config, plugins, root, folder, list(wanted)),
+            suite=_describe_suite(job, layout),
+            arguments=pytest_arguments(config, plugins, root, folder, _targets(job, layout, config, list(wanted))),
             plugins=plugins,
             events=str(folder.events),
+            stop=str(folder.stop),
             turns=str(self.turns),
             fork=self.settings.fork,
             forced=job.forced,
@@ -66,11 +69,14 @@ class JobDescriber:
             spans={path: [(span.first, span.last) for span in spans] for path, spans in traced_spans.items()},
             ports=str(self.ports),
             watched=[*self.trees.product_paths, *self.outdated],
+            test_files=list(job.side.test_files) if is_traced(job) else [],
         )
 
     def _import_roots(self, job: Job, layout: Layout, config: PytestConfig) -> list[str]:
         """The source folders of the tests' own project, then of the projects around it, then of those that changed."""
         of_tests = list(dict.fromkeys(map(layout.project_of, dict.fromkeys(test.path for test in job.wanted))))
+        if job.suite is not None:
+            of_tests = [job.suite if layout.is_project(job.suite) else layout.project_of(job.suite)]
         first = of_tests[0] if len(of_tests) == 1 else config.folder
         enclosing = filter(layout.is_project, ancestors(first))
         changed = [layout.project_of(path) for path in self.trees.product_paths if layout.in_package(path)]
@@ -78,12 +84,26 @@ class JobDescriber:
         return list(dict.fromkeys(root for project in projects for root in layout.import_roots(project)))
 
 
+def _describe_suite(job: Job, layout: Layout) -> SuiteDescription | None:
+    if job.suite is None:
+        return None
+    inner_suites = [folder for folder in suite_folders(layout) if folder != job.suite and is_within(folder, job.suite)]
+    return SuiteDescription(leave_out=[*inner_suites, *job.leave_out], until=list(job.until))
+
+
+def _targets(job: Job, layout: Layout, config: PytestConfig, files: list[str]) -> list[str]:
+    """The paths on pytest's command line. With none, pytest goes by its configuration, as in a plain run."""
+    if job.suite is None:
+        return files
+    return [] if job.suite == config.folder == layout.working_folder(config) else [job.suite]
+
+
 def _wanted_names(job: Job, layout: Layout, config: PytestConfig) -> dict[str, list[str] | None]:
     """The names to collect in each file, sorted by path. None means all of them, and [] only imports the file."""
     names: dict[str, list[str]] = {}
     for test in job.wanted:
         names.setdefault(test.path, []).append(test.name)
-    if job.in_suite:
+    if job.with_neighbours:
         for path in _neighbours(layout, config, job.wanted[0].path):
             names.setdefault(path, [])
     return {path: None if "" in names[path] else names[path] for path in sorted(names)}

@@ -4,26 +4,27 @@ import signal
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from redproof.interfaces.runner import SessionResult
-from redproof.interfaces.side import Side
+from redproof.interfaces.runner import Job, SessionResult
 from redproof.languages.python.failures.error_messages import missing_names
-from redproof.model.observation import Attempt, Failure, Footprint, Outcome
+from redproof.model.observation import Attempt, Case, Failure, Footprint, Outcome
 from redproof.model.test_ids import function_of
 from redproof.runners.pytest import events
 from redproof.runners.pytest.build_products import is_compiled
 from redproof.runners.pytest.events import Fact
-from redproof.runners.pytest.footprints import footprint_of, is_import, outlasts_its_test
+from redproof.runners.pytest.footprints import footprint_of, is_import, outlasts_its_test, used_test_files
+from redproof.runners.pytest.job_file import is_traced
 from redproof.runners.pytest.outcomes import read_reports
 from redproof.runners.pytest.probe.events import FactKind
 from redproof.runners.pytest.project_modules import ProjectModules
+from redproof.runners.pytest.session_folder import SessionFolder
 
 LEAST_SECONDS_TO_COLLECT = 60
 LEAST_SECONDS_AFTER_A_HANG = 3
+SECONDS_TO_WIND_UP = 3  # after a deadline, for the running test and the clean-up of its fixtures
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,16 @@ class SessionContext:
 class SessionEvents:
     """Builds a session's result from its events. Poll `is_overdue` while the session runs, then call `finish`."""
 
-    def __init__(self, file: Path, side: Side, number: int, is_traced: bool, context: SessionContext) -> None:
+    def __init__(self, folder: SessionFolder, job: Job, context: SessionContext) -> None:
         self.found_threads = False
-        self._reader = events.EventReader(file)
-        self._side, self._number, self._is_traced, self._context = side, number, is_traced, context
+        self._reader = events.EventReader(folder.events)
+        self._job, self._side, self._is_traced, self._context = job, job.side, is_traced(job), context
+        self._stop_file = folder.stop
+        self._was_asked_to_stop = False
         self._result = SessionResult()
         self._last_progress = time.monotonic()
         self._is_waiting = False
+        self._cases: dict[str, Case] = {}
         self._running: events.CaseStarted | None = None
         self._facts: set[Fact] = set()  # of the running test or, before the first, of the collection
         self._earlier_facts: set[Fact] = set()  # of the collection, and those that outlasted an earlier test
@@ -59,19 +63,31 @@ class SessionEvents:
         self._read()
         if self._result.met_port_conflict:
             return True
+        if self._job.deadline is not None and self._job.is_overdue:
+            self._was_asked_to_stop = True
+            self._stop_file.touch()
+            if self._result.cases is None or time.monotonic() > self._job.deadline + SECONDS_TO_WIND_UP:
+                return True
+        return self._has_hung()
+
+    def _has_hung(self) -> bool:
         return not self._is_waiting and time.monotonic() - self._last_progress > self._seconds_allowed()
 
     def finish(self, status: int | None, log: str) -> SessionResult:
         """The result of the session that has ended. `status` is None if it was stopped for taking too long."""
         self._read()
         result = self._result
-        if self._running:
+        if self._was_asked_to_stop and status is None and not self._has_hung():
+            result.cut_short = True  # what was running has no outcome
+        elif self._running:
             self._end_unfinished(self._running, status, log)
         elif result.aborted:
             result.collecting = None
             result.aborted = msgspec.structs.replace(result.aborted, output=log)
         elif result.cases is None:
             result.aborted = self._interrupted(status, output=log)
+        if self._was_asked_to_stop and any(case.runs and case.id not in result.attempts for case in result.cases or ()):
+            result.cut_short = not self._job.collect_only
         return result
 
     def _seconds_allowed(self) -> float:
@@ -91,21 +107,29 @@ class SessionEvents:
     def _read(self) -> None:
         for event in self._reader.new_events():
             if isinstance(event, events.FactsSeen):  # no sign of progress: a test that hangs can report these too
-                self._facts.update(event.facts)
+                self._add_facts(event.facts)
                 continue
             self._last_progress = time.monotonic()
             self._is_waiting = isinstance(event, events.WaitingForTurn)
             self._apply(event)
 
+    def _add_facts(self, facts: list[Fact]) -> None:
+        self._facts.update(facts)
+        result = self._result
+        if result.cases is None and (files := used_test_files(facts)):
+            loading = result.collecting or ""
+            result.read_on_loading[loading] = files | result.read_on_loading.get(loading, frozenset())
+
     def _apply(self, event: events.ProbeEvent) -> None:
         result = self._result
         match event:
             case events.CollectingFile():
-                result.collecting = event.path
+                result.collecting = event.path or None
             case events.NotCollected():
                 result.uncollected[event.path] = self._not_collected(event)
             case events.CasesCollected():
                 result.cases = event.cases
+                self._cases = {case.id: case for case in event.cases}
             case events.SessionAborted() if result.aborted is None:
                 result.aborted = self._attempt("collection_error", event.message, event.failures)
             case events.CaseStarted():
@@ -139,6 +163,8 @@ class SessionEvents:
         if not test.alone:
             self._earlier_facts |= set(filter(outlasts_its_test, self._facts))
         self._context.on_result(test.id)
+        if self._job.on_pass and attempt.outcome == "passed":
+            self._job.on_pass(self._cases[test.id], attempt)
 
     def _not_collected(self, event: events.NotCollected) -> Attempt:
         if event.why == "error":
@@ -161,6 +187,8 @@ class SessionEvents:
 
     def _interrupted(self, status: int | None, **fields: Any) -> Attempt:
         """The attempt of a test or a collection whose process exited with `status`, or was stopped."""
+        if self._result.aborted:
+            return self._attempt("crashed", f"pytest gave up: {self._result.aborted.explanation}", **fields)
         if status is not None:
             return self._attempt("crashed", _describe_exit(status), **fields)
         if self._running:
@@ -172,7 +200,8 @@ class SessionEvents:
         facts = self._facts | set(filter(is_import, self._earlier_facts))
         return Attempt(
             side=self._side.name,
-            number=self._number,
+            number=self._job.number,
+            in_suite=self._job.suite is not None,
             alone=self._running.alone if self._running else True,
             outcome=outcome,
             note=note,

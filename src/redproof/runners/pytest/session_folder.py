@@ -14,6 +14,7 @@ class SessionFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.job_file, self.events, self.log = path / "job.json", path / "events", path / "log"
+        self.stop = path / "stop"  # once it exists, the session starts no further test
         self.temporary, self.pytest_cache, self.hypothesis = path / "tmp", path / "cache", path / "hypothesis"
 
     def create(self) -> None:

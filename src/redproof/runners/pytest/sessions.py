@@ -14,10 +14,11 @@ from redproof.project.tree_pair import TreePair
 from redproof.runners.pytest.build_products import changed_native_sources, files_to_carry, outdated
 from redproof.runners.pytest.fork_server import BOOT, ForkServer
 from redproof.runners.pytest.installs import Installs
-from redproof.runners.pytest.job_file import JobDescriber, is_traced
+from redproof.runners.pytest.job_file import JobDescriber
 from redproof.runners.pytest.project_modules import ProjectModules
 from redproof.runners.pytest.session_events import SessionContext, SessionEvents
 from redproof.runners.pytest.session_folder import SessionFolder
+from redproof.runners.pytest.suites import config_of, suites_to_run
 from redproof.system.disk import remove_tree, require_space
 
 SECONDS_TO_BUILD = 3600
@@ -54,17 +55,25 @@ class PytestSessions:
         ports.mkdir(exist_ok=True)
         self._describer = JobDescriber(trees, settings, installs, self._context.outdated, self._turns, ports)
 
+    def suites(self, side: Side) -> list[str]:
+        return suites_to_run(self._trees.layout_of(side.tests_from), self._trees.changed_paths)
+
     def group(self, side: Side, path: str) -> Hashable:
         """A session has one configuration and one sub-project. A file for a plugin's collector runs by itself."""
         layout = self._trees.layout_of(side.tests_from)
         return layout.config_for(path), layout.project_of(path), None if path.endswith(".py") else path
 
     def run(self, job: Job, root: Path) -> SessionResult:
+        if job.suite and not (root / job.suite).is_dir():  # a project that this side does not have
+            return SessionResult(cases=[])
         folder = SessionFolder(self._server.scratch / f"s{next(self._session_numbers)}")
         folder.create()
         layout = self._trees.layout_of(job.side.tests_from)
-        config = layout.config_for(min(test.path for test in job.wanted))
-        events = SessionEvents(folder.events, job.side, job.number, is_traced(job), self._context)
+        if job.suite is None:
+            config = layout.config_for(min(test.path for test in job.wanted))
+        else:
+            config = config_of(layout, job.suite)
+        events = SessionEvents(folder, job, self._context)
         folder.job_file.write_text(json.dumps(self._describer.describe(job, config, root, folder)))
 
         request = folder.request(self._command(folder), root, root / layout.working_folder(config))

@@ -4,7 +4,7 @@ The search for one change is a generator: it yields a job, and is sent that job'
 the workers, while each reads from top to bottom.
 """
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Sequence
 from typing import TypeVar
 
 from redproof.interfaces.runner import Job, JobResult
@@ -27,7 +27,9 @@ MOST_WAVES = 4
 _OUT_OF_TIME = "the budget ended before it was undone"
 
 
-def undo_each_change(head: HeadRuns, changes: Sequence[ChangeEvidence], deadline: float | None) -> dict[str, UndoResult]:
+def undo_each_change(
+    head: HeadRuns, changes: Sequence[ChangeEvidence], deadline: float | None
+) -> dict[str, UndoResult]:
     """What the tests did with each change undone, by the change's id."""
     witnesses = [test for test_id, test in head.tests.items() if _is_witness(head.answers.get(test_id))]
     searches = [_PinSearch(head, evidence, deadline) for evidence in changes]
@@ -106,7 +108,9 @@ class _PinSearch:
         for wave in range(MOST_WAVES):
             chosen = tests[:FIRST_WAVE] if wave == 0 else tests
             cases = [test.case for test in chosen]
-            result = yield Job(side, cases=cases, siblings=self._siblings, alone_up_to=0, stop_at_red=True, deadline=self._deadline)
+            result = yield Job(
+                side, cases=cases, siblings=self._siblings, alone_up_to=0, stop_at_red=True, deadline=self._deadline
+            )
             answered = set()
             for test in chosen:
                 if attempt := result.attempts.get(test.case.id) or result.why_uncollected(test.case.path):

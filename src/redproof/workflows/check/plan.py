@@ -10,14 +10,16 @@ from redproof.judge.check.commits import waivers_in
 from redproof.judge.check.inputs import Plan
 from redproof.judge.criteria.findings import Records
 from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.model.change import Difference
 from redproof.model.claims import ClaimRow
 from redproof.model.test_ids import TestId
-from redproof.model.trace import Edit
+from redproof.model.trace import Edit, Refactor
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
 from redproof.workflows.check.refactor_claim import refactor_claim
 from redproof.workflows.check.related_tests import find_reach, find_related
 from redproof.workflows.check.request import CheckRequest
+from redproof.workflows.check.reverts import reverted_commit
 from redproof.workflows.check.subject import Subject
 
 if TYPE_CHECKING:
@@ -57,7 +59,8 @@ def plan_check(request: CheckRequest, subject: Subject, cache: Cache) -> Planned
 def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Cache, wanted: Sequence[TestId]) -> Plan:
     trees, suite = subject.trees, analysis.suite
     commits = commits_between(trees.head.repository, trees.base.commit, trees.head.commit)
-    claim = "flag" if request.refactor else refactor_claim(trees, commits, cache)
+    refactor = Refactor("flag", holds=None) if request.refactor else refactor_claim(trees, commits, cache)
+    claim = refactor.claimed if refactor else None
     needs_every_reach = request.depth != "quick" or claim is not None
     changed_tests = dict.fromkeys([*suite.changed.edited, *suite.changed.dependent])
     reach = find_reach(analysis, everything=needs_every_reach)
@@ -80,10 +83,16 @@ def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Ca
         related_tests=find_related(suite, reach, changed_tests) if runs_related else (),
         wanted_tests=wanted,
         refactor_claim=claim,
+        refactor_source=refactor.source if refactor else None,
+        reverts=reverted_commit(trees) if _may_need_a_test(analysis.difference) else None,
         waivers=[waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)],
         claims=_claims_in(request.summary, trees),
         notes=subject.notes,
     )
+
+
+def _may_need_a_test(difference: Difference) -> bool:
+    return bool(difference.changes or difference.removed or difference.rewired)
 
 
 def _one_by_one(suite: SuiteAnalysis, changed: Iterable[TestId]) -> Mapping[TestId, Edit]:

@@ -9,8 +9,7 @@ from redproof.execute.sides import Sides
 from redproof.interfaces.analysis import Analysis
 from redproof.judge.check.covering_tests import gather_evidence
 from redproof.judge.check.exemptions import sort_changes
-from redproof.judge.check.facts import ChangeFacts
-from redproof.judge.check.inputs import Observations, Plan, UndoResult
+from redproof.judge.check.inputs import Observations, Plan
 from redproof.judge.check.witness import judge_test
 from redproof.model.observation import SideName
 from redproof.model.test_ids import TestId

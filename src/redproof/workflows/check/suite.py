@@ -1,6 +1,5 @@
 """Running the tests that the change did not edit: the whole suite or, for `--quick`, those near changed test data."""
 
-from redproof.project.paths import is_within
 import concurrent.futures
 import queue
 from dataclasses import replace
@@ -11,6 +10,7 @@ from redproof.judge.check.inputs import Plan, SuiteRun
 from redproof.model.errors import RedproofError
 from redproof.model.observation import Attempt, Case, SideName
 from redproof.model.test_ids import TestId
+from redproof.project.paths import is_within
 from redproof.workflows.check.budget import Budget, has_passed
 from redproof.workflows.check.collected_tests import only_in
 from redproof.workflows.check.observed_changes import mark_changed_tests, users_of_test_files
@@ -61,7 +61,9 @@ class SuiteStep:
         on_head, followed = self.results.on_head, self._head.tests
         cases = {case.id: case for case in on_head.cases.values() if case.runs}
         cases |= {test_id: test.case for test_id, test in followed.items() if self._counts_too(test.case)}
-        passed = {on_head.cases[test_id].selector for test_id, run in on_head.attempts.items() if run.outcome == "passed"}
+        passed = {
+            on_head.cases[test_id].selector for test_id, run in on_head.attempts.items() if run.outcome == "passed"
+        }
         passed |= {TestId(test.path) for test in passed}
         errors = dict(self._errors)
         return SuiteRun(
@@ -107,7 +109,9 @@ class SuiteStep:
             return
         head = self._head
         head.unfit_for_the_suite = {
-            test_id for test_id, test in head.tests.items() if any(run.outcome != "passed" for run in test.on(SideName.NEW))
+            test_id
+            for test_id, test in head.tests.items()
+            if any(run.outcome != "passed" for run in test.on(SideName.NEW))
         }
         if self._executor.width == 1:  # no worker will be free to overtake the suite
             self._collect_base(budget)

@@ -1,10 +1,10 @@
 """Running chosen tests of the head on the new and the old code."""
 
-from redproof.interfaces.side import Side
 from collections.abc import Sequence
 from dataclasses import replace
 
 from redproof.interfaces.runner import Job, JobResult
+from redproof.interfaces.side import Side
 from redproof.judge.check.attempts import NeededRun, TestAttempts
 from redproof.judge.check.witness import Ruling
 from redproof.model.observation import Case, SideName

@@ -22,6 +22,7 @@ from redproof.project.tree_pair import TreePair
 from redproof.workflows.runs.product_state import ProductState
 from redproof.workflows.runs.resolve_id import IdResolver
 from redproof.workflows.runs.specs import reread
+from redproof.workflows.toolchain import use_configured_toolchain
 from redproof.workflows.workspace import Workspace, working_in
 
 # A run's base outlives amended commits, so code is stamped against it, unless that would mean reading this many files.
@@ -140,4 +141,6 @@ class Recorder:
 @contextlib.contextmanager
 def open_recorder(repo: Path, run: str | None) -> Iterator[Recorder]:
     with working_in(repo) as workspace:
-        yield Recorder(workspace, run)
+        recorder = Recorder(workspace, run)
+        use_configured_toolchain(recorder.repository.root, recorder.settings)
+        yield recorder

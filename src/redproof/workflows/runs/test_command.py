@@ -10,12 +10,14 @@ from msgspec.structs import replace
 from redproof.interfaces.records import FinishedTest, ForegroundResult, ForegroundRun
 from redproof.model.events import Linked, TestOutcome, TestsRan, Uncollected
 from redproof.model.runs import Receipt
+from redproof.model.settings import Settings
 from redproof.model.test_ids import TestId, function_of
 from redproof.model.trace import Place
 from redproof.project.paths import is_within
 from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.workflows.runs.links import links_from
 from redproof.workflows.runs.recorder import LONGEST_MESSAGE, Recorder, open_recorder
+from redproof.workflows.toolchain import use_project_toolchain
 
 
 def run_and_record(
@@ -28,6 +30,7 @@ def run_and_record(
 ) -> tuple[int, Receipt]:
     """The runner's exit code, and what was stored. The tree is read first: an edit made meanwhile is not what ran."""
     with open_recorder(repo, run) as recorder:
+        use_project_toolchain(recorder.repository.root, Settings(python=program))
         linked = links_from(links, recorder.spec, recorder.resolver)
         result = DEFAULT_RUNNER.run_in_foreground(
             ForegroundRun(

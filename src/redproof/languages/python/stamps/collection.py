@@ -15,6 +15,7 @@ from redproof.languages.python.syntax.module import (
     qualify,
     targets,
 )
+from redproof.languages.python.syntax.parser import unparse
 from redproof.languages.python.tests.pytest_config import PytestConfig
 
 _PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "Exception", "dict", "list"})
@@ -60,10 +61,10 @@ class CollectionRules:
         if is_assignment or isinstance(statement, DefinitionNode | ast.Import | ast.ImportFrom):
             self._bindings.update(qualify(scope, name) for name in bound_names([statement]))
         if isinstance(statement, ast.Delete):
-            self._removed.update(qualify(scope, ast.unparse(target)) for target in statement.targets)
+            self._removed.update(qualify(scope, unparse(target)) for target in statement.targets)
         for target in targets(statement):
             if last_name(target) == "__test__":
-                owner = qualify(scope, ast.unparse(target)).removesuffix("__test__").rstrip(".")
+                owner = qualify(scope, unparse(target)).removesuffix("__test__").rstrip(".")
                 self._test_flags[owner] = bool(getattr(getattr(statement, "value", None), "value", False))
 
     def _lineage(self, cls: str, visited: frozenset[str] = frozenset()) -> Iterator[str]:

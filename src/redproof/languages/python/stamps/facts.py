@@ -15,7 +15,7 @@ from redproof.languages.python.syntax.module import DefinitionNode, Module
 from redproof.languages.python.tests.pytest_config import PytestConfig
 from redproof.storage.digests import short_digest
 
-FORMAT = "test facts 1"
+FORMAT = "test facts 2"
 
 
 class DefinitionFacts(Struct, array_like=True):

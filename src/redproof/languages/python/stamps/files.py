@@ -57,7 +57,8 @@ class TestFiles:
         with contextlib.suppress(msgspec.MsgspecError, UnicodeError):
             return _DECODER.decode(self.cache.load(key) or b"")
         facts = facts_of(parse(self.tree.repository.blob(oid)), config)
-        self.cache.store(key, msgspec.msgpack.encode(facts))
+        if facts.parsed:  # otherwise a newer Python may be at hand next time
+            self.cache.store(key, msgspec.msgpack.encode(facts))
         return facts
 
     def tests_in(self, path: str) -> list[str]:

@@ -38,7 +38,9 @@ def file_digest(tree: Tree, cache: Cache, path: str) -> str:
     key = digest(FORMAT, "code", sys.version, entry.oid)
     if cached := cache.load(key):
         return cached.decode(errors="replace")
-    computed = source_digest(tree.read(path)) or short_digest(entry.oid)
+    computed = source_digest(tree.read(path))
+    if not computed:  # not cached: next time, a newer Python may be at hand
+        return short_digest(entry.oid)
     cache.store(key, computed.encode())
     return computed
 

@@ -35,6 +35,7 @@ class FactKind(str, Enum):
     LINE = "line"  # a line of a changed function ran
     LOADED = "loaded"  # a watched file was imported or, if it is not Python, opened
     READ = "read"  # a watched Python file was read as text
+    TEST_FILE = "test_file"  # a changed sample, script or data file of the tests was opened or run
     STRAY = "stray"  # code of the project ran from outside the snapshot
     BORROWED = "borrowed"  # a build product was taken from another copy of the project
     GAP = "gap"  # something ran unwatched, so the other facts may be incomplete

@@ -29,6 +29,7 @@ class SideDescription(TypedDict):
     spans: dict[str, list[tuple[int, int]]]  # the first and last line of each function to trace, by path
     ports: str  # the folder in which sessions claim ports
     watched: list[str]  # the paths whose loading is reported
+    test_files: list[str]  # the changed samples, scripts and data of the tests, whose every use is reported
 
 
 class WantedCases(TypedDict):
@@ -38,15 +39,24 @@ class WantedCases(TypedDict):
     known: list[str]  # all of the function's ids, in the order that an earlier session collected them
 
 
+class SuiteDescription(TypedDict):
+    """A run of whatever pytest collects, in its own order."""
+
+    leave_out: list[str]  # folders, files and test ids
+    until: list[str]  # stop after the last of these ids; empty to run all
+
+
 class JobFile(TypedDict):
     """One session."""
 
     side: SideDescription
     wanted: dict[str, list[str] | None]  # the names to collect in each file; None for all
     cases: dict[str, WantedCases] | None  # by test function; None for every case
+    suite: SuiteDescription | None  # in place of `wanted` and `cases`
     arguments: list[str]  # pytest's command line
     plugins: bool  # whether the project's plugins are loaded
     events: str  # the file to report to
+    stop: str  # a file that appears when no further test is to start
     turns: str  # the file that is locked while a test runs, so that an exclusive test can wait for the others
     fork: bool  # whether a test may run alone in a fork of the session
 

@@ -12,6 +12,7 @@ import random
 import threading
 import warnings
 from collections.abc import Generator
+from os import F_OK, access  # bound early, as tests patch `os`
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -132,6 +133,8 @@ class RunningPlugin:
         return status == 0
 
     def _must_stop(self) -> bool:
+        if access(self.job["stop"], F_OK):
+            return True
         return self.job["stop_at_red"] and any(report["outcome"] == "failed" for report in self.reports)
 
     def _run(self, test_id: str, item: pytest.Item, next_item: pytest.Item | None, alone: bool) -> None:

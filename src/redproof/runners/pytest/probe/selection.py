@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import TypedDict
 
     from .job import JobFile
+    from .watch import Watcher
 
     class CaseJson(TypedDict):
         """The JSON of redproof's `Case`."""
@@ -59,7 +60,8 @@ class SelectionPlugin:
     A job that is `forced` overrules -m, -k and the like.
     """
 
-    def __init__(self, job: JobFile, events: Events) -> None:
+    def __init__(self, job: JobFile, events: Events, watcher: Watcher) -> None:
+        self.watcher = watcher
         self.events, self.root = events, job["side"]["root"]
         self.wanted = job["wanted"]
         self.cases, self.forced = job["cases"], job["forced"]
@@ -81,9 +83,7 @@ class SelectionPlugin:
         """Apply the project's own exclusions, since pytest collects any file that it is handed."""
         config = session.config
         self.left_out = {path for path in self.wanted if self._is_ignored(session, path)}
-        if not self.forced and re.fullmatch(r"not \w+( and not \w+)*", config.option.markexpr.strip()):
-            # As in `-m "not slow"`. Such tests are not even collected, as they can have countless cases.
-            self.excluded_marks = set(config.option.markexpr.split()) - {"not", "and"}
+        self._note_excluded_marks(config)
         config.option.ignore = config.option.ignore_glob = None
         # What is still ignored without those options is ignored by a conftest.py, which is never overruled.
         never_collected = {path for path in self.left_out if not self.forced or self._is_ignored(session, path)}
@@ -94,6 +94,11 @@ class SelectionPlugin:
             self.events.emit(EventName.COLLECTED, cases=[])
             pytest.exit("nothing to collect")
         config.args[:] = files
+
+    def _note_excluded_marks(self, config: pytest.Config) -> None:
+        """Under `-m "not slow"`, such tests are not even collected, as they can have countless cases."""
+        if not self.forced and re.fullmatch(r"not \w+( and not \w+)*", config.option.markexpr.strip()):
+            self.excluded_marks = set(config.option.markexpr.split()) - {"not", "and"}
 
     def _is_ignored(self, session: pytest.Session, path: str) -> bool:
         file = Path(self.root, path)
@@ -119,14 +124,22 @@ class SelectionPlugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
         path = self._path(collector)
-        if path in self.wanted:
-            self.events.emit(EventName.COLLECTING, path=path)
+        is_in_a_file = "::" in collector.nodeid or collector.path.is_file()
+        if is_in_a_file:
+            self._announce(path)
         report = (yield).get_result()
+        if is_in_a_file:
+            self._announce("")
         if report.skipped:
             self.events.emit(EventName.UNCOLLECTED, path=path, why="skipped", message=str(report.longrepr[2]))
         elif report.failed:
             failures = describe(report.call.excinfo.value, "collection", self.root)
             self.events.emit(EventName.UNCOLLECTED, path=path, why="error", failures=failures)
+
+    def _announce(self, path: str) -> None:
+        """Say which file is loaded from now on, so that what it reads, or a crash, can be traced to it."""
+        self.watcher.flush()
+        self.events.emit(EventName.COLLECTING, path=path)
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
         # Only -m, -k and --deselect are overruled; what a conftest.py takes out stays out.

@@ -45,9 +45,13 @@ def _run_pytest(job: JobFile, events: Events, watcher: Watcher) -> None:
     from .failures import describe
     from .running import RunningPlugin
     from .selection import SelectionPlugin
+    from .suite import SuitePlugin
 
     def report_abort(error: BaseException) -> None:
-        events.emit(EventName.ABORTED, failures=describe(error, "collection", job["side"]["root"]))
+        root, message = job["side"]["root"], ""
+        if isinstance(error, pytest.UsageError):  # its first lines only show how pytest is called
+            message = str(error).rpartition("error: ")[2].partition("\n")[0].replace(root + "/", "")
+        events.emit(EventName.ABORTED, message=message, failures=describe(error, "collection", root))
 
     class StartupPlugin:
         """Reports errors that end pytest before any test, such as a broken conftest.py or option."""
@@ -74,6 +78,7 @@ def _run_pytest(job: JobFile, events: Events, watcher: Watcher) -> None:
     if not job["plugins"] and int(pytest.__version__.split(".")[0]) >= 9:
         arguments += ["-o", "strict_config=false", "-o", "strict_markers=false"]
     bytecode.cache_rewritten_tests()
-    selection = SelectionPlugin(job, events)
+    suite = job["suite"]
+    selection = SuitePlugin(job, suite, events, watcher) if suite else SelectionPlugin(job, events, watcher)
     sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *arguments]
     pytest.main(arguments, plugins=[StartupPlugin(), selection, RunningPlugin(job, events, watcher, selection)])

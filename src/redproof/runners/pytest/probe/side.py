@@ -65,7 +65,9 @@ def _keep_children_on_side(watcher: Watcher, side: SideDescription) -> None:
 
     @functools.wraps(start)
     def start_on_side(self: Any, args: Any, *rest: Any, **options: Any) -> None:
-        command = _command_line(args)
+        command = " ".join(_words(args))
+        for word in _words(args) if side["test_files"] else ():  # a program that is not Python may read it unseen
+            watcher.note_use(os.path.join(os.fsdecode(options.get("cwd") or ""), word))
         if side["installed"] and _IGNORES_ENVIRONMENT.search(command):
             watcher.note(FactKind.STRAY, "a child process started with -I or -E")
             args = _without_writing_bytecode(args)
@@ -81,9 +83,9 @@ def _keep_children_on_side(watcher: Watcher, side: SideDescription) -> None:
     subprocess.Popen.__init__ = start_on_side  # type: ignore[method-assign]
 
 
-def _command_line(args: Any) -> str:
+def _words(args: Any) -> list[str]:
     words = args if isinstance(args, (list, tuple)) else [args]
-    return " ".join(os.fsdecode(word) for word in words if isinstance(word, (str, bytes, os.PathLike)))
+    return [os.fsdecode(word) for word in words if isinstance(word, (str, bytes, os.PathLike))]
 
 
 def _without_writing_bytecode(args: Any) -> Any:

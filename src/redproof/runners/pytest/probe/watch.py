@@ -48,6 +48,8 @@ class Watcher:
         self.prefix = side["root"] + "/"
         self.files = set(side["watched"])
         self.names = {basename(path) for path in self.files}
+        self.test_files = set(side["test_files"])
+        self.test_file_names = {basename(path) for path in self.test_files}
         self.facts: set[tuple[FactKind, str, int]] = set()
         self.tracer = start_tracer(side["spans"], self.locate, partial(self.note, FactKind.LINE))
         handlers: dict[str, Callable[..., None]] = {
@@ -77,9 +79,19 @@ class Watcher:
         """The path in the repository of one of the watched files, else ""."""
         if filename.rpartition("/")[2] not in self.names:
             return ""
-        path = filename if filename.startswith(self.prefix) and "/." not in filename else realpath(filename)
-        path = path[len(self.prefix) :] if path.startswith(self.prefix) else ""
+        path = self._in_snapshot(filename)
         return path if path in self.files else ""
+
+    def _in_snapshot(self, filename: str) -> str:
+        path = filename if filename.startswith(self.prefix) and "/." not in filename else realpath(filename)
+        return path[len(self.prefix) :] if path.startswith(self.prefix) else ""
+
+    def note_use(self, filename: str) -> None:
+        """Note that a file was opened, run or handed to a program, if it is one of the tests' changed files."""
+        if filename.rpartition("/")[2] in self.test_file_names:
+            path = self._in_snapshot(filename)
+            if path in self.test_files:
+                self.note(FactKind.TEST_FILE, path)
 
     def note(self, kind: FactKind, path: str, line: int = 0) -> None:
         fact = (kind, path, line)
@@ -117,6 +129,7 @@ class Watcher:
             self._on_load(filename)
 
     def _on_load(self, filename: str, code: CodeType | None = None) -> None:
+        self.note_use(filename)
         path = self.locate(filename)
         if path:
             self.note(FactKind.LOADED, path)
@@ -127,7 +140,10 @@ class Watcher:
             self.note(FactKind.STRAY, filename)  # a script that the install copied
 
     def _on_open(self, file: Any, _mode: object = None) -> None:
-        path = "" if file is None or isinstance(file, int) else self.locate(fsdecode(file))
+        if file is None or isinstance(file, int):
+            return
+        self.note_use(fsdecode(file))
+        path = self.locate(fsdecode(file))
         if path and not path.endswith(".py"):
             self.note(FactKind.LOADED, path)
         elif path and self._is_deliberate(sys._getframe(2)):  # the caller of `open`, past the audit hook
