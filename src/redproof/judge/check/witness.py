@@ -122,7 +122,7 @@ def _settled_by_both_sides(test: TestAttempts, old: Attempt, new: Attempt, facts
 
 
 def _failed_at_the_base(test: TestAttempts, facts: ChangeFacts) -> bool:
-    """The old side has the head's test-side files. If any changed, they may be what broke it, and the base must tell."""
+    """The old side has the head's test-side files. If any changed, they may be the cause, and the base must tell."""
     return test.require_first(BASE if facts.tests_changed else OLD).outcome in _FAILING
 
 

@@ -15,7 +15,7 @@ HeadRuns = TestRuns[Ruling]
 
 
 def run_changed(head: HeadRuns, tests: Sequence[TestId], indirect: bool = False, deadline: float | None = None) -> bool:
-    """Run changed tests, each alone and even if deselected, until each has its ruling. Returns whether all were listed."""
+    """Run changed tests, alone and even if deselected, until each has a ruling. False if time ran out to list them."""
     if not tests:
         return True
     suite = head.context.analysis.suite
