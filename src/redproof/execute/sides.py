@@ -11,7 +11,7 @@ from redproof.interfaces.side import FileSource, Side
 from redproof.model.change import Change
 from redproof.model.observation import SideName
 
-Files = dict[str, FileSource | None]
+SideFiles = dict[str, FileSource | None]
 
 
 class Sides:
@@ -95,14 +95,14 @@ class Sides:
         files = dict.fromkeys(product.part(graft.copied)) | tests.part(graft.copied) | self._written(graft.rewritten)
         return product.overlaid(name, files, tests.tests_from)
 
-    def _files(self, overlay: Overlay) -> Files:
+    def _files(self, overlay: Overlay) -> SideFiles:
         written = {path: content for path, content in overlay.items() if content is not None}
         return self._from_base([path for path in overlay if path not in written]) | self._written(written)
 
-    def _from_base(self, paths: list[str]) -> Files:
+    def _from_base(self, paths: list[str]) -> SideFiles:
         return dict.fromkeys(self._executor.head.part(paths)) | self._executor.base.part(paths)
 
-    def _written(self, contents: Mapping[str, bytes]) -> Files:
+    def _written(self, contents: Mapping[str, bytes]) -> SideFiles:
         head, base = self._trees.head, self._trees.base
         return {
             path: FileSource.of_bytes(content, (head if path in head else base).entries[path].mode)

@@ -57,7 +57,7 @@ def lfs_files(tree: Tree) -> Iterator[tuple[str, Path | None]]:
     fields = split_records(repository.run(*query, stdin=join_records(tree.entries), index=index_of(tree)))
     stores = (repository.common_dir / (repository.line("config", "lfs.storage") or "lfs"), repository.private / "lfs")
     for path, filter_name in zip(fields[::3], fields[2::3], strict=True):
-        if filter_name == "lfs" and (pointer := _LFS_POINTER.match(tree.read(path) or b"")):
+        if filter_name == "lfs" and (pointer := _LFS_POINTER.match(tree.skim(path))):
             oid = pointer[1].decode()
             yield path, _stored_lfs_object(stores, oid) or _if_hash_matches(repository.root / path, oid)
 

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from redproof.git.generated import without_generated
-from redproof.git.repository import LARGEST_FILE, Repository, join_records, split_records
+from redproof.git.repository import Repository, join_records, split_records
 from redproof.model.errors import RedproofError, TooLarge
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 LARGEST_SOURCE = 8 << 20  # a syntax tree takes some hundred times its text
-_PARSED_SUFFIXES = (".py", ".toml", ".cfg", ".ini")  # files that are read only to be parsed
 _WORDS_PER_SEARCH = 400
 
 
@@ -49,13 +48,12 @@ class Tree:
     def __contains__(self, path: str) -> bool:
         return path in self.entries
 
-    def read(self, path: str, most: int | None = None) -> bytes | None:
+    def read(self, path: str, most: int = LARGEST_SOURCE) -> bytes | None:
         """The file's content, or None if there is no such file. Past `most` bytes it raises `TooLarge`."""
         entry = self.entries.get(path)
         if entry is None or entry.mode == SUBMODULE:
             return None
-        usual_limit = LARGEST_SOURCE if path.endswith(_PARSED_SUFFIXES) else LARGEST_FILE
-        return self.repository.blob(entry.oid, most or usual_limit, path)
+        return self.repository.blob(entry.oid, most, path)
 
     def skim(self, path: str, if_too_large: bytes = b"") -> bytes:
         """Like `read`, for a caller that can do without the file: an absent one is empty, and size is no error."""

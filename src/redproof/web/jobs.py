@@ -22,7 +22,7 @@ from redproof.workflows.page.query import Site
 _ITEMS_SHOWN = 5
 _JOBS_REMEMBERED = 200
 _SECONDS_TO_CLEAN_UP = 5
-Result = TypeVar("Result")
+_Result = TypeVar("_Result")
 
 
 class PageJob(Progress):
@@ -93,12 +93,12 @@ class Jobs:
         self._jobs[job.status.id] = job
         return job
 
-    def read(self, query: str, work: Callable[[Progress], Result]) -> Result:
+    def read(self, query: str, work: Callable[[Progress], _Result]) -> _Result:
         """Do `work` in a thread, as a job, and return its result.
 
         If the job is cancelled this raises at once. The thread stops later, at its next file or stage.
         """
-        job, outcome = PageJob("read", query), Future[Result]()
+        job, outcome = PageJob("read", query), Future[_Result]()
 
         def run() -> None:
             try:

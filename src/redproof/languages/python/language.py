@@ -1,6 +1,7 @@
 """Python as a `Language`. Its methods import what they need, since most commands use few of them."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from redproof.interfaces.analysis import Analysis
@@ -58,3 +59,8 @@ class Python:
         layout = PythonTrees.of(trees).layout
         diagnosis.test_side, diagnosis.import_roots = list(test_side_files(layout)), list(import_roots(layout))
         diagnosis.notes += notes_on_unparsed_files(PythonTrees.of(trees))
+
+    def install_commands(self, root: Path) -> list[str]:
+        from redproof.languages.python.install_commands import install_commands
+
+        return install_commands(root)

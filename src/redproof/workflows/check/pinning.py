@@ -19,7 +19,7 @@ from redproof.workflows.check.budget import has_passed
 from redproof.workflows.check.witnesses import HeadRuns
 
 Returned = TypeVar("Returned")
-Jobs = Generator[Job, JobResult, Returned]
+JobSteps = Generator[Job, JobResult, Returned]
 
 SEARCHES_AT_ONCE = 32  # each holds a side in memory
 FIRST_WAVE = 5  # the likeliest tests get a job of their own, since one of them usually notices
@@ -47,7 +47,7 @@ def _is_witness(ruling: Ruling | None) -> bool:
     return ruling is not None and ruling.result == "witness"
 
 
-def _resume(jobs: Jobs[None], result: JobResult) -> Job | None:
+def _resume(jobs: JobSteps[None], result: JobResult) -> Job | None:
     try:
         return jobs.send(result)
     except StopIteration:
@@ -68,7 +68,7 @@ class _PinSearch:
     def result(self) -> UndoResult:
         return UndoResult(self._pinned_by, self._survived and not self._obstacle, self._not_rerun, self._obstacle)
 
-    def jobs(self, witnesses: list[TestAttempts]) -> Jobs[None]:
+    def jobs(self, witnesses: list[TestAttempts]) -> JobSteps[None]:
         candidates = [test for test in self._covering if self._rulings[test.case.id].passes_on_new]
         if self.change.at_import:  # a witness may use a value by a path that neither tracing nor the source shows
             candidates = list({test.case.id: test for test in (*witnesses, *candidates)}.values())
@@ -103,7 +103,7 @@ class _PinSearch:
                 self._survived = True
         return unsettled
 
-    def _try(self, side: Side, tests: list[TestAttempts]) -> Jobs[None]:
+    def _try(self, side: Side, tests: list[TestAttempts]) -> JobSteps[None]:
         """Run the tests on one variant, in waves. A job stops at its first red, which may turn out not to count."""
         for wave in range(MOST_WAVES):
             chosen = tests[:FIRST_WAVE] if wave == 0 else tests
@@ -126,7 +126,7 @@ class _PinSearch:
                 return
         self._obstacle = self._obstacle or "undoing it alone breaks the code around it"
 
-    def _weigh(self, side: Side, test: TestAttempts, attempt: Attempt) -> Jobs[None]:
+    def _weigh(self, side: Side, test: TestAttempts, attempt: Attempt) -> JobSteps[None]:
         attempt = self._context.analysis.classify(attempt, test.case)
         match reaction(attempt, test.on(SideName.NEW)[0], self.change, self._context.facts):
             case "notices":
@@ -137,7 +137,7 @@ class _PinSearch:
             case "tells nothing":
                 self._obstacle = f"undoing it alone tells nothing ({attempt.explanation or attempt.outcome})"
 
-    def _is_steady(self, side: Side, test: TestAttempts) -> Jobs[bool]:
+    def _is_steady(self, side: Side, test: TestAttempts) -> JobSteps[bool]:
         """Whether the red, and the green on the head, come again alone. A test that is no witness ran only once."""
         for variant, expected in ((side, "failed"), (self._context.sides.named(SideName.NEW), "passed")):
             result = yield Job(variant, 1, cases=[test.case], siblings=self._siblings)

@@ -6,8 +6,8 @@ import re
 from importlib import metadata, resources
 from pathlib import Path
 
+from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.errors import RedproofError
-from redproof.workflows.setup.pip_commands import install_commands
 
 _GIT_URL = re.compile(r"(?:git\+)?((?:https|ssh)://(?:git@)?[\w.:-]+/[\w./~+-]+?)(?:@([\w./+-]+))?")
 _ON_GITHUB = re.compile(r"\w+://(?:git@)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
@@ -28,7 +28,9 @@ def installed_from() -> str | None:
 
 def workflow_text(root: Path, source: str | None) -> str:
     """The GitHub workflow for a project. `source` is the git URL to install redproof from, with an optional @REF."""
-    start = template("workflow.yml").replace("INSTALL_PROJECT", "\n          ".join(install_commands(root)))
+    start = template("workflow.yml").replace(
+        "INSTALL_PROJECT", "\n          ".join(DEFAULT_LANGUAGE.install_commands(root))
+    )
     if source is None:
         return start + template("steps.yml").replace("GIT_URL", "${{ vars.REDPROOF_SOURCE }}")
     parts = _GIT_URL.fullmatch(source)

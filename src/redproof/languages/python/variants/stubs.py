@@ -17,6 +17,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
+from redproof.interfaces.analysis import Overlay
 from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.module import Import, bound_names, identifiers
 from redproof.languages.python.syntax.parser import unparse
@@ -26,9 +27,6 @@ from redproof.languages.python.variants.aligned_base import AlignedBase
 from redproof.languages.python.variants.revert_file import FileReverter
 from redproof.languages.python.variants.revert_function import StubStyle
 from redproof.model.change import MODULE, Change, Difference
-
-Overlay = dict[str, bytes | None]
-"""Files to lay over the head. None stands for the base's version of that path, or its absence."""
 
 
 class _RemovedDefinition(NamedTuple):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from redproof.workflows.setup.manifest import has_entry, parse_manifest
+from redproof.languages.python.tests.pytest_config import read_toml, table
 
 _TEST_GROUPS = ("test", "tests", "testing", "dev")
 _TEST_REQUIREMENTS = ("requirements-{}", "requirements_{}", "requirements/{}", "{}-requirements", "{}/requirements")
@@ -12,7 +12,7 @@ _TEST_REQUIREMENTS = ("requirements-{}", "requirements_{}", "requirements/{}", "
 def install_commands(root: Path) -> list[str]:
     """The shell commands, as far as the project's files tell. The user is asked to check them."""
     pyproject = root / "pyproject.toml"
-    manifest = parse_manifest(pyproject.read_bytes()) if pyproject.is_file() else {}
+    manifest = read_toml(pyproject.read_bytes()) if pyproject.is_file() else {}
     words = ["python -m pip install pytest", *(f"-r {name}" for name in _requirement_files(root))]
     if manifest.keys() & {"project", "build-system"} or (root / "setup.py").is_file():
         extra = _test_group_in(manifest, "project", "optional-dependencies")
@@ -30,5 +30,5 @@ def _requirement_files(root: Path) -> list[str]:
     return names + [name for name in for_tests if (root / name).is_file()][:1]
 
 
-def _test_group_in(manifest: dict[str, Any], *table: str) -> str | None:
-    return next((group for group in _TEST_GROUPS if has_entry(manifest, *table, group)), None)
+def _test_group_in(manifest: dict[str, Any], *keys: str) -> str | None:
+    return next((group for group in _TEST_GROUPS if group in table(manifest, *keys)), None)
