@@ -126,3 +126,19 @@ def wide_change(root, tests, definitions):
             (root / "tests/test_rules.py").write_text("\n\n".join(["import rules", *witnesses]))
         commit(root, "Edit the rules")
     return root
+
+
+def many_changed_modules(root, count):
+    """A project whose last commit edits that many modules. Every fourth one has a test."""
+    git(root, "init", "--quiet")
+    for folder in ("rules", "tests"):
+        (root / folder).mkdir()
+    (root / "rules/__init__.py").touch()
+    for n in range(0, count, 4):
+        test = f"from rules.rule_{n} import due_{n}\n\n\ndef test_late():\n    assert due_{n}({n + 1})\n"
+        (root / f"tests/test_rule_{n}.py").write_text(test)
+    for sign in (">", ">="):
+        for n in range(count):
+            (root / f"rules/rule_{n}.py").write_text(f"def due_{n}(now):\n    return now {sign} {n}\n")
+        commit(root, "Edit the rules")
+    return root

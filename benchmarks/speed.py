@@ -19,7 +19,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from samples import MARKER, OneTestFixes, edit_three_files, git, pad_with_unrelated_files, wide_change
+from samples import (
+    MARKER,
+    OneTestFixes,
+    edit_three_files,
+    git,
+    many_changed_modules,
+    pad_with_unrelated_files,
+    wide_change,
+)
 from timing import Arms, run
 
 REDPROOF = Path(sys.executable).with_name("redproof")
@@ -140,6 +148,12 @@ class Bench:
                 large=lambda root=large, check=check: self.redproof(root, *check, exits=(0,)),
             )
             times.scales(f"ten times the changed {what}", "large", "small", 12)
+        few, many = (many_changed_modules(self.fresh(), count) for count in (200, 2000))
+        times = Arms(min(3, self.arms.rounds)).interleave(
+            small=lambda: self.redproof(few, "check", "HEAD~..HEAD", "--static"),
+            large=lambda: self.redproof(many, "check", "HEAD~..HEAD", "--static"),
+        )
+        times.scales("check --static, 2,000 changed modules to 200", "large", "small", 12)
 
     def start_up(self):
         times = Arms(self.arms.rounds * 6).interleave(

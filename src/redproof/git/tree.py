@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from redproof.git.generated import without_generated
 from redproof.git.repository import Repository, join_records, split_records
+from redproof.git.word_set import WordSet
 from redproof.model.errors import RedproofError, TooLarge
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 LARGEST_SOURCE = 8 << 20  # a syntax tree takes some hundred times its text
 _WORDS_PER_SEARCH = 400
+_MOST_SEARCHES = 3  # each one goes through the whole tree
 
 
 class TreeEntry(NamedTuple):
@@ -71,6 +73,24 @@ class Tree:
 
     def mentions(self, words: Collection[str], pathspecs: Sequence[str]) -> dict[str, set[str]]:
         """For each file that holds any of these whole words, the ones that it holds."""
+        if len(words) > _WORDS_PER_SEARCH * _MOST_SEARCHES:
+            return self._read_for(words, pathspecs)
+        return self._search_for(words, pathspecs)
+
+    def _read_for(self, words: Collection[str], pathspecs: Sequence[str]) -> dict[str, set[str]]:
+        """Reads each file once, which takes the same time for any number of words."""
+        wanted = WordSet(words)
+        every_file = ("-l", "-z", "--no-color", "--full-name", "--text", "-e", "")
+        listing = self.repository.run("grep", *every_file, self.oid, "--", *pathspecs, allow=(0, 1))
+        words_by_path = {}
+        for path in (record[len(self.oid) + 1 :] for record in split_records(listing)):
+            if content := self.skim(path):
+                words_by_path[path] = wanted.found_in(content)
+            else:  # too large to read
+                words_by_path |= self._search_for(words, [f":(literal){path}"])
+        return {path: found for path, found in words_by_path.items() if found}
+
+    def _search_for(self, words: Collection[str], pathspecs: Sequence[str]) -> dict[str, set[str]]:
         words_by_path: dict[str, set[str]] = defaultdict(set)
         ordered = sorted(words, key=lambda word: (-len(word), word))
         for start in range(0, len(ordered), _WORDS_PER_SEARCH):

@@ -1,13 +1,18 @@
 """Every change to the product: what needs a test, and what is not judged."""
 
+import contextlib
 from typing import Literal
 
 from redproof.git.tree import SUBMODULE
 from redproof.languages.python.changes.abstract import is_abstract
 from redproof.languages.python.changes.module_difference import ModuleComparison
 from redproof.languages.python.changes.rebound_imports import ImportComparison
+from redproof.languages.python.changes.removals import add_removals
+from redproof.languages.python.changes.routine.comparison import find_routine
 from redproof.languages.python.changes.runtime_annotations import AnnotationReaders
-from redproof.languages.python.changes.scripts import is_script, read_by_the_product
+from redproof.languages.python.changes.scripts import read_by_the_product, scripts_among
+from redproof.languages.python.changes.uncheckable import find_uncheckable
+from redproof.languages.python.changes.usage import BothUsages, Usage
 from redproof.languages.python.conventions import routine_kind
 from redproof.languages.python.syntax.module import Module
 from redproof.languages.python.trees import PythonTrees
@@ -36,11 +41,25 @@ def find_difference(trees: PythonTrees) -> Difference:
                 difference.changes.append(_whole_file(trees, path))
         else:
             difference.changes.append(_whole_file(trees, path))
-    difference.changes.sort(key=lambda change: (change.path, change.line or 0))
-    paths = {change.path for change in difference.changes}
-    difference.scripts = {path for path in paths if is_script(trees.layout, path)}
-    difference.abstract = {change.id for change in difference.changes if is_abstract(trees, change)}
+    _weigh_changes(trees, difference, [path for path in trees.product_paths if not kinds.get(path)], readers)
     return difference
+
+
+def _weigh_changes(trees: PythonTrees, difference: Difference, paths: list[str], readers: AnnotationReaders) -> None:
+    """Adds the removals in these files that need a test, and notes the changes that need no witness."""
+    usages = BothUsages(Usage(trees, trees.base), Usage(trees, trees.head))
+    sources = [path for path in paths if trees.modules(path)]
+    removals: set[str] = set()
+    with contextlib.suppress(RecursionError):  # an expression too deep to follow
+        removals = add_removals(difference, usages, sources)
+    changes = difference.changes
+    changes.sort(key=lambda change: (change.path, change.line or 0))
+    difference.scripts = scripts_among(trees.layout, {change.path for change in changes})
+    difference.abstract = {change.id for change in changes if is_abstract(trees, change)}
+    edits = [change for change in changes if change.id not in removals]
+    difference.routine = find_routine(usages, sources, edits, readers.reads)
+    other_files = {change.path for change in changes if not change.is_source} - difference.scripts
+    difference.uncheckable = find_uncheckable(usages.head, other_files)
 
 
 def _add_removed_module(difference: Difference, path: str, module: Module) -> None:

@@ -28,6 +28,7 @@ _READS_ANNOTATIONS = re.compile(r"get_type_hints|get_annotations|__annotations__
 _KNOWN_NOT_TO_READ = frozenset(
     ("ABC Exception Generic Protocol classmethod object property staticmethod setter").split()
 )
+_DECORATORS_AND_BASES = re.compile(r"(?<=@)[\w.]+|(?<=class )\w+\([^)]*")
 _MOST_FILES_PER_NAME = 5
 
 
@@ -37,6 +38,8 @@ class AnnotationReaders:
     def __init__(self, trees: PythonTrees) -> None:
         self.trees = trees
         self._is_reader_by_name: dict[str, bool] = {}
+        self._files_by_name: dict[str, list[str]] = {}
+        self._files_ahead = [path for path in trees.product_paths if path.endswith(".py")]
 
     def reads(self, module: Module, node: DefinitionNode) -> bool:
         """Whether something reads the annotations of this function or class at run time."""
@@ -72,7 +75,25 @@ class AnnotationReaders:
     def _files_defining(self, name: str) -> list[str]:
         if not name:
             return []
-        return sorted(self.trees.head.mentions([f"class {name}", f"def {name}"], ["*.py"]))[:_MOST_FILES_PER_NAME]
+        if name not in self._files_by_name:
+            self._look_up({name, *self._names_ahead()} - self._files_by_name.keys())
+        return self._files_by_name[name][:_MOST_FILES_PER_NAME]
+
+    def _look_up(self, names: set[str]) -> None:
+        self._files_by_name |= {name: [] for name in names}
+        phrases = [f"{keyword} {name}" for name in names for keyword in ("class", "def")]
+        for path, found in sorted(self.trees.head.mentions(phrases, ["*.py"]).items()):
+            for name in {phrase.partition(" ")[2] for phrase in found}:
+                self._files_by_name[name].append(path)
+        self._files_ahead += {path for name in names for path in self._files_by_name[name][:_MOST_FILES_PER_NAME]}
+
+    def _names_ahead(self) -> set[str]:
+        """The decorators and bases that may be asked about next, so that one search of the tree serves them all."""
+        names = set()
+        while self._files_ahead:
+            text = self.trees.head.skim(self._files_ahead.pop()).decode(errors="replace")
+            names.update(re.findall(r"\w+", " ".join(_DECORATORS_AND_BASES.findall(text))))
+        return names
 
     def _defines_reader(self, path: str, name: str) -> bool:
         """Whether the file's definition of `name` reads annotations itself, or is a class whose own are read."""

@@ -8,6 +8,7 @@ An edit of a script or a document needs no test. An edit of what the product use
 
 import functools
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from posixpath import basename, dirname, splitext
 
@@ -21,15 +22,19 @@ _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) )?import (\([^)]*|.*)", re.MULTILINE
 _TOP_FOLDERS_OF_SCRIPTS = ("examples", "docs", "scripts", "benchmarks")
 
 
-def is_script(layout: Layout, path: str) -> bool:
-    """Whether a file is a script or an example outside the packages, and so judged only if a test reaches it."""
-    if not _looks_like_a_script(layout, path):
-        return False
-    if not path.endswith(".py"):
-        return True
+def scripts_among(layout: Layout, paths: Collection[str]) -> set[str]:
+    """The scripts and examples outside the packages, which are judged only if a test reaches them."""
+    scripts = {path for path in paths if _looks_like_a_script(layout, path)}
+    places = {path: _place_to_import(path) for path in scripts if path.endswith(".py")}
+    imported = _imported_by_the_product(layout, {place[-1] for place in places.values()})
+    return scripts - {path for path, place in places.items() if place in imported}
+
+
+def _place_to_import(path: str) -> tuple[str, ...]:
+    """In parts, the outermost folder of scripts above the file, or else the file's own module."""
     script_folders = [folder for folder in ancestors(path) if in_script_folder(f"{folder}/")]
-    outermost_folder = script_folders[-1] if script_folders else ""
-    return not _is_imported(layout, outermost_folder or path)
+    place = script_folders[-1] if script_folders else path
+    return *place.split("/")[:-1], module_word(place)
 
 
 def _looks_like_a_script(layout: Layout, path: str) -> bool:
@@ -54,19 +59,19 @@ def _outermost_package(layout: Layout, path: str) -> str:
     return path
 
 
+@functools.lru_cache(maxsize=2)
 def _has_a_product_package(layout: Layout) -> bool:
     return any(path.endswith("/__init__.py") and not layout.is_test_side(path) for path in layout.python_files)
 
 
-@functools.lru_cache(maxsize=16)
-def _is_imported(layout: Layout, place: str) -> bool:
-    """Whether the product imports this file or from this folder, as it can without any `__init__.py`."""
-    wanted = [*place.split("/")[:-1], module_word(place)]
-    return any(
-        imported[: len(wanted)] == wanted
-        for path, text in _product_code(layout, [wanted[-1]])
+def _imported_by_the_product(layout: Layout, words: Collection[str]) -> set[tuple[str, ...]]:
+    """The files and folders that product code with one of the words imports, as it can without any `__init__.py`."""
+    return {
+        tuple(imported[: end + 1])
+        for path, text, _ in _product_code(layout, words)
         for imported in _imported_places(layout, path, text)
-    )
+        for end in range(len(imported))
+    }
 
 
 def _imported_places(layout: Layout, importer: str, text: str) -> Iterator[list[str]]:
@@ -88,8 +93,15 @@ def _import_roots(layout: Layout, importer: str, origin: str) -> list[str]:
 def read_by_the_product(layout: Layout, paths: Collection[str]) -> set[str]:
     """Those of the files, such as prompts in Markdown, that the product's code names."""
     words = {word for path in paths for word in (basename(path), basename(dirname(path))) if word}
-    texts = [text for _, text in _product_code(layout, words)]
-    return {path for path in paths if any(names_file(text, path) for text in texts)}
+    texts_by_word = defaultdict(list)
+    for _, text, words_in_text in _product_code(layout, words):
+        for word in words_in_text:
+            texts_by_word[word].append(text)
+    return {
+        path
+        for path in paths
+        if any(names_file(text, path) for word in path.split("/")[-2:] for text in texts_by_word[word])
+    }
 
 
 def names_file(text: str, path: str) -> bool:
@@ -106,9 +118,9 @@ def names_file(text: str, path: str) -> bool:
     return by_folder or has(rf"[\"'/]{name}[\"']")
 
 
-def _product_code(layout: Layout, words: Collection[str]) -> Iterator[tuple[str, str]]:
-    """The path and text of each of the product's Python files that mentions one of the words."""
-    for path in sorted(layout.tree.mentions(words, ["*.py"])):
+def _product_code(layout: Layout, words: Collection[str]) -> Iterator[tuple[str, str, set[str]]]:
+    """The path and text of each of the product's Python files that mentions some of the words, and those words."""
+    for path, words_in_file in sorted(layout.tree.mentions(words, ["*.py"]).items()):
         is_beside_the_product = routine_kind(path, layout.in_package(path)) or _looks_like_a_script(layout, path)
         if not is_beside_the_product and not layout.is_test_side(path):
-            yield path, layout.tree.skim(path).decode(errors="replace")
+            yield path, layout.tree.skim(path).decode(errors="replace"), words_in_file

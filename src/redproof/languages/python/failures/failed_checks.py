@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from redproof.languages.python.changes.api_names import ApiNames
+from redproof.languages.python.changes.removals import is_special
 from redproof.languages.python.failures.source_only_checks import (
     check_and_inputs,
     inspects_code,
@@ -21,8 +22,8 @@ from redproof.languages.python.tests.assertions import checks_from, function_at
 from redproof.languages.python.tests.discovery import DOCTEST
 from redproof.languages.python.trees import PythonTrees
 from redproof.languages.python.variants.match_functions import tokens
-from redproof.model.change import Difference
-from redproof.model.observation import Attempt, Case, Failure
+from redproof.model.change import MODULE, Difference
+from redproof.model.observation import Attempt, Case
 from redproof.project.paths import ancestors
 
 
@@ -40,6 +41,7 @@ class FailedChecks:
     def __init__(self, trees: PythonTrees, difference: Difference, added: ApiNames, removed: ApiNames) -> None:
         self.trees, self.added, self.removed = trees, added, removed
         self.product_names = {change.name.rpartition(".")[2] for change in difference.changes if change.name}
+        self._changes = difference.changes
         self._helpers: dict[str, list[Module]] = {}
 
     def described(self, attempt: Attempt, case: Case) -> Attempt:
@@ -50,12 +52,29 @@ class FailedChecks:
         read_source = attempt.footprint.read_source or attempt.at_import.read_source
         return replace(
             attempt,
-            inspects_code=any(map(_shows_an_inspection, attempt.failures)) or only_inspect(inputs),
+            inspects_code=self._inspects_code(attempt, inputs),
             quotes_added_name=not self.added.names.isdisjoint(re.findall(r"['\"](\w+)['\"]", failed_lines)),
             checks_source_text=read_source and only_read_text(inputs, self.trees.product_paths),
             may_use_renamed_attribute=bool(self.removed.attributes and lines) and self._uses_added_attribute(lines[0]),
             goes_on_to_check=self._goes_on_to_check(attempt, case, lines),
         )
+
+    def _inspects_code(self, attempt: Attempt, inputs: list[ast.AST]) -> bool:
+        behaviour = self._lost_special_attributes
+        texts = (
+            failure.message + "".join(frame.source for frame in failure.frames[:1]) for failure in attempt.failures
+        )
+        return any(inspects_code(text, behaviour) for text in texts) or only_inspect(inputs, behaviour)
+
+    @cached_property
+    def _lost_special_attributes(self) -> set[str]:
+        """Those that objects lose by the change: a removed `__iter__`, or `__dict__` where `__slots__` is set.
+
+        Their absence is the new behaviour itself, so a test may ask for them.
+        """
+        names = {name for change in self._changes if change.name != MODULE for name in change.names}
+        lost = set(filter(is_special, names & self.removed.names))
+        return lost | {"__dict__", "__weakref__"} if "__slots__" in names else lost
 
     def _test_lines(self, attempt: Attempt) -> Iterator[_TestLine]:
         trees = self.trees
@@ -121,7 +140,3 @@ class FailedChecks:
             helpers = (helper for helper in candidates if helper in trees.head and trees.layout.is_test_side(helper))
             self._helpers[path] = list(filter(None, (trees.module(trees.head, helper) for helper in helpers)))
         return self._helpers[path]
-
-
-def _shows_an_inspection(failure: Failure) -> bool:
-    return inspects_code(failure.message + "".join(frame.source for frame in failure.frames[:1]))

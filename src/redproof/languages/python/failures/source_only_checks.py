@@ -22,7 +22,12 @@ _SOURCE_WORDS = frozenset({"__file__", "getfile", "getsource", "getsourcefile", 
 _TOOLS = (ast, builtins, bytes, dict, inspect, io.TextIOBase, pathlib, pathlib.Path, re, str)
 
 
-def inspects_code(text: str) -> bool:
+def inspects_code(text: str, behaviour: Collection[str] = ()) -> bool:
+    """Whether the text asks what the code has. To ask for one of the attributes in `behaviour` does not count."""
+    for name in behaviour:
+        text = re.sub(rf"""\b(has|get)attr\(((?!attr\().)*?, ['"]{name}['"]""", "", text)
+    if "__dict__" in behaviour and re.search(r"[rR]aises\((TypeError|AttributeError)", text):
+        text = re.sub(r"\bvars\(|\.__dict__\b", "", text)  # as in `with pytest.raises(TypeError): vars(parcel)`
     return bool(_INSPECTION.search(text))
 
 
@@ -40,9 +45,9 @@ def check_and_inputs(module: Module, line: int) -> list[ast.AST]:
     return inputs
 
 
-def only_inspect(inputs: list[ast.AST]) -> bool:
+def only_inspect(inputs: list[ast.AST], behaviour: Collection[str]) -> bool:
     """Whether a check and its inputs look at code, and call none."""
-    return _call_only_tools(inputs) and any(inspects_code(unparse(value)) for value in inputs)
+    return _call_only_tools(inputs) and any(inspects_code(unparse(value), behaviour) for value in inputs)
 
 
 def only_read_text(inputs: list[ast.AST], sources: Collection[str]) -> bool:

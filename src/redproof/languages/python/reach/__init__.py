@@ -8,6 +8,6 @@ The search starts at a changed function and walks back through the code that use
 
     What is in one file?        outline, references, build_outline, outline_cache
     What does a name mean?      find_module, resolver, fixture_scope
-    Who uses a symbol?          links, code_links, string_links, implicit_calls, grep, callers
+    Who uses a symbol?          links, code_links, string_links, implicit_calls, grep, namesakes, callers
     Which tests get there?      liveness, rank_tests, starting_points, dynamic_lookups, find_tests
 """

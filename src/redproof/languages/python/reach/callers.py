@@ -6,6 +6,7 @@
 This is one step back. `Suite.explore` repeats it for the users, and for theirs.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 from posixpath import basename, commonpath, dirname
@@ -14,6 +15,7 @@ from redproof.languages.python.reach.code_links import SUBCLASSES, LinkFinder
 from redproof.languages.python.reach.grep import WordSearch
 from redproof.languages.python.reach.implicit_calls import implicit_uses
 from redproof.languages.python.reach.links import COSTS, SymbolUse, module_word
+from redproof.languages.python.reach.namesakes import Namesakes
 from redproof.languages.python.reach.outline import MAIN_BLOCK
 from redproof.languages.python.reach.resolver import Resolver, SymbolId
 from redproof.model.change import MODULE
@@ -22,6 +24,7 @@ from redproof.project.paths import in_script_folder
 _LOOK_AHEAD = 60  # further symbols whose names join a search
 _COMMON_NAME = 6  # a name is common if more unread files than this mention it
 _FILES_FOR_A_COMMON_NAME = 2
+_MANY_NAMESAKES = 20
 
 
 class UseIndex:
@@ -71,20 +74,38 @@ class UseIndex:
 
         With `sparingly`, a common name is followed only into the test files that are named after its module.
         """
-        words_by_key = {key: self.words_for(key) for key in keys}
-        files = self.search.files_with(word for words in words_by_key.values() for word in words)
-        candidates = {
-            key: sorted({path for word in words for path in files[word]}) for key, words in words_by_key.items()
-        }
+        keys_by_words: dict[frozenset[str], list[SymbolId]] = defaultdict(list)
+        for key in keys:
+            keys_by_words[frozenset(self.words_for(key))].append(key)
+        files = self.search.files_with(word for words in keys_by_words for word in words)
+        paths = {words: sorted({path for word in words for path in files[word]}) for words in keys_by_words}
+        candidates = {key: paths[words] for words, group in keys_by_words.items() for key in group[:_MANY_NAMESAKES]}
         self._read_within_budget(candidates, budget_share, sparingly)
-        for key, paths in candidates.items():
-            self._record_uses(key, words_by_key[key], paths)
+        for words, group in keys_by_words.items():
+            self._record_group(group, words, paths[words])
 
-    def _record_uses(self, key: SymbolId, words: set[str], paths: list[str]) -> None:
+    def _record_group(self, keys: list[SymbolId], words: frozenset[str], paths: list[str]) -> None:
+        """Records the uses of symbols that are searched for by the same words."""
         read = [path for path in paths if path in self.resolver.outlines]
         if len(read) < len(paths) or not all(self.resolver.outline(path).parsed for path in read):
-            self.incomplete.add(key)
-        uses = [use for path in read for word in words for use in self.links.uses_in(path, word, key)]
+            self.incomplete.update(keys)
+        name = keys[0].short_name
+        namesakes = Namesakes(self.resolver, name, read) if len(keys) > _MANY_NAMESAKES and name in words else None
+        files = {word: self._files_to_ask(word, read) if namesakes else read for word in words}
+        for key in keys:
+            symbol = self.resolver.symbol(key)
+            if namesakes and symbol and not symbol.fixture and key.short_name == name:
+                self._record_uses(key, files | {name: namesakes.files_for(key)})
+            else:
+                self._record_uses(key, dict.fromkeys(words, read))
+
+    def _files_to_ask(self, word: str, paths: list[str]) -> list[str]:
+        with_word = set(self.search.files_with([word])[word])
+        return [path for path in paths if path in with_word]
+
+    def _record_uses(self, key: SymbolId, files_by_word: dict[str, list[str]]) -> None:
+        places = sorted((path, word) for word, paths in files_by_word.items() for path in paths)
+        uses = [use for path, word in places for use in self.links.uses_in(path, word, key)]
         if in_script_folder(key.path):
             uses = _without_distant_guesses(uses, dirname(key.path))
         uses += implicit_uses(self.resolver, key)

@@ -10,6 +10,7 @@ For example:
 
 import re
 import sys
+from collections.abc import Iterator
 
 from redproof.languages.python.reach.callers import UseIndex
 from redproof.languages.python.reach.links import module_word
@@ -31,6 +32,7 @@ class DynamicLookups:
     def __init__(self, index: UseIndex) -> None:
         self.index, self.resolver, self.layout = index, index.resolver, index.layout
         self._looked_through: dict[str, bool] = {}
+        self._subjects: dict[str, set[str]] = {}
 
     def doubt(self, seeds: list[SymbolId]) -> str | None:
         """Why the seeds may run although no test leads to them, or None.
@@ -41,7 +43,7 @@ class DynamicLookups:
         for key in queue:
             if key.name == MODULE or self.layout.is_test_side(key.path):
                 continue
-            if not key.is_member and self._is_looked_through(key.path):
+            if not key.is_member and self.is_looked_through(key.path):
                 return "code looks through its module, or a caller's, for names that it computes"
             if self.index.uses.get(key) == [] and self._derives_from_a_library(key):
                 return "nothing names its class, which the library that it derives from may find by itself"
@@ -61,17 +63,31 @@ class DynamicLookups:
         sources = (source for base in outside_bases for source in imports.get(base.partition(".")[0], ()))
         return any(re.split("[.:]", source)[0] not in sys.stdlib_module_names for source in sources)
 
-    def _is_looked_through(self, module: str) -> bool:
+    def is_looked_through(self, module: str) -> bool:
         """Whether any file hands the module to `getattr` with a computed name, to `vars` or the like."""
         if module not in self._looked_through:
             word = module_word(module)
+            if not self.index.search.has_searched([word]):  # one search for all the modules that may be asked about
+                self.index.search.files_with({word, *(module_word(key.path) for key in self._product_symbols())})
             paths = dict.fromkeys([module, *self.index.search.files_with([word])[word][:_MOST_FILES]])
             self._looked_through[module] = any(self._looks_through(path, module) for path in paths)
         return self._looked_through[module]
 
+    def _product_symbols(self) -> Iterator[SymbolId]:
+        users = (use.user for uses in self.index.uses.values() for use in uses)
+        return (
+            key for key in {*self.index.uses, *self.index.incomplete, *users} if not self.layout.is_test_side(key.path)
+        )
+
+    def _subjects_in(self, path: str) -> set[str]:
+        """What the file looks through."""
+        if path not in self._subjects:
+            text = self.layout.tree.skim(path).decode(errors="replace")
+            self._subjects[path] = {"".join(groups) for groups in _LOOKUP.findall(text)}
+        return self._subjects[path]
+
     def _looks_through(self, path: str, module: str) -> bool:
-        text = self.layout.tree.skim(path).decode(errors="replace")
-        subjects = {"".join(groups) for groups in _LOOKUP.findall(text)}
+        subjects = self._subjects_in(path)
         if not subjects:
             return False
         if _OWN_MODULE in subjects and path == module:

@@ -39,7 +39,7 @@ class WordSearch:
     def files_with(self, words: Iterable[str], everywhere: bool = False) -> dict[str, list[str]]:
         """The files that hold each word. `everywhere` also searches what `skip_unrelated_packages` left out."""
         words = set(words)
-        if new_words := sorted(words - self._files_by_word.keys()):
+        if new_words := sorted(word for word in words if word not in self._files_by_word):
             files = defaultdict(list)
             pathspecs = _ALL_PYTHON_FILES if everywhere else self._pathspecs
             for path, words_in_file in self._words_by_file(new_words, pathspecs).items():

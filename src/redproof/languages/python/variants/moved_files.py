@@ -41,7 +41,7 @@ class _PossibleMove(NamedTuple):
 def with_moved_files(trees: PythonTrees, pairs: PairsByPath) -> PairsByPath:
     """The pairs, with the base's version of each moved file at its new path. The old path forwards to it."""
     aligned = dict(pairs)
-    for source, target in _find_moves(trees, pairs):
+    for source, target in find_moved_files(trees, pairs):
         old, new = pairs[source].old, pairs[target].new
         relocator = _Relocator(
             source,
@@ -63,7 +63,7 @@ def relative_module(importer: str, path: str) -> str:
     return "." * (steps.count("..") + 1) + ".".join(step for step in steps if step.strip("."))
 
 
-def _find_moves(trees: PythonTrees, pairs: PairsByPath) -> Iterator[tuple[str, str]]:
+def find_moved_files(trees: PythonTrees, pairs: PairsByPath) -> Iterator[tuple[str, str]]:
     """The old and new path of each moved file. The likeliest moves go first, and each file takes part in one."""
     removed = {path: _defined_names(pair.old) for path, pair in pairs.items() if path not in trees.head}
     added = {path: _defined_names(pair.new) for path, pair in pairs.items() if path not in trees.base}

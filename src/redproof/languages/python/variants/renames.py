@@ -69,8 +69,14 @@ def in_the_heads_names(pairs: PairsByPath) -> PairsByPath:
     return aligned
 
 
-def _mentions_any(module: Module, names: Iterable[str]) -> bool:
-    return not set(names).isdisjoint(_WORD.findall(module.text))
+def renamed_words(pairs: PairsByPath) -> dict[str, str]:
+    """The new name for each old one that the head seems to have renamed."""
+    olds, news = {path: pair.old for path, pair in pairs.items()}, {path: pair.new for path, pair in pairs.items()}
+    return _find_renames(olds.values(), news.values(), _defined_only_in(olds, news), _defined_only_in(news, olds))
+
+
+def _mentions_any(module: Module, names: Collection[str]) -> bool:
+    return any(word in names for word in _WORD.findall(module.text))
 
 
 def _defined_only_in(modules: Mapping[str, Module], others: Mapping[str, Module]) -> _KindsByName:
