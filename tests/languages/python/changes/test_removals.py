@@ -108,3 +108,10 @@ def trace(new_project):
 @pytest.mark.parametrize("name", TESTS)
 def test_what_an_object_lost_can_be_witnessed(trace, name):
     assert outcome_in(trace, name).startswith(TESTS[name].expected)
+
+
+def test_a_removed_function_that_a_test_still_imports_is_a_change(project):
+    base = {"post/__init__.py": G, "tests/test_g.py": "from post import g\ndef test_g():\n    assert g()\n"}
+    trace = read(project.change(base, {"post/__init__.py": ""}))
+    assert ids(trace["changes"]) == {"post/__init__.py::<module>"}
+    assert trace["verdict"] != "nothing_to_prove"

@@ -72,7 +72,7 @@ def _change_for(head: Usage, key: SymbolId) -> Change:
 
 
 def _dangling_globals(usages: BothUsages, paths: list[str]) -> set[SymbolId]:
-    """The removed modules and global names that the head's product still uses."""
+    """The removed modules and global names that the head's product or tests still use."""
     base, head = usages
     dangling, to_search = set(), set()
     compiled = {splitext(path)[0] for path in head.trees.changed_paths if splitext(path)[1] in NATIVE_SOURCES}

@@ -93,7 +93,7 @@ class Usage:
         return any(origin in self.origins.references(path) for path in likeliest_first)
 
     def dangling(self, absent: Collection[SymbolId], other: "Usage") -> set[SymbolId]:
-        """Those of the `other` tree's names and modules that this tree lacks, and that its product uses even so."""
+        """Those of the `other` tree's names and modules that this tree lacks, and that its code still uses."""
         keys_by_word = defaultdict(list)
         for key in absent:
             keys_by_word[word_for(key)].append(key)
@@ -108,7 +108,7 @@ class Usage:
         homes = {key.path for key in keys}
         signs = {word, "*", *map(module_word, homes)}
         through_a_package = {f"{basename(dirname(home))}.{word}" for home in homes}
-        for path in self.product_files_with(word):
+        for path in self.files_with(word):
             if (
                 path in homes
                 or not signs.isdisjoint(self._words_in_imports(path))

@@ -91,13 +91,16 @@ class UseIndex:
             self.incomplete.update(keys)
         name = keys[0].short_name
         namesakes = Namesakes(self.resolver, name, read) if len(keys) > _MANY_NAMESAKES and name in words else None
-        files = {word: self._files_to_ask(word, read) if namesakes else read for word in words}
+        files = {word: self._files_to_ask(word, read) for word in words}
         for key in keys:
-            symbol = self.resolver.symbol(key)
-            if namesakes and symbol and not symbol.fixture and key.short_name == name:
+            if namesakes and self._is_found_by_name(key, name):
                 self._record_uses(key, files | {name: namesakes.files_for(key)})
             else:
-                self._record_uses(key, dict.fromkeys(words, read))
+                self._record_uses(key, files)
+
+    def _is_found_by_name(self, key: SymbolId, name: str) -> bool:
+        symbol = self.resolver.symbol(key)
+        return symbol is not None and not symbol.fixture and key.short_name == name
 
     def _files_to_ask(self, word: str, paths: list[str]) -> list[str]:
         with_word = set(self.search.files_with([word])[word])
