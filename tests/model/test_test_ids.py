@@ -2,7 +2,8 @@
 
 import pytest
 
-from redproof.model.test_ids import TestId, could_mean
+from redproof.model.test_ids import TestId
+from redproof.workflows.runs.vague_ids import could_mean
 
 pytestmark = pytest.mark.fast
 
