@@ -66,3 +66,12 @@ def test_clearing_removes_only_what_is_redproofs(project):
     assert "Freed" in project.run("cache", "clear").stdout
     assert size_of(project) == 0
     assert (project.cache / "mine.txt").exists()
+
+
+def test_a_folder_with_other_files_is_refused_and_kept(project):
+    golden = project.cache / "snapshots/golden.txt"
+    golden.parent.mkdir(parents=True)
+    golden.write_text("mine")
+    assert "REDPROOF_CACHE" in project.change(BASE, FIX).error("check", "old..new")["hint"]
+    assert project.run("cache", "clear").returncode == 2
+    assert [path.name for path in golden.parent.iterdir()] == ["golden.txt"]

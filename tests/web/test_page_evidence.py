@@ -178,7 +178,7 @@ def test_a_new_parameter_stays_new_when_it_is_re_run(project):
 
 # Version 0.2.0 checked this change with `--repeat 2`. The folder has the file that it stored, in format 1, and its
 # report. Only the machine's paths were replaced. The file's name holds digests of both trees, so edit neither.
-RELEASED = Path(__file__).parent / "stored_by_0.2.0"
+RELEASED = Path(__file__).parent / "stored_by_0.1.0"
 RELEASED_BASE = {
     "shop.py": "def fee(days):\n    return days * 2\ndef label(name):\n    return name\n",
     "tests/test_shop.py": "import shop\ndef test_one_day():\n    assert shop.fee(1) == 2\n",

@@ -131,7 +131,7 @@ class Scheduler:
         try:
             if job.is_overdue:
                 return SessionResult(cut_short=True)
-            with self._snapshots.of(job.side.files) as root:
+            with self._snapshots.lend(job.side.files) as root:
                 return self._sessions.run(job, root)
         finally:
             with self._turn:

@@ -18,7 +18,7 @@ from redproof.storage.cache import Cache, digest, write_atomically
 from redproof.system.disk import FileMarks, marks, remove_tree, survey
 from redproof.system.locks import HeldLock, try_lock
 
-# For each path that was written: the key of its `FileSource`, and its marks just afterwards.
+# For each path that was written: the key of its `FileSource`, and its size and times (`marks`) just afterwards.
 _WrittenFiles = dict[str, tuple[str, FileMarks]]
 _RECORD_DECODER = msgspec.msgpack.Decoder(_WrittenFiles)
 _GIT_INDEX = ".git/index"
@@ -109,7 +109,7 @@ def _write_file(source: FileSource, target: Path) -> None:
     assert isinstance(source.origin, bytes | Path)
     if isinstance(source.origin, bytes):
         target.write_bytes(source.origin)
-    elif source.key.startswith("copy"):
+    elif source.is_from_disk:
         shutil.copy2(source.origin, target, follow_symlinks=False)
     else:
         shutil.copyfile(source.origin, target)
@@ -137,7 +137,7 @@ class Snapshots:
         self._lending = threading.Lock()
 
     @contextlib.contextmanager
-    def of(self, files: Mapping[str, FileSource]) -> Iterator[Path]:
+    def lend(self, files: Mapping[str, FileSource]) -> Iterator[Path]:
         """Lend a folder that holds exactly these files. One that held them last is preferred."""
         with self._lending:
             self._free.sort(key=lambda snapshot: snapshot.files is files)

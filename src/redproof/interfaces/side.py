@@ -28,6 +28,11 @@ class FileSource(NamedTuple):
         return cls(f"copy {file} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}", file)
 
     @property
+    def is_from_disk(self) -> bool:
+        """Whether `of_file` made it, so that it keeps the mode and times of that file."""
+        return self.key.startswith("copy ")
+
+    @property
     def is_executable(self) -> bool:
         return self.key.startswith(EXECUTABLE)
 

@@ -51,6 +51,7 @@ class Difference(Struct):
     rewired: list[Change] = []  # not judged, and yet they may act on import or break an importer
     scripts: set[str] = set()  # changed files beside the product, which are judged only if a test reaches them
     abstract: set[str] = set()  # ids of changes that only declare an interface, so that no test can run them
+    dangling: list[str] = []  # ids of removed files and names that the head still uses
     routine: dict[str, WhyNotJudged] = {}  # ids of changes that are traced like any other, and need no witness
     uncheckable: set[str] = set()  # changed files that no runner here can test, such as a style sheet
     unparsed: dict[str, str] = {}  # changed source files that do not parse, each with the parser's complaint

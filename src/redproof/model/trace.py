@@ -45,6 +45,7 @@ RiskKind = Literal[
     "gate_red",
     "false_claim",
     "no_witness",
+    "removed_but_used",
     "expectation_changed",
     "change_untested",
     "change_unpinned",

@@ -17,8 +17,7 @@ _SETTING_NAMES = Settings.__struct_encode_fields__
 _EXPECTED_VALUES = {
     "budget": 'Give a number of seconds above 0, or "none".',
     "related": 'Give a whole number from 0, or "all".',
-    "strict": "Give true or false, without quotes.",
-    "report-only": "Give true or false, without quotes.",
+    **dict.fromkeys(("fork", "report-only", "sandbox", "strict", "waivers"), "Give true or false, without quotes."),
     "refactor-patterns": "Give a list of regular expressions, such as ['^Tidy '].",
 }
 
@@ -45,6 +44,9 @@ def read_settings(tree: Tree) -> Settings:
     values = _tool_table(document)
     if values is None:
         values = document if file == OWN_FILE else {}
+    elif file == OWN_FILE and (beside := [key for key in document if key in _SETTING_NAMES]):
+        message = f"{file} has {beside[0]} at its top, and a [tool.redproof] table too"
+        raise RedproofError("bad_setting", message, "Keep all settings in one of the two places.")
     if not isinstance(values, dict):
         raise RedproofError("bad_setting", f"tool.redproof in {file} is not a table", "Write it as [tool.redproof].")
     for key, value in values.items():
@@ -52,7 +54,7 @@ def read_settings(tree: Tree) -> Settings:
     try:
         settings = msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
-        problem, key = re.split(r" - at `\$\.", str(error))  # Expected `int`, got `str` - at `$.repeat`
+        problem, key = str(error).rsplit(" - at `$.", 1)  # Expected `int`, got `str` - at `$.repeat`
         key = key.rstrip("`")
         hint = _EXPECTED_VALUES.get(key, f"{problem}.")
         raise RedproofError("bad_setting", f"{key} in {file} has a wrong value", hint) from None

@@ -32,7 +32,7 @@ def findings(trace: Trace) -> list[Risk]:
 
 def suite_line(trace: Trace) -> str | None:
     """How much of the suite ran, as in "Suite: 390 of 402 tests ran". None if it was not run."""
-    if not trace.suite:
+    if not trace.suite or not trace.suite.collected:
         return None
     line = f"Suite: {trace.suite.ran} of {count(trace.suite.collected, 'test')} ran"
     return f"{line}, {trace.suite.no_answer} gave no answer" if trace.suite.no_answer else line

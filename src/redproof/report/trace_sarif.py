@@ -29,6 +29,7 @@ RULES: dict[RiskKind, str] = {
     "change_reverted": "The change exactly undoes an earlier commit",
     "test_inconclusive": "A changed test gave no answer",
     "untracked_test": "A test file is not tracked by git",
+    "removed_but_used": "Something was removed, and other code still uses it",
     "blast_radius": "Much other code uses this definition",
     "gate_skipped": "A gate was skipped",
     "approval_stale": "What was approved has changed since",

@@ -70,14 +70,23 @@ class Cache:
         """This cache with its folders made, or one in `fallback` if it cannot be written."""
         try:
             for part in PARTS:
+                self._require_ours(part)
                 (self.root / part).mkdir(parents=True, exist_ok=True, mode=0o700)
                 # A cache inside a repository must not count as part of its working tree.
-                (self.root / part / ".gitignore").write_text("*\n")
+                if not _ignores_everything(self.root / part):
+                    write_atomically(self.root / part / ".gitignore", b"*\n")
         except OSError:
             if self.root == fallback:
                 raise
             return Cache(fallback, self.cap).prepared(fallback)
         return self
+
+    def _require_ours(self, part: str) -> None:
+        """Refuse a folder with someone else's files, which trimming the cache would delete."""
+        folder = self.root / part
+        if folder.is_dir() and next(folder.glob("[!.]*"), None) and not _ignores_everything(folder):
+            message = f"{folder} holds files that redproof did not write"
+            raise RedproofError("bad_setting", message, "Set REDPROOF_CACHE to an empty folder.")
 
     def load(self, key: str) -> bytes | None:
         """What `store` saved under the key, if it is still there."""
@@ -92,6 +101,7 @@ class Cache:
 
     def items(self) -> Iterator[CacheItem]:
         for part in PARTS:
+            self._require_ours(part)
             for path in (self.root / part).glob("[!.]*"):
                 with contextlib.suppress(OSError):
                     if path.suffix != ".lock":
@@ -118,6 +128,12 @@ class Cache:
             if not stamp.exists() or time.time() - stamp.stat().st_mtime > SECONDS_BETWEEN_TRIMS:
                 stamp.touch()
                 self.shrink(self.cap)
+
+
+def _ignores_everything(folder: Path) -> bool:
+    """Whether the folder has the `.gitignore` that `prepared` writes, which also marks it as a cache."""
+    file = folder / ".gitignore"
+    return file.is_file() and file.read_bytes() == b"*\n"
 
 
 def _measure(part: str, path: Path) -> CacheItem:

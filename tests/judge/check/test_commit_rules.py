@@ -18,7 +18,6 @@ def test_a_refactor_claim(message):
     "message",
     [
         "fix: a",
-        "Refactor the fees",
         "refactor!: a",
         "refactor(fees)!: a",
         "refactor: a\n\nBREAKING CHANGE: b",

@@ -66,7 +66,8 @@ def test_a_deleted_sample_that_would_fail(project, flags):
 
 
 def test_a_sample_among_very_many_tests(project, flags):
-    many = {f"tests/test_{n}.py": "import pytest\n@pytest.mark.parametrize('n', range(15))\ndef test_n(n):\n    pass\n" for n in range(20)}
+    table = "import pytest\n@pytest.mark.parametrize('n', range(15))\ndef test_n(n):\n    pass\n"
+    many = {f"tests/test_{n}.py": table for n in range(20)}
     reader = module("def test_all():\n    assert is_heavy(int(open('tests/da' + 'ta/ki' + 'los').read()))\n")
     base = BASE | many | {"tests/test_zz.py": reader, "tests/data/kilos": "50"}
     trace = project.change(base, UNTESTED_FIX | {"tests/data/kilos": "20"}).check(*flags)
@@ -82,7 +83,9 @@ def test_a_script_that_a_test_starts(project, flags):
 
 
 def test_a_row_for_a_custom_collector(project, flags):
-    trace = project.change(BASE | COLLECTOR, UNTESTED_FIX | {"tests/some.weights": "piano 200 True\nlimit 20 True\n"}).check(*flags)
+    trace = project.change(
+        BASE | COLLECTOR, UNTESTED_FIX | {"tests/some.weights": "piano 200 True\nlimit 20 True\n"}
+    ).check(*flags)
     assert (trace["verdict"], trace.test("limit")["edit"], trace.outcome("limit")) == ("proven", "added", CAUGHT)
 
 
@@ -93,7 +96,9 @@ def test_a_deleted_row_that_would_fail(project, flags):
 
 
 def test_ids_that_differ_in_every_run_are_no_change(project, flags):
-    varying = module("import uuid\n@pytest.mark.parametrize('key', [uuid.uuid4().hex])\ndef test_key(key):\n    assert is_heavy(50)\n")
+    varying = module(
+        "import os\n@pytest.mark.parametrize('key', [os.urandom(8).hex()])\ndef test_key(key):\n    is_heavy(50)\n"
+    )
     base = BASE | SAMPLES | {"tests/test_varying.py": varying}
     trace = project.change(base, UNTESTED_FIX | {"tests/samples/limit.py": "20, True\n"}).check(*flags)
     assert (edits(trace), trace["risks"]) == ({SAMPLE: "added"}, [])

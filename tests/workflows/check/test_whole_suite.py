@@ -54,7 +54,9 @@ def test_one_that_failed_after_others_before_is_not(project):
 
 def test_a_function_that_no_test_runs_is_untested_whatever_the_source_suggests(project):
     named = {"post/page.py": "TEMPLATE = '{{ fee(3) }}'\n\ndef fee(days):\n    return days\n"}
-    trace = project.change(BASE | named, FIX | {"post/page.py": named["post/page.py"].replace("n days", "n days * 2")}).check()
+    trace = project.change(
+        BASE | named, FIX | {"post/page.py": named["post/page.py"].replace("n days", "n days * 2")}
+    ).check()
     assert trace.risks("change_untested") == ["post/page.py::fee"]
 
 
@@ -110,7 +112,9 @@ def test_a_suite_that_cannot_start_gives_pytests_own_error(project):
 
 
 def test_that_does_not_matter_to_a_change_of_documents(project):
-    trace = project.change(BASE | {"pytest.ini": "[pytest]\naddopts = --no-such-option\n"}, {"README.md": "Hi\n"}).check()
+    trace = project.change(
+        BASE | {"pytest.ini": "[pytest]\naddopts = --no-such-option\n"}, {"README.md": "Hi\n"}
+    ).check()
     assert trace["verdict"] == "nothing_to_prove"
 
 
@@ -121,14 +125,19 @@ def test_a_change_that_keeps_the_suite_from_starting_is_to_blame(project):
 
 
 def test_a_refactor_claim_cannot_rest_on_tests_without_an_answer(project):
-    files = {"tests/test_extra.py": "import not_installed\n" + module("def test_limit():\n    assert not is_heavy(20)\n")}
+    files = {
+        "tests/test_extra.py": "import not_installed\n" + module("def test_limit():\n    assert not is_heavy(20)\n")
+    }
     trace = project.change(BASE | files, REORDERED).check("--refactor")
     assert (trace["verdict"], trace["refactor"]["holds"]) == ("inconclusive", None)
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_the_nearest_tests_run_although_the_budget_ends(project, jobs):
-    files = {"tests/test_a_slow.py": SLOW, "tests/test_zz.py": module("def test_light():\n    assert not is_heavy(20)\n")}
+    files = {
+        "tests/test_a_slow.py": SLOW,
+        "tests/test_zz.py": module("def test_light():\n    assert not is_heavy(20)\n"),
+    }
     trace = project.change(BASE | files, FIX).check("--budget", "8", "--jobs", jobs)
     assert (trace.outcome(LIMIT), trace.risks("test_fails")) == (CAUGHT, ["tests/test_zz.py::test_light"])
     assert "did not run, as the budget of 8 s ended" in messages(trace, "suite_incomplete")
@@ -146,7 +155,9 @@ def test_with_part_of_the_suite_unrun_no_change_is_called_untested(project):
 def test_tests_under_an_edited_autouse_fixture_are_treated_like_unchanged_ones(project):
     red = {"tests/test_red.py": "def test_red():\n    assert False\n"}
     base = BASE | red | UNRELATED | {"tests/conftest.py": AUTOUSE.format("pass")}
-    trace = project.change(base, FIX | {"tests/conftest.py": AUTOUSE.format("monkeypatch.setenv('A', '1')")}).check("--quick")
+    trace = project.change(base, FIX | {"tests/conftest.py": AUTOUSE.format("monkeypatch.setenv('A', '1')")}).check(
+        "--quick"
+    )
     assert (trace["verdict"], trace.outcome("test_red")) == ("proven", "already_failing")
     assert [row["id"] for row in trace["tests"] if row["edit"] != "unchanged"] == [LIMIT]
 
@@ -165,7 +176,9 @@ def test_a_test_that_such_an_edit_skips_is_silenced(project):
 
 
 def test_a_test_that_the_configuration_now_leaves_out_is_silenced(project):
-    trace = project.change(BASE | HIDDEN, FIX | {"pytest.ini": "[pytest]\naddopts = --ignore tests/test_hidden.py\n"}).check()
+    trace = project.change(
+        BASE | HIDDEN, FIX | {"pytest.ini": "[pytest]\naddopts = --ignore tests/test_hidden.py\n"}
+    ).check()
     assert trace.risks("test_silenced") == ["tests/test_hidden.py::test_by_name"]
 
 
@@ -176,7 +189,13 @@ def test_an_exact_revert_needs_no_witness_and_silences_nothing(project):
 
 
 def test_ctrl_c_reports_what_is_known(project):
-    waiting = "import os, time\n\ndef test_waits():\n    os.write(os.open(os.environ['MARKS'] + '/pipe', 1), b'x')\n    time.sleep(100)\n"
+    waiting = """
+        import os, time
+
+        def test_waits():
+            os.write(os.open(os.environ["MARKS"] + "/pipe", os.O_WRONLY), b"x")
+            time.sleep(100)
+    """
     os.mkfifo(project.marks / "pipe")
     project.change(BASE | {"tests/test_waits.py": waiting}, FIX)
     process = project.start("check", "old..new", "--python", project.python, "--format", "json", "--report-only")
@@ -185,5 +204,29 @@ def test_ctrl_c_reports_what_is_known(project):
     process.send_signal(signal.SIGTERM)  # it ends a check as Ctrl-C does, also where a shell ignores that
     trace = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, trace["verdict"], trace["interrupted"]) == (2, "inconclusive", True)
-    assert [(row["id"], row["result"]) for row in trace["tests"]][0] == (LIMIT, "witness")
+    assert (trace["tests"][0]["id"], trace["tests"][0]["result"]) == (LIMIT, "witness")
     assert [row["id"] for row in trace["changes"]] == [IS_HEAVY]
+
+
+def test_a_removed_function_that_is_still_imported_is_named_without_running_anything(project):
+    trace = project.change(BASE, {"post/weight.py": ""}).check("--static")
+    assert (trace["verdict"], trace.risks("removed_but_used")) == ("unchecked", [IS_HEAVY])
+
+
+def test_the_removal_of_a_special_method_is_pinned_beside_another_change(project):
+    money = "class Money:\n    cents = 0\n"
+    test = "from collections.abc import Iterable\nfrom post.money import Money\n\n"
+    test += "def test_money():\n    assert not isinstance(Money(), Iterable)\n"
+    base = BASE | {"post/money.py": money + "\n    def __iter__(self):\n        raise TypeError\n"}
+    trace = project.change(base, FIX | {"post/money.py": money, "tests/test_money.py": test}).check()
+    assert trace.change("Money")["pinned_by"] == "tests/test_money.py::test_money"
+
+
+def test_routine_edits_and_style_sheets_need_no_witness(project):
+    logged = "import logging\n" + WRONG.replace("    return", "    logging.debug({!r})\n    return")
+    project.change(BASE | {"post/weight.py": logged.format("weigh")}, {"post/weight.py": logged.format("weighing")})
+    trace = project.check()
+    assert (trace["verdict"], trace["suite"]["ran"]) == ("nothing_to_prove", 1)
+    assert trace["not_judged"] == [{"id": IS_HEAVY, "why": "the wording of a message"}]
+    trace = project.commit({"site.css": "a { color: red }\n"}).check(revisions="old..HEAD")
+    assert (trace["verdict"], [risk["kind"] for risk in trace["risks"]]) == ("unchecked", ["not_checkable"])

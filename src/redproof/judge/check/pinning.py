@@ -10,8 +10,8 @@ from redproof.judge.check.witness import Ruling
 from redproof.model.change import Change
 from redproof.model.observation import Attempt, SideName
 
-LEAST_TESTS = 10
-SECONDS_FOR_UNCHANGED = 1.0  # for each change, as they took on the new side
+# For each change, unchanged tests are run until their times on the head add up to this, but at least this many.
+SECONDS_FOR_UNCHANGED, LEAST_TESTS = 1.0, 10
 
 Reaction = Literal["notices", "does not notice", "tells nothing"]
 
@@ -26,6 +26,7 @@ def reaction(undone: Attempt, new: Attempt, change: Change, facts: ChangeFacts) 
     is_a_check = change.edit == "modified" or checks_the_result(undone)
     if is_a_check and not only_looks and not is_artefact(undone, new, facts):
         return "notices"
+    # A red that does not count. If it names something as missing, the undoing may have broken the code.
     return "tells nothing" if undone.missing else "does not notice"
 
 
@@ -56,7 +57,8 @@ def worth_running(tests: Sequence[TestAttempts], rulings: Mapping[str, Ruling]) 
     """
     chosen: list[TestAttempts] = []
     seconds = 0.0
-    for test in sorted(tests, key=lambda test: test.edit == "unchanged" and test.case.index > 0):
+    first_cases_first = sorted(tests, key=lambda test: test.edit == "unchanged" and test.case.index > 0)
+    for test in first_cases_first:
         is_likely = test.edit != "unchanged" or rulings[test.case.id].result == "witness"
         if not is_likely:
             seconds += test.on(SideName.NEW)[0].seconds

@@ -67,6 +67,11 @@ def risks_of_change(row: ChangeRow, evidence: ChangeEvidence, most_callers: int)
         yield Risk(kind="blast_radius", subject=row.id, message=message, hint="Check that the change suits them all.")
 
 
+def removed_but_used(subject: str) -> Risk:
+    message, hint = "It was removed, and other code still uses it.", "Put it back, or update what uses it."
+    return Risk(kind="removed_but_used", subject=subject, message=message, hint=hint)
+
+
 def no_witness(tests: Sequence[TestRow], refactor_would_hold: bool, refactor_was_tried: bool = True) -> Risk:
     message = "The code changed, and no test catches the old behaviour."
     hint = "Add a test that fails without the change."

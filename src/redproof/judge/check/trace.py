@@ -11,7 +11,14 @@ from redproof.judge.check.exemptions import SortedChanges, risks_of_exemptions, 
 from redproof.judge.check.inputs import Observations, Plan
 from redproof.judge.check.policy import apply_policy, usable_waivers
 from redproof.judge.check.refactor import RefactorRuling, judge_refactor
-from redproof.judge.check.risks import has_witness, never_red, no_witness, risks_of_change, risks_of_tests
+from redproof.judge.check.risks import (
+    has_witness,
+    never_red,
+    no_witness,
+    removed_but_used,
+    risks_of_change,
+    risks_of_tests,
+)
 from redproof.judge.check.rows import rows_of_tests
 from redproof.judge.check.silenced_tests import old_test_risk
 from redproof.judge.check.suite import has_unexplained_failure, risks_of_suite, suite_counts
@@ -37,6 +44,7 @@ def judge(plan: Plan, observations: Observations, records: Records | None = None
         *_risks_of_tests(plan, observations, tests),
         *_risks_of_changes(plan, changes, evidence),
         *_risks_of_no_proof(plan, observations, tests, evidence, refactor),
+        *map(removed_but_used, plan.difference.dangling),
         *risks_of_suite(plan, observations),
         *risks_of_exemptions(plan, sorted_changes),
         *false_claims(plan.claims),

@@ -1,4 +1,16 @@
-"""Is this test a witness: red on the old code and green on the new, every time, and because of the change?"""
+"""Is this test a witness: red on the old code and green on the new, every time, and because of the change?
+
+The questions come in this order, and the first that settles the matter ends the search:
+
+1. On the new side: does it run at all, and does it fail only after other tests?
+2. On the old side: does it do the same there?
+3. Alone: does a failure on the new side, or the red on the old, stay without the other tests?
+4. If it only misses a new name on the old side, is it red against stubs?
+5. Did it touch the change (`contact`)?
+6. Do the red and the green come again in every repeat?
+
+A function whose name begins with `_require` may raise `Pending`, as may each `_judge…` and `_ruling…`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -73,6 +85,7 @@ def _judge_in_the_suite(test: TestAttempts, facts: ChangeFacts) -> Ruling:
             return _no_answer(
                 red, "unstable", f"it failed in one run of the suite, and not in another: {red.explanation}"
             )
+        # A run of the suite is slow, so the base is asked between the repeats: it may spare the next one.
         if test.require_first(SideName.BASE_IN_SUITE).outcome in _FAILING:
             return Ruling("already_failing", detail=f"after other tests, {_where(red)}", decisive=red)
     return Ruling("fails_on_new", detail=f"{red.explanation} (in the whole suite; it passes alone)", decisive=red)
@@ -80,10 +93,10 @@ def _judge_in_the_suite(test: TestAttempts, facts: ChangeFacts) -> Ruling:
 
 def _judge_by_itself(test: TestAttempts, facts: ChangeFacts) -> Ruling:
     new = test.require_first(NEW)
-    if ruling := _settled_by_the_new_side(test, new, facts):
+    if ruling := _ruling_from_the_new_side(test, new, facts):
         return ruling
     old = test.require_first(OLD)
-    if ruling := _settled_by_both_sides(test, old, new, facts):
+    if ruling := _ruling_from_both_sides(test, old, new, facts):
         return ruling
     if new.outcome != "passed" and test.require_alone(NEW).outcome != "passed":
         return _judge_failure(test, facts)
@@ -97,7 +110,7 @@ def _judge_by_itself(test: TestAttempts, facts: ChangeFacts) -> Ruling:
     return _judge_red(test, facts, old) if old.outcome == "failed" else _no_answer(old)
 
 
-def _settled_by_the_new_side(test: TestAttempts, new: Attempt, facts: ChangeFacts) -> Ruling | None:
+def _ruling_from_the_new_side(test: TestAttempts, new: Attempt, facts: ChangeFacts) -> Ruling | None:
     if (new.outcome == "skipped" or new.outcome == "not_found") and not test.is_edited:
         return Ruling("not_run", reason=new.outcome, detail=_where(new))
     if new.outcome in (*_WRONG_CODE, "skipped", "not_found", "unstable"):
@@ -107,7 +120,7 @@ def _settled_by_the_new_side(test: TestAttempts, new: Attempt, facts: ChangeFact
     return None
 
 
-def _settled_by_both_sides(test: TestAttempts, old: Attempt, new: Attempt, facts: ChangeFacts) -> Ruling | None:
+def _ruling_from_both_sides(test: TestAttempts, old: Attempt, new: Attempt, facts: ChangeFacts) -> Ruling | None:
     if old.outcome in _WRONG_CODE:
         return _no_answer(old)
     if new.outcome == old.outcome == "passed":
@@ -116,13 +129,16 @@ def _settled_by_both_sides(test: TestAttempts, old: Attempt, new: Attempt, facts
         return None
     if new.outcome == "passed" and old.outcome == "not_found" and not facts.difference.adds_names:
         return Ruling("not_run", reason="not_found", detail="the old code makes no such case")
-    if new.outcome == old.outcome and not only_misses_names(old) and _failed_at_the_base(test, facts):
+    if new.outcome == old.outcome and not only_misses_names(old) and _require_failed_before(test, facts):
         return _as_before(new)
     return None
 
 
-def _failed_at_the_base(test: TestAttempts, facts: ChangeFacts) -> bool:
-    """The old side has the head's test-side files. If any changed, they may be the cause, and the base must tell."""
+def _require_failed_before(test: TestAttempts, facts: ChangeFacts) -> bool:
+    """Whether the test failed before the change.
+
+    The old side tells, unless test-side files changed: it has the head's, which may be the cause. Then the base does.
+    """
     return test.require_first(BASE if facts.tests_changed else OLD).outcome in _FAILING
 
 
@@ -134,20 +150,21 @@ def _as_before(new: Attempt) -> Ruling:
 def _judge_failure(test: TestAttempts, facts: ChangeFacts) -> Ruling:
     """For a test that does not pass alone on the new side."""
     new = test.require_alone(NEW)
-    was_green = _was_green(test, new)
-    if not was_green and not test.is_edited and test.require_first(BASE).outcome in _FAILING:
+    was_green = _require_passed_before(test, new)
+    may_have_failed_before = not was_green and not test.is_edited and new.outcome == "failed"
+    if may_have_failed_before and test.require_first(BASE).outcome in _FAILING:
         return _as_before(new)
     if new.outcome in _WRONG_CODE or not (was_green or new.outcome == "failed"):
         return _no_answer(new)
     attempts = test.require_repeats(facts.repeat, NEW)
     if any(attempt.outcome in ("passed", "unstable") for attempt in attempts):
         return _unstable(attempts, new)
-    if new.outcome in ("failed", "setup_error", "collection_error") and _passes_among_others(test):
+    if new.outcome in ("failed", "setup_error", "collection_error") and _require_passes_among_others(test):
         return _no_answer(new, "order_dependent", "it passes among the other tests, but not alone")
     return Ruling("fails_on_new", detail=new.explanation, decisive=new)
 
 
-def _was_green(test: TestAttempts, new: Attempt) -> bool:
+def _require_passed_before(test: TestAttempts, new: Attempt) -> bool:
     """Whether the test passed before the change.
 
     The old side has the head's test-side files, which may be what broke it. Then the base has to tell.
@@ -160,7 +177,7 @@ def _was_green(test: TestAttempts, new: Attempt) -> bool:
     return may_be_broken_by_others and test.require_first(BASE).outcome == "passed"
 
 
-def _passes_among_others(test: TestAttempts) -> bool:
+def _require_passes_among_others(test: TestAttempts) -> bool:
     return _passed_once(test, NEW) or test.require_first(SideName.NEW_IN_FILE).outcome == "passed"
 
 
@@ -182,14 +199,14 @@ def _judge_red(test: TestAttempts, facts: ChangeFacts, old: Attempt) -> Ruling:
         on_stubs = _judge_on_stubs(test, facts, old)
         if on_stubs.result != "witness":
             return on_stubs
-    elif old.inspects_code and _passes_on_stubs(test):  # stubs keep the head's names, docs and version
+    elif old.inspects_code and _require_passes_on_stubs(test):  # stubs keep the head's names, docs and version
         return _no_answer(old, "misses_change", "it is red on the old code only for a name, a docstring or a version")
-    elif old.may_use_renamed_attribute and _passes_on_stubs(test):
+    elif old.may_use_renamed_attribute and _require_passes_on_stubs(test):
         return Ruling("passes_on_both", against="stubs")
     return _confirm(test, facts, old, "base")
 
 
-def _passes_on_stubs(test: TestAttempts) -> bool:
+def _require_passes_on_stubs(test: TestAttempts) -> bool:
     return test.require_alone(SideName.STUBS).outcome == "passed"
 
 
@@ -209,7 +226,8 @@ def _stub_sides(test: TestAttempts, facts: ChangeFacts) -> Iterator[SideName]:
 
 def _judge_on_stubs(test: TestAttempts, facts: ChangeFacts, old: Attempt) -> Ruling:
     """For a test of new code, which the old side cannot run. Stubs have the new names without the new behaviour."""
-    obstacle, checks_nothing, passed = None, False, False
+    obstacle = None  # the first run on stubs that gave no answer
+    checks_nothing, passed = False, False
     for side in _stub_sides(test, facts):
         stubbed = test.require_first(side)
         if stubbed.outcome not in ("passed", "skipped"):
@@ -227,7 +245,7 @@ def _judge_on_stubs(test: TestAttempts, facts: ChangeFacts, old: Attempt) -> Rul
             checks_nothing = True
     if passed or checks_nothing:
         return _unmoved_by_stubs(old, facts, passed, checks_nothing)
-    assert obstacle
+    assert obstacle  # every run on stubs either passed, checked nothing or was an obstacle
     if obstacle.outcome in (*_WRONG_CODE, "timeout", "crashed", "not_found"):
         return _no_answer(obstacle)
     return _no_answer(obstacle, "missing_api", f"it needs new names, and gave no answer {_where(obstacle)}")
@@ -278,7 +296,7 @@ def _unsteadiness(test: TestAttempts, red: Attempt, reds: list[Attempt], greens:
 def _unlike_runs(red: Attempt, greens: list[Attempt]) -> Ruling | None:
     """A ruling if the red and the green are not runs of the same thing."""
     if red.by_position and not any(attempt.by_position for attempt in greens):
-        return _no_answer(red, "not_found", "its parameters are others on the old code")
+        return _no_answer(red, "not_found", "its parameters differ on the old code")
     if greens[0].skipped_parts > red.skipped_parts:
         return _no_answer(greens[0], "skipped", "on the new code, it skips subtests that it ran on the old")
     return None
@@ -288,9 +306,13 @@ def _first_not_passed(attempts: list[Attempt]) -> Attempt | None:
     return next((attempt for attempt in attempts if attempt.outcome != "passed"), None)
 
 
+def _words_for(side: SideName) -> str:
+    return "stubs" if side.is_variant else _SIDE_WORDS[side]
+
+
 def _where(attempt: Attempt) -> str:
     """Such as "on the old code: KeyError: 'fee'"."""
-    place = f"on {_SIDE_WORDS.get(attempt.side, 'stubs')}"
+    place = f"on {_words_for(attempt.side)}"
     return f"{place}: {attempt.explanation}" if attempt.explanation else place
 
 
@@ -308,4 +330,4 @@ def _misses_change(red: Attempt) -> Ruling:
 
 def _unstable(attempts: list[Attempt], shown: Attempt) -> Ruling:
     outcomes = ", ".join(attempt.outcome for attempt in attempts)
-    return _no_answer(shown, "unstable", f"on {_SIDE_WORDS.get(shown.side, 'stubs')}: {outcomes}")
+    return _no_answer(shown, "unstable", f"on {_words_for(shown.side)}: {outcomes}")

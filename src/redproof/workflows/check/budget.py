@@ -18,9 +18,8 @@ class Budget:
         def after(share: float, at_least: float = 0) -> float | None:
             return None if seconds == "none" else started + max(seconds * share, at_least)
 
-        self.hurry = after(
-            0.2
-        )  # the suite may not finish, so the tests nearest to the change no longer wait their turn
+        # From here on the suite may not finish, so the tests nearest to the change no longer wait their turn.
+        self.hurry = after(0.2)
         self.suite = after(0.85)  # leaves time to compare what the suite showed with the old code
         self.end = after(1)
         # A failure that is left unexplained costs the verdict, so a few of them are followed up past the end.

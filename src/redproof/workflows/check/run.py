@@ -25,91 +25,96 @@ FAILURES_AT_ONCE = 5
 
 def run(plan: Plan, analysis: Analysis, executor: Executor, survive_interrupt: bool = False) -> Observations:
     """What the tests show. With `survive_interrupt`, Ctrl-C gives what they had shown by then."""
-    steps = _Steps(plan, _head_runs(plan, analysis, executor))
+    steps = _Steps(plan, _new_head_runs(plan, analysis, executor))
     try:
         return steps.run()
     except KeyboardInterrupt:
         if not survive_interrupt:
             raise
         executor.close()
-        return replace(steps.observations(), interrupted=True)
+        return replace(steps.conclude(), interrupted=True)
 
 
 def run_chosen(plan: Plan, analysis: Analysis, executor: Executor, chosen: list[TestId]) -> Observations:
     """Run only these tests of the head on both sides, as the page does for "re-run"."""
-    head = _head_runs(plan, analysis, executor)
+    head_runs = _new_head_runs(plan, analysis, executor)
     changed = [test for test in chosen if test.is_among(plan.changed_tests)]
-    run_changed(head, [test for test in changed if not test.is_among(plan.dependent_tests)])
-    run_changed(head, [test for test in changed if test.is_among(plan.dependent_tests)], indirect=True)
-    run_unchanged(head, [test for test in chosen if test not in changed])
-    return Observations(tests=head.tests, rulings=head.answers, hazards=head.context.facts.hazards)
+    run_changed(head_runs, [test for test in changed if not test.is_among(plan.dependent_tests)])
+    run_changed(head_runs, [test for test in changed if test.is_among(plan.dependent_tests)], indirect=True)
+    run_unchanged(head_runs, [test for test in chosen if test not in changed])
+    return Observations(tests=head_runs.tests, rulings=head_runs.answers, hazards=head_runs.context.facts.hazards)
 
 
-def _head_runs(plan: Plan, analysis: Analysis, executor: Executor) -> HeadRuns:
+def _new_head_runs(plan: Plan, analysis: Analysis, executor: Executor) -> HeadRuns:
     facts = plan.facts(plan.settings, analysis.variants.hazards)
     return TestRuns(RunContext(executor, Sides(executor, analysis), analysis, facts), judge_test)
 
 
 class _Steps:
-    def __init__(self, plan: Plan, head: HeadRuns) -> None:
-        self._plan, self._head = plan, head
-        self._suite = SuiteStep(head, plan)
-        self._old_tests = OldTestsStep(head, self._suite, plan)
+    def __init__(self, plan: Plan, head_runs: HeadRuns) -> None:
+        self._plan, self._head_runs = plan, head_runs
+        self._suite = SuiteStep(head_runs, plan)
+        self._old_tests = OldTestsStep(head_runs, self._suite, plan)
         self._all_listed = True
 
     def run(self) -> Observations:
-        plan, head = self._plan, self._head
+        plan, head_runs = self._plan, self._head_runs
         # These always run.
-        run_changed(head, [test for test in plan.changed_tests if test not in plan.dependent_tests])
-        run_unchanged(head, [test for test in plan.wanted_tests if not test.is_among(plan.changed_tests)])
+        run_changed(head_runs, [test for test in plan.changed_tests if test not in plan.dependent_tests])
+        run_unchanged(head_runs, [test for test in plan.wanted_tests if not test.is_among(plan.changed_tests)])
 
         budget = Budget(plan.settings.budget)
-        self._all_listed = run_changed(head, list(plan.dependent_tests), indirect=True, deadline=budget.suite)
+        self._all_listed = run_changed(head_runs, list(plan.dependent_tests), indirect=True, deadline=budget.suite)
         self._old_tests.run_edited()
         self._suite.run(budget)
         self._explain_failures(budget)
-        head.settle("comparing with the old code", budget.end)
+        head_runs.settle("comparing with the old code", budget.end)
         self._old_tests.run_observed(budget)
-        head.settle("comparing with the old code", budget.end)
+        head_runs.settle("comparing with the old code", budget.end)
 
-        observations = self.observations()
+        observations = self.conclude()
         if plan.depth == "full" and not plan.refactor_claim and not plan.reverts:
             changes = sort_changes(plan, observations, gather_evidence(plan, observations)).need_a_test
-            undone = undo_each_change(head, changes, budget.end)
-            observations = replace(observations, undone=undone, notes=head.context.executor.notes)
+            undone = undo_each_change(head_runs, changes, budget.end)
+            observations = replace(observations, undone=undone, notes=head_runs.context.executor.notes)
         return observations
 
     def _explain_failures(self, budget: Budget) -> None:
-        """Find out first whether the change is to blame for a failure on the head. One such failure decides all."""
-        head = self._head
+        """Find out whether the change is to blame for the failures on the head.
+
+        Past the budget this goes on only until one regression is confirmed, since that already makes the verdict.
+        """
+        head_runs = self._head_runs
 
         def failing() -> list[str]:
-            tests = head.unanswered()
+            tests = head_runs.unanswered()
             return [test.case.id for test in tests if any(run.outcome != "passed" for run in test.on(SideName.NEW))]
 
-        head.settle("confirming failures", budget.end, only=failing())
+        head_runs.settle("confirming failures", budget.end, only=failing())
         while waiting := failing()[:FAILURES_AT_ONCE]:
-            if any(ruling.result == "fails_on_new" for ruling in head.answers.values()) or has_passed(budget.overtime):
+            is_decided = any(ruling.result == "fails_on_new" for ruling in head_runs.answers.values())
+            if is_decided or has_passed(budget.overtime):
                 return
-            head.settle("confirming failures", budget.overtime, only=waiting)
+            head_runs.settle("confirming failures", budget.overtime, only=waiting)
 
-    def observations(self) -> Observations:
-        """What is known now. A test that still waits for attempts is ruled on without them."""
-        plan, head = self._plan, self._head
+    def conclude(self) -> Observations:
+        """Stop waiting for attempts, rule on each test with those that it has, and return all that is known."""
+        plan, head_runs = self._plan, self._head_runs
         suite = self._suite.summary()
-        for test in head.unanswered():
+        for test in head_runs.unanswered():
             test.out_of_time = bool(test.on(SideName.NEW))
-        never_ran = {test.case.id for test in head.unanswered()}
-        tests = {test_id: test for test_id, test in head.tests.items() if test_id not in never_ran}
-        rulings = {test_id: head.answers[test_id] for test_id in tests}
+        # Asking again rules on those. What remains has no attempt at all.
+        never_ran = {test.case.id for test in head_runs.unanswered()}
+        tests = {test_id: test for test_id, test in head_runs.tests.items() if test_id not in never_ran}
+        rulings = {test_id: head_runs.answers[test_id] for test_id in tests}
         is_collected = suite.is_collected and self._all_listed
         return Observations(
             tests=tests,
             rulings=rulings,
             old_runs=self._old_tests.results(rulings),
-            hazards=head.context.facts.hazards,
+            hazards=head_runs.context.facts.hazards,
             suite=msgspec.structs.replace(suite, is_collected=is_collected, old_not_run=self._old_tests.not_run),
             related_not_run=self._suite.related_not_run(),
-            notes=head.context.executor.notes,
+            notes=head_runs.context.executor.notes,
             sandboxed=plan.settings.sandbox,
         )

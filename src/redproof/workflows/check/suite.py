@@ -99,7 +99,10 @@ class SuiteStep:
             self._errors[""] = f"{error.message}. {error.hint}"
 
     def _jobs(self, side: SideName, deadline: float | None) -> list[Job]:
-        return [Job(self._head.context.sides.named(side), suite=suite, deadline=deadline) for suite in self._suites]
+        return [
+            Job(self._head.context.sides.named(side), suite=suite, alone_up_to=0, deadline=deadline)
+            for suite in self._suites
+        ]
 
     # The whole suite
 

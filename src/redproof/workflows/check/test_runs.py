@@ -60,14 +60,14 @@ class TestRuns(Generic[Judgement]):
                 ids[case.index] = case.id
 
     def record(self, tests: Iterable[TestAttempts], need: NeededRun, result: JobResult) -> None:
-        """Give each test its attempt from a job's result, if only one that says why it did not run.
+        """Give each test its attempt from a job's result, or a placeholder that says why it did not run.
 
-        A test that the job had no time for gets none.
+        A test that the job had no time for gets neither.
         """
         by_position = {(case.function, case.index, case.count): case.id for case in result.cases.values()}
         for test in tests:
             case = test.case
-            # An id that holds the time or a random value is another on every run.
+            # An id can hold the time or a random value. Such a case is found again by its position.
             in_its_place = by_position.get((case.function, case.index, case.count), "")
             is_a_sibling = in_its_place in self.siblings.get(case.function, ())
             ran_as = case.id if case.id in result.cases or is_a_sibling else in_its_place
@@ -121,7 +121,9 @@ class TestRuns(Generic[Judgement]):
         if batch.suite is not None:
             leave_out = self.unfit_for_the_suite if need.side == SideName.NEW_IN_SUITE else ()
             until = [test.case.id for test in tests]
-            return Job(side, need.number, suite=batch.suite, leave_out=leave_out, until=until, deadline=deadline)
+            return Job(
+                side, need.number, suite=batch.suite, alone_up_to=0, leave_out=leave_out, until=until, deadline=deadline
+            )
         if need.side == SideName.NEW_IN_FILE:
             files = sorted({TestId(test.case.path) for test in tests})
             return Job(side, selectors=files, alone_up_to=0, with_neighbours=True, deadline=deadline)
@@ -132,7 +134,7 @@ class TestRuns(Generic[Judgement]):
             cases=[test.case for test in tests],
             siblings=self.siblings,
             alone_up_to=ALWAYS_ALONE if need.alone else alone_up_to,
-            # A red that came from another worker's port, or another file's import, cannot survive this attempt.
+            # The last repeat runs with no other job and no other test file, to rule out interference.
             exclusive=need.number == self.context.facts.repeat - 1,
             deadline=deadline,
         )

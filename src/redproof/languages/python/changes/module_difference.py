@@ -26,6 +26,7 @@ from redproof.languages.python.syntax.module import (
     first_line,
     flatten,
     identifiers,
+    targets,
 )
 from redproof.languages.python.syntax.statements import (
     StatementEdits,
@@ -127,7 +128,7 @@ class ModuleComparison:
         return [
             statement
             for statement in statements
-            if isinstance(statement, ast.Assign | ast.AnnAssign)
+            if targets(statement)
             and is_typing_only(statement)
             and bound_names([statement]) & old_names
             and self._is_read_by_a_class(bound_names([statement]))

@@ -41,7 +41,9 @@ def is_special(name: str) -> bool:
 def add_removals(difference: Difference, usages: BothUsages, paths: list[str]) -> set[str]:
     """Turns the removals in these files that need a test into changes, and returns the ids of those changes."""
     changes = {change.id: change for change in difference.changes}
-    removed = [*_dangling_globals(usages, paths), *_missed_members(usages, paths)]
+    dangling = _dangling_globals(usages, paths)
+    difference.dangling = sorted(key.id if key.name else key.path for key in dangling)
+    removed = [*dangling, *_missed_members(usages, paths)]
     ids = set()
     for key in sorted(removed):
         change = _change_for(usages.head, key)

@@ -55,7 +55,7 @@ def _push_fields(node: ast.AST, pending: list[object], without: Container[ast.AS
                 value = [part for part in value if part not in without and not _does_nothing(part)]
             if value:
                 pending += [*reversed(value), f"{name}:"]
-        elif value is not None:
+        elif value is not None and (value or name != "is_lazy"):  # from Python 3.15, a plain import has `is_lazy=0`
             pending += [value, f"{name}:"]
 
 

@@ -30,7 +30,7 @@ class _Check(NamedTuple):
     """One check of a test, in three degrees of detail. The comments show them for `assert total(cart) == 3`."""
 
     lines: range
-    text: Hashable  # total(cart) == 3
+    whole: Hashable  # total(cart) == 3
     form: Hashable  # <something> == 3
     form_without_values: Hashable  # <something> == <value>
     conditions: frozenset[Hashable]  # whatever can keep it from running, or swallow its failure
@@ -61,15 +61,16 @@ def weakening_of(old: FunctionSource, new: FunctionSource, failing_line: int, as
 
 def _is_any_simply_dropped(suspects: list[_Check], before: list[_Check], after: list[_Check]) -> bool:
     """Whether one of the suspects is gone, and no check is new."""
-    old_texts, new_texts = Counter(check.text for check in before), Counter(check.text for check in after)
-    return new_texts < old_texts and any(check.text in old_texts - new_texts for check in suspects)
+    old_checks, new_checks = Counter(check.whole for check in before), Counter(check.whole for check in after)
+    only_lost_checks = new_checks < old_checks  # a strict subset, counting repeats
+    return only_lost_checks and any(check.whole in old_checks - new_checks for check in suspects)
 
 
 def _counterparts(check: _Check, before: list[_Check], after: list[_Check]) -> list[_Check]:
     """The new checks that may stand for this one: all but those that repeat another old check."""
-    unclaimed = Counter(other.text for other in after)
-    unclaimed -= Counter(other.text for other in before if other.text != check.text)
-    return [other for other in after if other.text in unclaimed]
+    unclaimed = Counter(other.whole for other in after)
+    unclaimed -= Counter(other.whole for other in before if other.whole != check.whole)
+    return [other for other in after if other.whole in unclaimed]
 
 
 def _weakening_of_check(check: _Check, counterparts: list[_Check], is_failing: bool) -> Weakening | None:

@@ -43,6 +43,7 @@ class _Results(NamedTuple):
 _SPECIAL_RESULTS = {
     "__bool__": _Results("False", "True"),
     "__bytes__": _Results("b''", "b'stub'"),
+    "__complex__": _Results("0j", "1j"),
     "__float__": _Results("0.0", "1.0"),
     "__iter__": _Results("iter(())", "iter([{opaque}])"),
     **dict.fromkeys(("__len__", "__int__", "__index__", "__hash__"), _Results("0", "1")),
@@ -57,7 +58,10 @@ _SPECIAL_ERRORS = {"__getattr__": "AttributeError", "__next__": "StopIteration",
 
 
 def emptied(function: Function, *, opaque: bool, on_import: bool, in_fixtures: bool) -> Function:
-    """A copy of the function that returns at once. The options are those of `StubStyle`."""
+    """A copy of the function that returns at once: None or, if `opaque`, an object that is good for nothing.
+
+    `StubStyle` in revert_function.py explains the other options.
+    """
     condition = "True" if on_import else f"{HELPERS}.is_empty({in_fixtures})"
     early_exit = ast.If(expression(condition), statements(_empty_body(function, opaque)), [])
     docstring, body = split_docstring(function.body)

@@ -127,7 +127,7 @@ class Stubs:
         """Whether the file is any different with the change undone. A new constant, for one, is mostly kept."""
         if change.kind != "values":
             return True
-        undone = FileReverter(self._base, change.path, {change.name}, style, needed=())
+        undone = FileReverter(self._base, change.path, {change.name}, style, needed=self._removed_by(change))
         untouched = FileReverter(self._base, change.path, set(), style, needed=())
         return undone.content() != untouched.content()
 
@@ -159,12 +159,19 @@ class Stubs:
         if change.kind == "file" or not self._removed_definitions:
             return set()
         code = self._old_code_of(change)
-        needed: set[str] = set()
+        code += [
+            definition.statement for name in self._removed_by(change) for definition in self._removed_definitions[name]
+        ]
+        needed = self._removed_by(change)
         while names := (_words_in(code) & self._removed_definitions.keys()) - needed:
             needed |= names
             statements = (definition.statement for name in names for definition in self._removed_definitions[name])
             code = [statement for statement in statements if not isinstance(statement, Import)]
         return needed
+
+    def _removed_by(self, change: Change) -> set[str]:
+        """The names whose removal is part of the change itself, as when a class loses `__iter__`."""
+        return self._removed_definitions.keys() & change.names
 
     def _old_code_of(self, change: Change) -> list[ast.AST]:
         """The code of the base that undoing the change brings back."""

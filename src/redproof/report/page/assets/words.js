@@ -56,6 +56,7 @@ export const RISKS = {
   change_reverted: "Undoes an earlier commit",
   test_inconclusive: "Test gave no answer",
   untracked_test: "Untracked test",
+  removed_but_used: "Removed, but still used",
   blast_radius: "Blast radius",
   gate_skipped: "Gate skipped",
   approval_stale: "Approval stale",
