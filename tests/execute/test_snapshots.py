@@ -24,7 +24,7 @@ FACTS = {
     "git_describe": "subprocess.check_output(['git', 'describe', '--tags', '--match=v*']).startswith(b'v1.2')",
     "git_root": "os.path.samefile(subprocess.check_output(['git', 'rev-parse', '--show-toplevel'])[:-1], '.')",
     "no_untracked_file": "not os.path.exists('post/untracked.py')",
-    "no_ignored_secret": "not os.path.exists('.env')",
+    "ignored_settings": "os.path.exists('.env')",
 }
 
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterable
 
+from redproof.execute.snapshots import is_library
 from redproof.git import export
 from redproof.git.history import packed_tags
 from redproof.git.tree import SUBMODULE, Tree
@@ -26,8 +27,20 @@ class Checkouts:
 
     def side(self, name: SideName, tree: Tree, products: Iterable[str]) -> Side:
         """The side with the tree's files and `products`, which are ignored files to take from the checkout."""
-        carried = {path: FileSource.of_file(self.repository.root / path) for path in products}
+        carried = {}
+        for path in products:
+            with contextlib.suppress(FileNotFoundError):  # a running program may have removed it since it was listed
+                carried[path.rstrip("/")] = self._from_checkout(path)
         return Side(name, carried | self._files(tree, "") | self._git_folder(tree), tree)
+
+    def _from_checkout(self, path: str) -> FileSource:
+        """A copy, also of a link's target, so that no test can write to the checkout. A slash ends a folder's path."""
+        file = self.repository.root / path
+        if path.endswith("/"):
+            return FOLDER
+        if file.is_symlink() and not is_library(path):  # a library finds its neighbours by its real place
+            file = file.resolve()
+        return FileSource.of_file(file)
 
     def _files(self, tree: Tree, prefix: str) -> dict[str, FileSource]:
         """The files of a tree and its submodules. `prefix` is the folder of a tree that is itself a submodule."""

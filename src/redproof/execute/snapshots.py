@@ -24,6 +24,11 @@ _RECORD_DECODER = msgspec.msgpack.Decoder(_WrittenFiles)
 _GIT_INDEX = ".git/index"
 
 
+def is_library(path: str) -> bool:
+    """Whether it is a compiled library, by its name."""
+    return path.endswith((".so", ".dylib", ".dll", ".pyd")) or ".so." in os.path.basename(path)
+
+
 class Snapshot:
     """A folder, `root`, that can be turned into any side by rewriting only the files that differ.
 
@@ -48,7 +53,7 @@ class Snapshot:
         present = self._remove_what_differs(files, folders)
         for folder in sorted(folders - present):
             os.makedirs(f"{self.root}/{folder}", exist_ok=True)
-        missing = {path: files[path] for path in files.keys() - present - folders}
+        missing = {path: files[path] for path in files.keys() - present - folders if not _has_vanished(files[path])}
         self._write(missing)
         for path, source in missing.items():
             self.record[path] = source.key, marks(os.lstat(f"{self.root}/{path}"))
@@ -95,6 +100,15 @@ class Snapshot:
             threading.Event().wait(0.002)
             clock.touch()
 
+    def remove_copies(self) -> None:
+        """Remove what was copied from the checkout, as it may be secret. Libraries are not, and are large."""
+        for path, (key, _) in self.record.items():
+            file = self.root / path
+            if key.startswith("copy") and not is_library(path):
+                with contextlib.suppress(OSError):
+                    if file.parent.resolve().is_relative_to(self.root):  # a test may have left a link on the way
+                        file.unlink()
+
     def save(self) -> None:
         """Store the record for the next run, and mark the snapshot as used for the cache's eviction."""
         with contextlib.suppress(OSError, UnicodeError):
@@ -102,6 +116,11 @@ class Snapshot:
             if self._has_unsaved_record and self.files is not None:
                 record = {path: entry for path, entry in self.record.items() if path in self.files}
                 write_atomically(self.home / "record", msgspec.msgpack.encode(record))
+
+
+def _has_vanished(source: FileSource) -> bool:
+    """Whether it is an ignored file that was removed from the checkout during the run."""
+    return source.key.startswith("copy") and isinstance(source.origin, Path) and not os.path.lexists(source.origin)
 
 
 def _write_file(source: FileSource, target: Path) -> None:
@@ -160,5 +179,6 @@ class Snapshots:
 
     def close(self) -> None:
         for snapshot, lock in self._claimed:
+            snapshot.remove_copies()
             snapshot.save()
             lock.release()

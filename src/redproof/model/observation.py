@@ -145,6 +145,8 @@ class Attempt(Struct, frozen=True, kw_only=True):
     at_import: Footprint = Footprint(complete=False)  # what ran while the tests were being loaded
     seconds: float = 0.0
     output: str = ""
+    lacked_files: frozenset[str] = frozenset()  # ignored files that it asked for, which only the checkout has
+    as_reported: tuple[Outcome, str] | None = None  # its outcome and note, where `needs_file` is only a suspicion
 
     # What the source of a failed test shows. The classifier sets these.
     inspects_code: bool = False  # the failed check asks what the code has, not what it does

@@ -25,6 +25,8 @@ Reason = Literal[
     "wrong_import",
     "needs_build",
     "needs_plugin",
+    "needs_file",
+    "shared_state",
     "misses_change",
     "not_found",
     "unclassified",

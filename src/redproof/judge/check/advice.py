@@ -17,6 +17,8 @@ NEXT_STEP: dict[Reason, str] = {
     "wrong_import": "Import the project in the usual way, or use an interpreter that does not have it installed.",
     "needs_build": "Pass --build with a command that builds the project in place.",
     "needs_plugin": "Install the plugin that it needs, and pass --plugins project.",
+    "needs_file": "Commit the file or a sample of it, or have the test make it. --sandbox copies no ignored data.",
+    "shared_state": "Let the test runner create the test database, so that each side can have its own.",
     "misses_change": "Assert on what the changed code does, not on its text or its names.",
     "not_found": "Check that the test runner collects it, under the same id on both sides.",
     "out_of_time": "Raise --budget.",

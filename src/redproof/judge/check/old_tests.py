@@ -5,6 +5,7 @@ from typing import Literal
 
 from redproof.judge.check.attempts import NeededRun, TestAttempts
 from redproof.judge.check.facts import ChangeFacts
+from redproof.judge.check.lacked_files import without_false_leads
 from redproof.judge.check.witness import Ruling
 from redproof.model.change import Change, OldTest
 from redproof.model.observation import Attempt, SideName
@@ -46,6 +47,7 @@ class OldTestRun:
 
 def judge_fate(test: TestAttempts, facts: ChangeFacts) -> Fate:
     """The fate of a base test. Raises `Pending` until its attempts settle the question."""
+    test = without_false_leads(test, SideName.OLD_TESTS, SideName.BASE)
     attempt = test.require_first(SideName.OLD_TESTS)
     is_half_removed = "removed but used" in attempt.missing
     if _file_does_not_load(attempt) and not is_half_removed:

@@ -18,6 +18,7 @@ from typing import Literal
 
 from redproof.judge.check.attempts import NeededRun, Pending, TestAttempts
 from redproof.judge.check.facts import ChangeFacts
+from redproof.judge.check.lacked_files import without_false_leads
 from redproof.judge.check.reds import (
     checks_the_result,
     contact,
@@ -34,7 +35,7 @@ from redproof.model.trace import Reason, Red, Result
 NEW, OLD, BASE = SideName.NEW, SideName.OLD, SideName.BASE
 
 # With these outcomes the test did not meet its side's code at all.
-_WRONG_CODE = ("wrong_import", "needs_build", "needs_plugin")
+_WRONG_CODE = ("wrong_import", "needs_build", "needs_plugin", "needs_file", "shared_state")
 _FAILING = ("failed", "setup_error", "teardown_error", "collection_error", "timeout", "crashed")
 _AFTER_REAL_SET_UP = (SideName.STUBS_IN_TEST, SideName.STUBS_IN_TEST_OPAQUE)
 _SIDE_WORDS = {NEW: "the new code", OLD: "the old code", BASE: "the base"}
@@ -58,7 +59,9 @@ class Ruling:
 
 def judge_test(test: TestAttempts, facts: ChangeFacts) -> Ruling:
     """What a test of the head shows. Raises `Pending` until its attempts settle the question, or time runs out."""
+    references = (OLD, BASE) if facts.tests_changed and not test.is_edited else (OLD,)
     try:
+        test = without_false_leads(test, NEW, *references)
         if _fails_only_in_the_suite(test):
             return _judge_in_the_suite(test, facts)
         return _judge_by_itself(test, facts)

@@ -2,22 +2,21 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from posixpath import basename, dirname, splitext
 from weakref import WeakKeyDictionary
 
 from redproof.git.tree import ignored_paths
 from redproof.languages.python.layout import Layout
 from redproof.languages.python.trees import PythonTrees
-from redproof.project.paths import NATIVE_SOURCES, ancestors
+from redproof.project.paths import NATIVE_SOURCES
 from redproof.project.tree_pair import TreePair
+from redproof.runners.pytest.ignored_data import IgnoredData, sort_ignored_data
 
 _COMPILED = (".so", ".pyd", ".dylib", ".dll")
 _LEFTOVER_FOLDERS = frozenset({"__pycache__", "node_modules", "htmlcov", "target", "CMakeFiles"})
 _LEFTOVER_SUFFIXES = (".pyc", ".pyo", ".o", ".a", ".log", ".orig", ".rej", ".swp", "~")
 _BUILD_RECIPES = ("Cargo.lock", "Cargo.toml", "CMakeLists.txt", "meson.build")
-MOST_DATA_FILES, MOST_DATA_BYTES = 500, 32 << 20  # every snapshot gets a copy
-_IGNORED_FILES: WeakKeyDictionary[TreePair, list[str]] = WeakKeyDictionary()
+_IGNORED_FILES: WeakKeyDictionary[TreePair, IgnoredData] = WeakKeyDictionary()
 
 
 def is_compiled(path: str) -> bool:
@@ -30,47 +29,38 @@ def _stem(path: str) -> str:
 
 def files_to_carry(pair: TreePair) -> list[str]:
     """The ignored files that go into every snapshot."""
-    products = _ignored_files_of(pair)
+    products = _ignored_files_of(pair).carried
     if not pair.settings.build:
         return products
     stale = outdated(products, PythonTrees.of(pair).product_paths)  # the build makes these anew
     return [path for path in products if path not in stale and not is_compiled(path)]
 
 
-def _ignored_files_of(pair: TreePair) -> list[str]:
+def files_left_behind(pair: TreePair) -> list[str]:
+    """The ignored files and folders that a test may want, and that a snapshot lacks in whole or in part."""
+    return _ignored_files_of(pair).left_behind
+
+
+def _ignored_files_of(pair: TreePair) -> IgnoredData:
     if pair not in _IGNORED_FILES:
         trees = PythonTrees.of(pair)
         layouts = [trees.layout, trees.base_layout]
-        ignored = ignored_paths(trees.layout.tree.repository)
-        files = list(_build_products(layouts, ignored))
-        if not pair.settings.sandbox:  # ignored test data can hold credentials, which untrusted code must not see
-            files += _test_data(layouts, ignored)
-        _IGNORED_FILES[pair] = list(dict.fromkeys(files))
+        repository, is_trusted = trees.layout.tree.repository, not pair.settings.sandbox
+        ignored = ignored_paths(repository)
+        # Ignored data can hold credentials, which untrusted code must not see. A link can lead to some.
+        products = dict.fromkeys(
+            path
+            for path in _build_products(layouts, ignored)
+            if is_trusted or is_compiled(path) or not (repository.root / path).is_symlink()
+        )
+        data = sort_ignored_data(layouts, [entry for entry in ignored if entry not in products], may_copy=is_trusted)
+        left_behind = [path for path in data.left_behind if path not in products]
+        _IGNORED_FILES[pair] = IgnoredData(list(products | dict.fromkeys(data.carried)), left_behind)
     return _IGNORED_FILES[pair]
 
 
 def _is_tracked(path: str, layouts: list[Layout]) -> bool:
     return any(path in layout.tree for layout in layouts)
-
-
-def _test_data(layouts: list[Layout], ignored: list[str]) -> Iterator[str]:
-    """What was downloaded or generated into test folders. An ignored folder comes whole or not at all."""
-    root, files_left, bytes_left = layouts[0].tree.repository.root, MOST_DATA_FILES, MOST_DATA_BYTES
-    for entry in _ignored_in_test_folders(layouts[0], ignored):
-        files = list(islice(_useful_files(str(root), entry), files_left + 1))
-        size = sum(os.lstat(root / path).st_size for path in files)
-        if len(files) <= files_left and size <= bytes_left:
-            files_left, bytes_left = files_left - len(files), bytes_left - size
-            yield from (path for path in files if not _is_module_file(path) and not _is_tracked(path, layouts))
-
-
-def _ignored_in_test_folders(layout: Layout, ignored: list[str]) -> Iterator[str]:
-    """The outermost such files and folders: git can list both a folder and what is in it."""
-    folders = {entry for entry in ignored if entry.endswith("/")}
-    for listed in filter(layout.in_test_folder, ignored):
-        entry = listed.rstrip("/")
-        if not any(f"{folder}/" in folders for folder in ancestors(entry)):
-            yield entry
 
 
 def _is_module_file(path: str) -> bool:

@@ -13,6 +13,7 @@ from redproof.model.settings import Settings
 from redproof.project.paths import ancestors, is_within
 from redproof.runners.pytest.arguments import pytest_arguments
 from redproof.runners.pytest.installs import Installs
+from redproof.runners.pytest.outside_state import changes_the_schema
 from redproof.runners.pytest.probe.job import JobFile, SideDescription, SuiteDescription, WantedCases
 from redproof.runners.pytest.session_folder import SessionFolder
 from redproof.runners.pytest.suites import suite_folders
@@ -35,6 +36,7 @@ class JobDescriber:
     outdated: Collection[str]  # build products whose loading must be noticed
     turns: Path
     ports: Path
+    left_behind: Collection[str]  # ignored files whose absence must be noticed
 
     def describe(self, job: Job, config: PytestConfig, root: Path, folder: SessionFolder) -> JobFile:
         """The job file for a session in the snapshot at `root`."""
@@ -51,6 +53,7 @@ class JobDescriber:
             events=str(folder.events),
             stop=str(folder.stop),
             turns=str(self.turns),
+            schema_changed=changes_the_schema(self.trees.product_paths),
             fork=self.settings.fork,
             forced=job.forced,
             alone_up_to=job.alone_up_to,
@@ -68,6 +71,7 @@ class JobDescriber:
             installed=self.installs.installed,
             spans={path: [(span.first, span.last) for span in spans] for path, spans in traced_spans.items()},
             ports=str(self.ports),
+            left_behind=list(self.left_behind),
             watched=[*self.trees.product_paths, *self.outdated],
             test_files=list(job.side.test_files) if is_traced(job) else [],
         )

@@ -2,8 +2,9 @@
 
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -17,6 +18,7 @@ from redproof.runners.pytest.build_products import is_compiled
 from redproof.runners.pytest.events import Fact
 from redproof.runners.pytest.footprints import footprint_of, is_import, outlasts_its_test, used_test_files
 from redproof.runners.pytest.job_file import is_traced
+from redproof.runners.pytest.missing_files import MissingFiles
 from redproof.runners.pytest.outcomes import read_reports
 from redproof.runners.pytest.probe.events import FactKind
 from redproof.runners.pytest.project_modules import ProjectModules
@@ -36,6 +38,7 @@ class SessionContext:
     modules: ProjectModules
     outdated: frozenset[str]  # build products that were made from sources which the change edits
     native_changed: bool  # whether the change edits the sources of a compiled module
+    missing_files: MissingFiles
     on_result: Callable[[str], None]
     first_hung: dict[tuple[str, str], str] = field(default_factory=dict)  # a case, by side and test function
 
@@ -43,7 +46,11 @@ class SessionContext:
 class SessionEvents:
     """Builds a session's result from its events. Poll `is_overdue` while the session runs, then call `finish`."""
 
-    def __init__(self, folder: SessionFolder, job: Job, context: SessionContext) -> None:
+    def __init__(
+        self, folder: SessionFolder, job: Job, context: SessionContext, root: Path, working_folder: str
+    ) -> None:
+        self._root, self._working_folder = root, working_folder
+        self._asked_on_loading: dict[str, set[str]] = {}  # missing files, by the test file that was loading, or ""
         self.found_threads = False
         self._reader = events.EventReader(folder.events)
         self._job, self._side, self._is_traced, self._context = job, job.side, is_traced(job), context
@@ -116,6 +123,8 @@ class SessionEvents:
     def _add_facts(self, facts: list[Fact]) -> None:
         self._facts.update(facts)
         result = self._result
+        if not self._running:
+            self._asked_on_loading.setdefault(result.collecting or "", set()).update(_missing_files(facts))
         if result.cases is None and (files := used_test_files(facts)):
             loading = result.collecting or ""
             result.read_on_loading[loading] = files | result.read_on_loading.get(loading, frozenset())
@@ -168,10 +177,10 @@ class SessionEvents:
 
     def _not_collected(self, event: events.NotCollected) -> Attempt:
         if event.why == "error":
-            return self._attempt("collection_error", failures=event.failures)
+            return self._attempt("collection_error", failures=event.failures, file=event.path)
         if event.why == "ignored":
             return self._attempt("skipped", "the project's configuration leaves this file out")
-        return self._attempt("skipped", event.message.removeprefix("Skipped: "))
+        return self._attempt("skipped", event.message.removeprefix("Skipped: "), file=event.path)
 
     def _finished(self, event: events.CaseFinished) -> Attempt:
         outcome, note, failures = read_reports(event.reports, self._context.plugins, self._context.modules.includes)
@@ -195,10 +204,12 @@ class SessionEvents:
             return self._attempt("timeout", f"no result after {self._seconds_allowed():g} s", **fields)
         return self._attempt("timeout", "collection did not finish", **fields)
 
-    def _attempt(self, outcome: Outcome, note: str = "", failures: tuple[Failure, ...] = (), **fields: Any) -> Attempt:
+    def _attempt(
+        self, outcome: Outcome, note: str = "", failures: tuple[Failure, ...] = (), file: str = "", **fields: Any
+    ) -> Attempt:
         outcome, note = self._wrong_code(failures) or (outcome, note)
         facts = self._facts | set(filter(is_import, self._earlier_facts))
-        return Attempt(
+        attempt = Attempt(
             side=self._side.name,
             number=self._job.number,
             in_suite=self._job.suite is not None,
@@ -210,12 +221,24 @@ class SessionEvents:
             at_import=self._at_import,
             **fields,
         )
+        return self._with_missing_files(attempt, file)
+
+    def _with_missing_files(self, attempt: Attempt, file: str) -> Attempt:
+        """What a test lacks is what it asked for itself, and what was asked for while its file or the set-up loaded."""
+        test_id, asked_for = "", set(self._asked_on_loading.get("", ()))
+        if self._running:
+            test_id, file = self._running.id, self._cases[self._running.id].path
+            asked_for |= _missing_files(self._facts)
+        asked_for.update(self._asked_on_loading.get(file, ()))
+        return self._context.missing_files.explain(attempt, test_id, asked_for, self._root, self._working_folder)
 
     def _wrong_code(self, failures: tuple[Failure, ...]) -> tuple[Outcome, str] | None:
         """The outcome and its note, if what ran was not this side's code. That overrules any other outcome."""
         facts = self._facts | self._earlier_facts
         if strays := [fact.path for fact in facts if fact.kind is FactKind.STRAY]:
             return "wrong_import", f"it ran code from outside the snapshot: {min(strays)}"
+        if shared := _why_state_is_shared(facts, failures):
+            return "shared_state", min(shared)
         if outdated := [fact.path for fact in facts if self._is_outdated(fact)]:
             return "needs_build", f"{min(outdated)} was built from sources that this change edits"
         for failure in failures:
@@ -228,6 +251,16 @@ class SessionEvents:
         if fact.kind is FactKind.BORROWED:
             return self._context.native_changed and is_compiled(fact.path)
         return fact.kind is FactKind.LOADED and fact.path in self._context.outdated
+
+
+def _why_state_is_shared(facts: Iterable[Fact], failures: Iterable[Failure]) -> list[str]:
+    """The errors count too, as pytest repeats that of a session's fixture for each later test."""
+    reasons = [fact.path for fact in facts if fact.kind is FactKind.SHARED]
+    return reasons + [failure.message for failure in failures if failure.type == "SharedDatabaseError"]
+
+
+def _missing_files(facts: Iterable[Fact]) -> set[str]:
+    return {fact.path for fact in facts if fact.kind is FactKind.MISSING}
 
 
 def _describe_exit(status: int) -> str:

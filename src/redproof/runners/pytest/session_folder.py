@@ -16,6 +16,7 @@ class SessionFolder:
         self.job_file, self.events, self.log = path / "job.json", path / "events", path / "log"
         self.stop = path / "stop"  # once it exists, the session starts no further test
         self.temporary, self.pytest_cache, self.hypothesis = path / "tmp", path / "cache", path / "hypothesis"
+        self.user_cache = path / "user-cache"
 
     def create(self) -> None:
         self.temporary.mkdir(parents=True, exist_ok=True)

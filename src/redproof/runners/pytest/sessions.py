@@ -11,10 +11,12 @@ from redproof.interfaces.runner import Job, SessionResult
 from redproof.interfaces.side import Side
 from redproof.languages.python.trees import PythonTrees
 from redproof.project.tree_pair import TreePair
-from redproof.runners.pytest.build_products import changed_native_sources, files_to_carry, outdated
+from redproof.runners.pytest.build_products import changed_native_sources, files_left_behind, files_to_carry, outdated
 from redproof.runners.pytest.fork_server import BOOT, ForkServer
 from redproof.runners.pytest.installs import Installs
 from redproof.runners.pytest.job_file import JobDescriber
+from redproof.runners.pytest.missing_files import MissingFiles
+from redproof.runners.pytest.outside_state import UserCaches
 from redproof.runners.pytest.project_modules import ProjectModules
 from redproof.runners.pytest.session_events import SessionContext, SessionEvents
 from redproof.runners.pytest.session_folder import SessionFolder
@@ -48,12 +50,16 @@ class PytestSessions:
             modules=ProjectModules(trees, installs),
             outdated=frozenset(outdated(files_to_carry(pair), trees.product_paths)),
             native_changed=bool(changed_native_sources(trees.product_paths)),
+            missing_files=MissingFiles(pair.head.repository.root, files_left_behind(pair), self.notes),
             on_result=on_result,
         )
+        self._user_caches = None if settings.sandbox else UserCaches(trees)  # a sandbox has an empty home of its own
         self._turns, ports = server.scratch / "turns", server.scratch / "ports"
         self._turns.touch()
         ports.mkdir(exist_ok=True)
-        self._describer = JobDescriber(trees, settings, installs, self._context.outdated, self._turns, ports)
+        self._describer = JobDescriber(
+            trees, settings, installs, self._context.outdated, self._turns, ports, files_left_behind(pair)
+        )
 
     def suites(self, side: Side) -> list[str]:
         return suites_to_run(self._trees.layout_of(side.tests_from), self._trees.changed_paths)
@@ -73,10 +79,12 @@ class PytestSessions:
             config = layout.config_for(min(test.path for test in job.wanted))
         else:
             config = config_of(layout, job.suite)
-        events = SessionEvents(folder, job, self._context)
+        events = SessionEvents(folder, job, self._context, root, layout.working_folder(config))
         folder.job_file.write_text(json.dumps(self._describer.describe(job, config, root, folder)))
 
         request = folder.request(self._command(folder), root, root / layout.working_folder(config))
+        if self._user_caches:
+            request["environment"] |= self._user_caches.environment(folder.user_cache)
         access = partial(self._access, root, folder, job.side.built_in)
         status = self._server.run(job.number, request, events.is_overdue, access)
 

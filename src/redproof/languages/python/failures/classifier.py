@@ -25,6 +25,9 @@ class Classifier:
         """The attempt with a kind for each failure and, if it is a red, with what its failed check looked at."""
         if not attempt.failures:
             return attempt
+        if attempt.as_reported:  # the judge may yet go by that outcome
+            classified = self.classify(replace(attempt, outcome=attempt.as_reported[0], as_reported=None), case)
+            return replace(classified, outcome=attempt.outcome, as_reported=attempt.as_reported)
         if attempt.outcome == "failed":
             attempt = self._failed_checks.described(attempt, case)
         return replace(attempt, failures=tuple(self._classified(failure, attempt) for failure in attempt.failures))

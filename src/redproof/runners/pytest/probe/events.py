@@ -38,6 +38,8 @@ class FactKind(str, Enum):
     TEST_FILE = "test_file"  # a changed sample, script or data file of the tests was opened or run
     STRAY = "stray"  # code of the project ran from outside the snapshot
     BORROWED = "borrowed"  # a build product was taken from another copy of the project
+    MISSING = "missing"  # an ignored file that the snapshot lacks was asked for
+    SHARED = "shared"  # the side could not have a database of its own; in place of a path, this says why
     GAP = "gap"  # something ran unwatched, so the other facts may be incomplete
 
 

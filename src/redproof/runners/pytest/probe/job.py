@@ -28,6 +28,7 @@ class SideDescription(TypedDict):
     installed: bool  # whether the interpreter can import the project without the probe
     spans: dict[str, list[tuple[int, int]]]  # the first and last line of each function to trace, by path
     ports: str  # the folder in which sessions claim ports
+    left_behind: list[str]  # the ignored files and folders that the snapshot lacks
     watched: list[str]  # the paths whose loading is reported
     test_files: list[str]  # the changed samples, scripts and data of the tests, whose every use is reported
 
@@ -58,6 +59,7 @@ class JobFile(TypedDict):
     events: str  # the file to report to
     stop: str  # a file that appears when no further test is to start
     turns: str  # the file that is locked while a test runs, so that an exclusive test can wait for the others
+    schema_changed: bool  # whether the change edits models or migrations
     fork: bool  # whether a test may run alone in a fork of the session
 
     # As in redproof's `Job`.

@@ -57,7 +57,7 @@ def _preload() -> dict[str, object]:
         version = pytest.__version__
         for name in default_plugins:
             _list_only_hooks_and_fixtures(importlib.import_module(f"_pytest.{name}"))
-        for name in ("failures", "running", "selection", "suite"):
+        for name in ("databases", "failures", "running", "selection", "suite"):
             importlib.import_module(f"{__package__}.{name}")
         for name in ("pdb", "faulthandler", "tomllib", "getpass", "unittest"):  # pytest imports them in each session
             with contextlib.suppress(ImportError):

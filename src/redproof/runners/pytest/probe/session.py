@@ -42,6 +42,7 @@ def main(job_file: str) -> NoReturn:
 def _run_pytest(job: JobFile, events: Events, watcher: Watcher) -> None:
     import pytest
 
+    from .databases import DatabasePlugin
     from .failures import describe
     from .running import RunningPlugin
     from .selection import SelectionPlugin
@@ -81,4 +82,12 @@ def _run_pytest(job: JobFile, events: Events, watcher: Watcher) -> None:
     suite = job["suite"]
     selection = SuitePlugin(job, suite, events, watcher) if suite else SelectionPlugin(job, events, watcher)
     sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *arguments]
-    pytest.main(arguments, plugins=[StartupPlugin(), selection, RunningPlugin(job, events, watcher, selection)])
+    pytest.main(
+        arguments,
+        plugins=[
+            StartupPlugin(),
+            DatabasePlugin(job, watcher),
+            selection,
+            RunningPlugin(job, events, watcher, selection),
+        ],
+    )

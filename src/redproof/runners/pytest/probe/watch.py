@@ -69,6 +69,10 @@ class Watcher:
                     return
 
         sys.addaudithook(audit)
+        if side["left_behind"]:
+            from .left_behind import RequestWatcher
+
+            RequestWatcher(side["root"], side["left_behind"], partial(self.note, FactKind.MISSING)).install()
         if "pytest" not in sys.modules:  # a new interpreter, whose .pth files may have imported the project
             for module in list(sys.modules.values()):
                 filename = getattr(module, "__file__", None)
