@@ -127,6 +127,10 @@ class _Function(partial[Any]):
     def __get__(self, _instance: object, _owner: object = None) -> _Function:
         return self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled as the built-in function, as for a pool of processes."""
+        return partial, (vars(self)["__wrapped__"],)
+
 
 def _is_a_tool_of_tests(module: str) -> bool:
     """Whether it asks on a test's behalf: `importlib.resources`, or the probe's own wrappers."""
