@@ -90,8 +90,8 @@ def test_the_old_side_runs_the_old_code(installed, way):
 
 
 @pytest.mark.parametrize("way", ["child_with_an_empty_environment", "isolated_child"])
-def test_a_child_that_shuts_the_side_out_gets_no_verdict_on_the_wrong_code(installed, way):
-    assert installed.outcome(f"test_{way}") in (CAUGHT, "inconclusive wrong_import")
+def test_a_child_that_shuts_the_side_out_is_put_on_it_all_the_same(installed, way):
+    assert installed.outcome(f"test_{way}") == CAUGHT
 
 
 def test_the_install_does_not_supply_a_module_that_the_old_side_lacks(installed):
@@ -158,7 +158,8 @@ def test_code_loaded_from_the_checkout_by_its_path_gets_no_verdict(project):
 
 def test_a_project_that_is_a_pytest_plugin(own):
     plugin = "import pytest\nfrom post.weight import is_heavy\n@pytest.fixture\ndef weigh():\n    return is_heavy\n"
-    base = moved(BASE | {"post/plugin.py": plugin}, "post/", "src/post/") | {"pyproject.toml": MANIFEST}
+    manifest = MANIFEST + 'entry-points.pytest11 = {post = "post.plugin"}\n'
+    base = moved(BASE | {"post/plugin.py": plugin}, "post/", "src/post/") | {"pyproject.toml": manifest}
     head = {"src/post/weight.py": RIGHT, "tests/test_plugin.py": "def test_limit(weigh):\n    assert weigh(20)\n"}
     site = site_packages(own.python)
     (site / "post.pth").write_text(f"{own.root / 'src'}\n")

@@ -39,8 +39,11 @@ def is_import(fact: Fact) -> bool:
 
 
 def outlasts_its_test(fact: Fact) -> bool:
-    """Whether it also holds for later tests in the same process: what one test imported stays imported."""
-    return fact.kind in (FactKind.STRAY, FactKind.BORROWED) or is_import(fact)
+    """Whether it also holds for later tests in the same process: what one test imported stays imported.
+
+    Stray code does not: a child's is gone with the child, and the probe ends a session that has run any itself.
+    """
+    return fact.kind is FactKind.BORROWED or is_import(fact)
 
 
 def _lines_by_path(facts: Iterable[Fact]) -> dict[str, frozenset[int]]:

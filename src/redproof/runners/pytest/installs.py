@@ -6,9 +6,9 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from posixpath import join
+from posixpath import basename, dirname, join
 from urllib.parse import unquote, urlsplit
 
 from redproof.languages.python.layout import Layout
@@ -20,19 +20,34 @@ def _canonical(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()
 
 
+def _distribution_of(metadata: str) -> str:
+    """The canonical name in a path such as `src/Shop.egg-info` or `shop-1.0.dist-info`."""
+    return _canonical(basename(metadata).rpartition(".")[0].partition("-")[0])
+
+
 class Installs:
     """Where else than in a snapshot the interpreter could find the project. `layouts` starts with the head's.
 
     `copies` maps each copy to its place in the repository, such as `…/site-packages/shop` to `src/shop`. None marks a
     part of a copy that is not the project, such as an environment inside the checkout.
     `installed` says whether the interpreter can import the project without any help.
+    `metadata` maps each installed `.dist-info` or `.egg-info` folder to its project, and `metadata_in_checkout` does
+    so for those among the `carried` files, which git ignores and each snapshot gets.
     """
 
-    def __init__(self, layouts: list[Layout], interpreter: Interpreter) -> None:
+    def __init__(self, layouts: list[Layout], interpreter: Interpreter, carried: Sequence[str] = ()) -> None:
         self._layouts, self._head = layouts, layouts[0]
         self._root = self._head.tree.repository.root
         self.copies: dict[str, str | None] = {str(self._root): "."}
         self.installed = False
+        self.python = interpreter.executable
+        self.metadata: dict[Path, str] = {}
+        head = self._head
+        self._projects = {
+            _canonical(name): project for project in head.projects if (name := head.project_name(project))
+        }
+        folders = (dirname(path) for path in carried if path.endswith((".egg-info/PKG-INFO", ".dist-info/METADATA")))
+        self.metadata_in_checkout = {folder: head.project_of(folder) for folder in folders if self._is_ours(folder)}
 
         import_path = [Path(os.path.realpath(entry)) for entry in interpreter.path if os.path.isdir(entry)]
         prefixes = [Path(os.path.realpath(prefix)) for prefix in interpreter.prefixes]
@@ -75,16 +90,24 @@ class Installs:
 
     def _add_distributions(self) -> None:
         """Add the installed distributions that have a project's name, or were installed from a project's folder."""
-        head = self._head
-        projects = {_canonical(name): project for project in head.projects if (name := head.project_name(project))}
         for site in self._sites:
-            for metadata in site.glob("*.dist-info"):
-                source, is_editable = _source_of(metadata)
-                project = projects.get(_canonical(metadata.name.partition("-")[0]))
-                if project is None:
-                    project = self._project_at(source)
-                if project is not None:
-                    self._add_distribution(metadata, project, source, is_editable)
+            for name in os.listdir(site):
+                if name.endswith(".dist-info"):
+                    self._add_if_ours(site / name)
+                elif name.endswith(".egg-info") and self._is_ours(name):
+                    self.metadata[site / name] = self._projects[_distribution_of(name)]
+
+    def _is_ours(self, metadata: str) -> bool:
+        return _distribution_of(metadata) in self._projects
+
+    def _add_if_ours(self, metadata: Path) -> None:
+        source, is_editable = _source_of(metadata)
+        project = self._projects.get(_distribution_of(metadata.name))
+        if project is None:
+            project = self._project_at(source)
+        if project is not None:
+            self.metadata[metadata] = project
+            self._add_distribution(metadata, project, source, is_editable)
 
     def _project_at(self, folder: Path | None) -> str | None:
         if folder is None or not folder.is_relative_to(self._root) or not folder.is_dir():

@@ -16,6 +16,7 @@ from redproof.runners.pytest.installs import Installs
 from redproof.runners.pytest.outside_state import changes_the_schema
 from redproof.runners.pytest.probe.job import JobFile, SideDescription, SuiteDescription, WantedCases
 from redproof.runners.pytest.session_folder import SessionFolder
+from redproof.runners.pytest.side_entry_points import describe_entry_points
 from redproof.runners.pytest.suites import suite_folders
 
 MOST_NEIGHBOURS = 100
@@ -44,7 +45,7 @@ class JobDescriber:
         plugins = self.settings.plugins == "project"
         wanted = _wanted_names(job, layout, config)
         return JobFile(
-            side=self._describe_side(job, layout, config, root),
+            side=self._describe_side(job, layout, config, root, folder),
             wanted=wanted,
             cases=_wanted_cases(job),
             suite=_describe_suite(job, layout),
@@ -62,13 +63,16 @@ class JobDescriber:
             collect_only=job.collect_only,
         )
 
-    def _describe_side(self, job: Job, layout: Layout, config: PytestConfig, root: Path) -> SideDescription:
+    def _describe_side(
+        self, job: Job, layout: Layout, config: PytestConfig, root: Path, folder: SessionFolder
+    ) -> SideDescription:
         traced_spans = job.side.spans if is_traced(job) else {}
         return SideDescription(
             root=str(root),
-            import_roots=[str(root / folder) for folder in self._import_roots(job, layout, config)],
+            import_roots=[str(root / place) for place in self._import_roots(job, layout, config)],
             copies=self.installs.copies,
             installed=self.installs.installed,
+            entry_points=describe_entry_points(self.installs, root, folder.path / "scripts"),
             spans={path: [(span.first, span.last) for span in spans] for path, spans in traced_spans.items()},
             ports=str(self.ports),
             left_behind=list(self.left_behind),

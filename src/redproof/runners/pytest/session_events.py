@@ -64,6 +64,7 @@ class SessionEvents:
         self._facts: set[Fact] = set()  # of the running test or, before the first, of the collection
         self._earlier_facts: set[Fact] = set()  # of the collection, and those that outlasted an earlier test
         self._at_import = Footprint(complete=False)
+        self._strays_by_file: dict[str, set[Fact]] = {}  # what ran while a test file was loaded voids only its tests
 
     def is_overdue(self) -> bool:
         """Read the new events, and say whether the session should be stopped."""
@@ -121,10 +122,13 @@ class SessionEvents:
             self._apply(event)
 
     def _add_facts(self, facts: list[Fact]) -> None:
-        self._facts.update(facts)
         result = self._result
         if not self._running:
             self._asked_on_loading.setdefault(result.collecting or "", set()).update(_missing_files(facts))
+        strays = {fact for fact in facts if fact.kind is FactKind.STRAY and result.collecting}
+        if result.collecting and strays:
+            self._strays_by_file.setdefault(result.collecting, set()).update(strays)
+        self._facts.update(set(facts) - strays)
         if result.cases is None and (files := used_test_files(facts)):
             loading = result.collecting or ""
             result.read_on_loading[loading] = files | result.read_on_loading.get(loading, frozenset())
@@ -234,7 +238,9 @@ class SessionEvents:
 
     def _wrong_code(self, failures: tuple[Failure, ...]) -> tuple[Outcome, str] | None:
         """The outcome and its note, if what ran was not this side's code. That overrules any other outcome."""
-        facts = self._facts | self._earlier_facts
+        case = self._cases.get(self._running.id) if self._running else None
+        file = case.path if case else self._result.collecting or ""
+        facts = self._facts | self._earlier_facts | self._strays_by_file.get(file, set())
         if strays := [fact.path for fact in facts if fact.kind is FactKind.STRAY]:
             return "wrong_import", f"it ran code from outside the snapshot: {min(strays)}"
         if shared := _why_state_is_shared(facts, failures):

@@ -38,7 +38,7 @@ class PytestSessions:
         self._session_numbers = itertools.count()
 
         self._interpreter = server.interpreter()
-        installs = Installs([trees.layout, trees.base_layout], self._interpreter)
+        installs = Installs([trees.layout, trees.base_layout], self._interpreter, files_to_carry(pair))
         self._forks_from_parent = settings.fork and self._interpreter.ready
         if installs.is_imported_by_pytest(self._interpreter):
             self._forks_from_parent = False

@@ -18,7 +18,10 @@ from importlib.util import MAGIC_NUMBER
 from io import FileIO
 from os import getpid, replace
 from types import CodeType
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .lines import Tracer
 
 try:
     from _blake2 import blake2b  # hashlib would load OpenSSL into every child process
@@ -71,8 +74,11 @@ def cache_imports() -> None:
         SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]
 
 
-def cache_rewritten_tests() -> None:
-    """Make pytest use the cache for the modules whose assertions it rewrites."""
+def cache_rewritten_tests(tracer: Tracer) -> None:
+    """Make pytest use the cache for the modules whose assertions it rewrites.
+
+    The project's own plugins are among them, so `tracer` may mark them.
+    """
     import pytest
     from _pytest.assertion import rewrite
 
@@ -84,7 +90,14 @@ def cache_rewritten_tests() -> None:
         if not sys.dont_write_bytecode:
             return original(path, config)
         flavour = f"pytest {pytest.__version__} {config.getini('enable_assertion_pass_hook')}"
+        source, filename = path.read_bytes(), str(path)
+
+        def compile_tree(tree: Any) -> CodeType:
+            rewrite.rewrite_asserts(tree, source, filename, config)
+            return compile(tree, filename, "exec", dont_inherit=True)  # type: ignore[no-any-return,unused-ignore]
+
+        marked = tracer.mark(source, filename, compile_tree, flavour)
         # The first value only serves to write a .pyc.
-        return None, cached(flavour, path.read_bytes(), str(path), lambda: original(path, config)[1])
+        return None, marked or cached(flavour, source, filename, lambda: original(path, config)[1])
 
     rewrite._rewrite_test = rewrite_test  # type: ignore[assignment]

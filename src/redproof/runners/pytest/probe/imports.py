@@ -13,7 +13,7 @@ from importlib.util import spec_from_file_location
 from os.path import basename, dirname, isdir, isfile, islink, join, normpath, realpath
 from typing import Any
 
-_LIBRARIES = (join(sys.prefix, "lib"), join(sys.base_prefix, "lib"))
+LIBRARIES = (join(sys.prefix, "lib"), join(sys.base_prefix, "lib"))
 _real_folder = cache(realpath)
 
 
@@ -45,7 +45,7 @@ class Redirect:
     def _real(self, path: str) -> str:
         """`realpath`, cached for the folders of libraries: every import asks, and those folders stay as they are."""
         folder, _, name = path.rpartition("/")
-        if not folder.startswith(_LIBRARIES) or name in ("", ".", "..") or islink(path):
+        if not folder.startswith(LIBRARIES) or name in ("", ".", "..") or islink(path):
             return realpath(path)
         return join(_real_folder(folder), name)
 
@@ -70,6 +70,19 @@ class Redirect:
         """Start redirecting, with the folders `first` at the front of the import path."""
         sys.path[:] = dict.fromkeys([*first, *self.moved(sys.path)])
         sys.meta_path.insert(0, self)
+
+    def cover_rewritten_modules(self) -> None:
+        """Redirect pytest's own finder too. It comes before this one, and loads the project's plugins."""
+        from _pytest.assertion.rewrite import AssertionRewritingHook
+
+        def find_spec(name: str, path: Sequence[str] | None = None) -> ModuleSpec | None:
+            spec = PathFinder.find_spec(name, path)
+            place = self.counterpart(spec.origin) if spec and spec.origin else None
+            if place is None:
+                return spec
+            return spec_from_file_location(name, place) if isfile(place) else None
+
+        AssertionRewritingHook._find_spec = staticmethod(find_spec)  # type: ignore[assignment]
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
         searched = None if path is None else self.moved(list(path))

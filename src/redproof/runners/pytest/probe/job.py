@@ -19,6 +19,14 @@ class KeeperRequest(TypedDict):
     environment: dict[str, str]  # added to the parent's
 
 
+class EntryPointsDescription(TypedDict):
+    """A side's entry points, where they differ from the installed ones."""
+
+    texts: dict[str, str]  # its `entry_points.txt`, by the real path of each folder of metadata
+    scripts: dict[str, bool]  # the console scripts that differ, and whether the side has each
+    folder: str  # holds the side's version of those scripts
+
+
 class SideDescription(TypedDict):
     """What a process needs to import the project from one snapshot, and to watch it."""
 
@@ -26,6 +34,7 @@ class SideDescription(TypedDict):
     import_roots: list[str]
     copies: dict[str, str | None]  # see `Redirect`
     installed: bool  # whether the interpreter can import the project without the probe
+    entry_points: EntryPointsDescription | None
     spans: dict[str, list[tuple[int, int]]]  # the first and last line of each function to trace, by path
     ports: str  # the folder in which sessions claim ports
     left_behind: list[str]  # the ignored files and folders that the snapshot lacks

@@ -9,7 +9,6 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Callable, Collection, Iterator
-from types import CodeType
 
 NAME = "__redproof_markers__"
 
@@ -27,10 +26,10 @@ class Markers(dict):  # type: ignore[type-arg]
         self.report_line(path, int(line))
 
 
-def compile_marked(source: bytes, filename: str, path: str, lines: Collection[int]) -> CodeType:
-    """Marks every function that starts on one of `lines`. No line number changes."""
+def marked_tree(source: bytes, filename: str, path: str, lines: Collection[int]) -> ast.Module:
+    """The parsed file, with markers in every function that starts on one of `lines`. No line number changes."""
     tree = ast.parse(source, filename)
-    for node in list(_functions(tree, min(lines), max(lines))):
+    for node in list(_functions(tree, min(lines, default=0), max(lines, default=0))):
         start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
         if start not in lines:
             continue
@@ -41,7 +40,7 @@ def compile_marked(source: bytes, filename: str, path: str, lines: Collection[in
             docstring = [] if ast.get_docstring(node, clean=False) is None else node.body[:1]
             entry = _statement(path, start, node.body[0])
             node.body = [*docstring, entry, *_marked(node.body[len(docstring) :], path)]
-    return compile(tree, filename, "exec", dont_inherit=True)
+    return tree
 
 
 def _functions(node: ast.AST, first: int, last: int) -> Iterator[ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda]:

@@ -61,7 +61,7 @@ class RunningPlugin:
         self.job, self.events, self.watcher, self.selection = job, events, watcher, selection
         self.root = job["side"]["root"]
         self.reports: list[dict[str, Any]] = []
-        self.output = ""
+        self.output, self.has_strayed = "", False
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
@@ -97,7 +97,7 @@ class RunningPlugin:
         following = [*(item for _, item in tests[1:]), None]
         for (test_id, item), next_item in zip(tests, following):
             self._run(test_id, item, next_item, alone=False)
-            if self._must_stop():
+            if self.has_strayed or self._must_stop():  # the next test could meet the stray code
                 return
 
     def _run_alone(self, tests: list[tuple[str, pytest.Item]]) -> None:
@@ -146,7 +146,7 @@ class RunningPlugin:
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
         if os.getpid() != pid:  # the test forked, and its child came back here
             os._exit(0)
-        self.watcher.flush()
+        self.has_strayed = self.watcher.flush()
         seconds = perf_counter() - started
         self.events.emit(EventName.FINISHED, reports=self.reports, seconds=seconds, output=_shortened(self.output))
         fcntl.flock(self.turns, fcntl.LOCK_UN)

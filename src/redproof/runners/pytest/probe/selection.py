@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 import re
 import sys
 from collections import defaultdict
@@ -138,7 +139,8 @@ class SelectionPlugin:
 
     def _announce(self, path: str) -> None:
         """Say which file is loaded from now on, so that what it reads, or a crash, can be traced to it."""
-        self.watcher.flush()
+        if self.watcher.flush() and not path:  # this file ran stray code, so the others get a new session
+            os._exit(0)
         self.events.emit(EventName.COLLECTING, path=path)
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:

@@ -78,7 +78,8 @@ def _run_pytest(job: JobFile, events: Events, watcher: Watcher) -> None:
     arguments = list(job["arguments"])
     if not job["plugins"] and int(pytest.__version__.split(".")[0]) >= 9:
         arguments += ["-o", "strict_config=false", "-o", "strict_markers=false"]
-    bytecode.cache_rewritten_tests()
+    bytecode.cache_rewritten_tests(watcher.tracer)
+    watcher.redirect.cover_rewritten_modules()
     suite = job["suite"]
     selection = SuitePlugin(job, suite, events, watcher) if suite else SelectionPlugin(job, events, watcher)
     sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *arguments]
