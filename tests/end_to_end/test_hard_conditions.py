@@ -60,6 +60,7 @@ def test_signals_at_random_moments(sample, flags):
         if done.returncode == 0:  # it came too late
             assert_right(done.stdout)
         elif number != signal.SIGKILL:
+            assert done.stdout, (done.returncode, done.stderr)
             assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (2, "interrupted")
         assert_none_left(sample)
         assert users_state(sample) == before

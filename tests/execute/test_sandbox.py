@@ -77,6 +77,7 @@ def test_what_a_test_can_do_inside(project):
 
 def test_the_same_test_can_do_everything_outside(project):
     (project.cache / "snapshots/another/tree").mkdir(parents=True)  # whether or not two sessions overlap
+    (project.cache / "snapshots/.gitignore").write_text("*\n")
     assert len(surveyed(project)) == SURVEY.count(": lambda:")
 
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from redproof.model.trace import CheckDepth
     from redproof.workflows.check.steps import FinishedCheck
 
+_AFTER_AN_INTERRUPT = "The report holds what was known by then."
+
 
 def _kinds(_context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
     kinds = tuple(kind for value in values for kind in value.replace(",", " ").split())
@@ -174,6 +176,8 @@ def check(
     def finish(finished: "FinishedCheck") -> None:
         if refactor_source and finished.trace.refactor:
             finished.trace.refactor.source = refactor_source
+        if finished.trace.interrupted:
+            finished.trace.error = {"code": "interrupted", "message": "interrupted", "hint": _AFTER_AN_INTERRUPT}
         if html:
             html.take(finished)
 
@@ -190,5 +194,5 @@ def check(
 
         write_folder(output, output_files(trace, logs) | {"report.html": html.text()})
     if trace.interrupted:
-        click.echo("redproof: interrupted. The report holds what was known by then.", err=True)
+        click.echo(f"redproof: interrupted. {_AFTER_AN_INTERRUPT}", err=True)
     return trace.exit_code

@@ -111,5 +111,8 @@ class Analysis(Protocol):
     @property
     def variants(self) -> Variants: ...
 
+    def read(self, path: str) -> None:
+        """Read a changed file ahead of its use, so that the caller can show progress."""
+
     def classify(self, attempt: Attempt, case: Case) -> Attempt:
         """The attempt with a kind for each failure. A failure that is left `unclassified` proves nothing."""

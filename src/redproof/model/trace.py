@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from redproof.model.claims import ClaimRow
 
@@ -307,6 +307,7 @@ class Trace(Struct, kw_only=True):
     waivers: list[Waiver] = []
     suite: SuiteCounts | None = None  # null where the suite was not run, as with `--quick`
     interrupted: bool = False  # the check was stopped, and this is what it knew by then
+    error: dict[str, str] | UnsetType = UNSET  # only then, and as for any command that is interrupted
     related_not_run: int = 0
     notes: list[str] = []
     limits: list[str] = []

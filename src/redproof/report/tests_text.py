@@ -44,7 +44,7 @@ def show_tests(page: TerminalPage, trace: Trace, with_heading: bool) -> None:
     shown_as_risks = {risk.subject for risk in trace.risks if risk.blocking}
     notable = [test for test in tests if is_notable(test) and (page.verbose or test.id not in shown_as_risks)]
     other_results = Counter(test.result for test in tests if not is_notable(test))
-    if with_heading and (notable or other_results or trace.suite):
+    if with_heading and (notable or other_results or suite_line(trace)):
         page.heading("Tests")
     _show_by_result(page, notable)
     _show_unchanged(page, other_results, trace)
@@ -59,11 +59,16 @@ def _not_shown_elsewhere(trace: Trace) -> list[TestRow]:
 
 
 def _show_by_result(page: TerminalPage, tests: Sequence[TestRow]) -> None:
-    groups = {result: _rows(page, [test for test in tests if test.result == result]) for result in _STYLES}
+    groups = {result: _rows(page, [test for test in tests if _shown_as(test) == result]) for result in _STYLES}
     widths = (width_of(label) for rows in groups.values() for label, _ in page.shortened(rows, _ROWS_TO_ALIGN))
     column = max((width for width in widths if width < page.width - _ROOM_FOR_A_REMARK), default=0)
     for result, rows in groups.items():
         _show_group(page, rows, _STYLES[result], column)
+
+
+def _shown_as(test: TestRow) -> Result:
+    """A deleted test is no failure of the head. If its loss matters, a risk says so."""
+    return "not_run" if test.edit == "deleted" else test.result
 
 
 def _rows(page: TerminalPage, tests: Sequence[TestRow]) -> list[LabelledTest]:
@@ -80,7 +85,11 @@ def _show_group(page: TerminalPage, rows: Sequence[LabelledTest], style: _Result
     for label, test in shown:
         page.item(style.mark, style.colour, label, test_remark(test), column)
         _show_failure(page, test)
-        if test.result in ("inconclusive", "fails_on_new") and test.detail is not None and test.detail != last_detail:
+        if (
+            _shown_as(test) in ("inconclusive", "fails_on_new")
+            and test.detail is not None
+            and test.detail != last_detail
+        ):
             page.paragraph(test.detail, 8)
             last_detail = test.detail
     page.note_omitted(rows, style.most_rows, style.omitted)

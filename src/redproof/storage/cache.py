@@ -73,8 +73,7 @@ class Cache:
                 self._require_ours(part)
                 (self.root / part).mkdir(parents=True, exist_ok=True, mode=0o700)
                 # A cache inside a repository must not count as part of its working tree.
-                if not _ignores_everything(self.root / part):
-                    write_atomically(self.root / part / ".gitignore", b"*\n")
+                (self.root / part / ".gitignore").write_text("*\n")
         except OSError:
             if self.root == fallback:
                 raise
@@ -84,7 +83,7 @@ class Cache:
     def _require_ours(self, part: str) -> None:
         """Refuse a folder with someone else's files, which trimming the cache would delete."""
         folder = self.root / part
-        if folder.is_dir() and next(folder.glob("[!.]*"), None) and not _ignores_everything(folder):
+        if folder.is_dir() and next(folder.glob("[!.]*"), None) and not _is_marked(folder):
             message = f"{folder} holds files that redproof did not write"
             raise RedproofError("bad_setting", message, "Set REDPROOF_CACHE to an empty folder.")
 
@@ -130,10 +129,10 @@ class Cache:
                 self.shrink(self.cap)
 
 
-def _ignores_everything(folder: Path) -> bool:
+def _is_marked(folder: Path) -> bool:
     """Whether the folder has the `.gitignore` that `prepared` writes, which also marks it as a cache."""
     file = folder / ".gitignore"
-    return file.is_file() and file.read_bytes() == b"*\n"
+    return file.is_file() and b"*\n".startswith(file.read_bytes())  # also if it was cut short
 
 
 def _measure(part: str, path: Path) -> CacheItem:

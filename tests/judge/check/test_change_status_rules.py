@@ -33,7 +33,8 @@ STATUSES = {
         "unknown",
     ),
     "a file may be read unseen": (ChangeEvidence(PRICES, Reach(LINKS, doubt="data"), lines=NO_LINES), "unknown"),
-    "its tests were not traced": (ChangeEvidence(FEE, Reach(LINKS)), "unknown"),
+    "its tests were not traced": (ChangeEvidence(FEE, Reach(LINKS), blind_spot="not traced"), "unknown"),
+    "the whole suite was traced": (ChangeEvidence(FEE, Reach(doubt="a string"), suite_was_traced=True), "unreached"),
 }
 
 

@@ -36,7 +36,7 @@ def test_exactly_the_edited_functions_are_changes(project, offset):
     for path, source in SOURCES.items():
         tree = ast.parse(source)
         for name, node in list(functions_of(tree))[offset::2]:
-            node.body.append(ast.parse("print()").body[0])
+            node.body.insert(int(ast.get_docstring(node) is not None), ast.parse("print()").body[0])
             expected.add(f"{path}::{name}")
         edited[path] = ast.unparse(tree)
     assert {row["id"] for row in read(project.change(encoded(SOURCES), encoded(edited)))["changes"]} == expected

@@ -75,7 +75,12 @@ def test_a_sample_among_very_many_tests(project, flags):
 
 
 def test_a_script_that_a_test_starts(project, flags):
-    starter = "import subprocess, sys\n\ndef test_script():\n    subprocess.run([sys.executable, 'tests/ru' + 'n.p' + 'y'], check=True)\n"
+    starter = """
+        import subprocess, sys
+
+        def test_script():
+            subprocess.run([sys.executable, "tests/ru" + "n.p" + "y"], check=True)
+    """
     script = "from post.weight import is_heavy\nassert is_heavy({})\n"
     base = BASE | {"tests/test_script.py": starter, "tests/run.py": script.format(50)}
     trace = project.change(base, UNTESTED_FIX | {"tests/run.py": script.format(20)}).check(*flags)

@@ -155,9 +155,9 @@ def test_regressions_are_steady_failures_that_passed_before(related):
     assert related.outcome("test_was_failing") == "already_failing"
 
 
-def test_what_the_project_deselects_or_has_no_link_is_not_run(related):
+def test_what_the_project_deselects_is_not_run_and_a_test_without_a_link_is(related):
     ran = {row["id"].partition("::")[2] for row in related["tests"] if row["result"] != "not_run"}
-    assert ran.isdisjoint({"test_deselected", "test_stranger"})
+    assert ran & {"test_deselected", "test_stranger"} == {"test_stranger"}
 
 
 def test_what_was_not_run_is_counted_and_not_passed_off_as_run(project):

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from support.parcels import BASE, CAUGHT, FIX, IS_HEAVY, LIMIT, RIGHT, UNTESTED_FIX, WRONG, module
+from support.parcels import BASE, CAUGHT, FIX, IS_HEAVY, LIMIT, OLD_TESTS, RIGHT, UNTESTED_FIX, WRONG, module
 
 # No reading of the source leads from this test to `is_heavy`.
 BY_NAME = "import importlib\n\ndef test_by_name():\n    weight = importlib.import_module('po' + 'st.wei' + 'ght')\n"
@@ -204,6 +204,7 @@ def test_ctrl_c_reports_what_is_known(project):
     process.send_signal(signal.SIGTERM)  # it ends a check as Ctrl-C does, also where a shell ignores that
     trace = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, trace["verdict"], trace["interrupted"]) == (2, "inconclusive", True)
+    assert trace["error"]["code"] == "interrupted"
     assert (trace["tests"][0]["id"], trace["tests"][0]["result"]) == (LIMIT, "witness")
     assert [row["id"] for row in trace["changes"]] == [IS_HEAVY]
 
@@ -230,3 +231,8 @@ def test_routine_edits_and_style_sheets_need_no_witness(project):
     assert trace["not_judged"] == [{"id": IS_HEAVY, "why": "the wording of a message"}]
     trace = project.commit({"site.css": "a { color: red }\n"}).check(revisions="old..HEAD")
     assert (trace["verdict"], [risk["kind"] for risk in trace["risks"]]) == ("unchecked", ["not_checkable"])
+
+
+def test_where_no_test_gives_an_answer_nobody_is_told_to_add_one(project):
+    trace = project.change(BASE | {"tests/test_weight.py": "import not_installed\n" + OLD_TESTS}, UNTESTED_FIX).check()
+    assert (trace["verdict"], [risk["kind"] for risk in trace["risks"]]) == ("inconclusive", ["suite_incomplete"])

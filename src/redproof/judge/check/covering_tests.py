@@ -42,6 +42,8 @@ def uses(attempt: Attempt, change: Change, linked: bool) -> bool:
     """
     if change.id in attempt.footprint.ran or (not change.is_source and change.path in attempt.footprint.loaded):
         return True
+    if change.kind == "values" and any(ran.startswith(f"{change.id}.") for ran in attempt.footprint.ran):
+        return True  # it ran a method of the class whose attributes or bases changed
     loaded = change.path in attempt.footprint.loaded or change.path in attempt.at_import.loaded
     on_import = change.id in attempt.at_import.ran or (change.kind != "function" and loaded)
     return linked and on_import
@@ -90,6 +92,8 @@ class _Traces:
         undone = self._undone.get(change.id, UndoResult())
         users = self._users_of(change, rank)
         blind_spot = self._blind_spot_of(change, rank, users)
+        # Tests elsewhere that gave no answer do not blur what the tests of this change were seen to run.
+        knows_lines = not blind_spot or (bool(users) and not self._ran_unseen(rank, users) and not self._suite.not_run)
 
         def likeliest_first(test_id: str) -> tuple[bool, bool, bool, int]:
             test, is_witness = self._tests[test_id], self._rulings[test_id].result == "witness"
@@ -104,15 +108,18 @@ class _Traces:
             tuple(self._tests[test_id] for test_id in sorted(users, key=likeliest_first)),
             not_run=len(rank.keys() - self._functions_run),
             lines=frozenset(self._lines[change.path])
-            if (self._rulings or self._suite.is_whole) and not blind_spot
+            if (self._rulings or self._suite.is_whole) and knows_lines
             else None,
             blind_spot=blind_spot,
             suite_was_traced=self._suite.is_whole and not blind_spot,
             undone=undone,
         )
 
+    def _ran_unseen(self, linked: Mapping[TestId, int], users: Mapping[str, None]) -> bool:
+        return any(test in linked or test_id in users for test_id, test in self._partly_traced.items())
+
     def _blind_spot_of(self, change: Change, linked: Mapping[TestId, int], users: Mapping[str, None]) -> str | None:
-        if any(test in linked or test_id in users for test_id, test in self._partly_traced.items()):
+        if self._ran_unseen(linked, users):
             return "the tests that can reach it could not be traced"
         if change.id in self._ran_on_import and not users:
             return "it runs while modules load, and no test was seen to depend on that"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from redproof.model.change import Difference
+from redproof.model.change import Change, Difference
 from redproof.model.trace import WhyNotJudged
 
 
@@ -41,7 +41,10 @@ class ChangeFacts:
     @cached_property
     def changed_on_import(self) -> frozenset[str]:
         """The files that do something else when they are loaded."""
-        judged = {change.path for change in self.difference.changes if change.at_import}
+        # That a name is gone is no behaviour which a test could prove.
+        dangling = set(self.difference.dangling)
+        changes = (change for change in self.difference.changes if change.at_import and change.id not in dangling)
+        judged = {change.path for change in changes if not _only_removes(change, dangling)}
         return frozenset(judged | {change.path for change in self.difference.rewired})
 
     @cached_property
@@ -52,3 +55,7 @@ class ChangeFacts:
     def has_unjudged_effects(self) -> bool:
         """Whether something that is not judged, and that no undoing touches, can turn a test red."""
         return any(item.why in (WhyNotJudged.VERSION, WhyNotJudged.IGNORED) for item in self.difference.not_judged)
+
+
+def _only_removes(change: Change, removed: set[str]) -> bool:
+    return bool(change.names) and all(f"{change.path}::{name}" in removed for name in change.names)

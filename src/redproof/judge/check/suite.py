@@ -42,6 +42,17 @@ def why_not_all_was_seen(observations: Observations) -> str | None:
     return None
 
 
+def could_not_run(observations: Observations) -> bool:
+    """Whether the suite as a whole gave no answer: it did not start, it needs a build, or none of its tests ran."""
+    if observations.suite.start_error:
+        return True
+    reasons = {observations.rulings[test.case.id].reason for test in unanswered_tests(observations)}
+    if "needs_build" in reasons and not any(ruling.result == "witness" for ruling in observations.rulings.values()):
+        return True
+    counts = suite_counts(observations)
+    return bool(counts and counts.no_answer and not counts.ran)
+
+
 def has_unexplained_failure(observations: Observations) -> bool:
     """Whether a test fails on the head, and time ran out before it was known whether the change is to blame."""
     return any(observations.rulings[test.case.id].reason == "out_of_time" for test in unanswered_tests(observations))

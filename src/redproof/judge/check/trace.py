@@ -21,7 +21,7 @@ from redproof.judge.check.risks import (
 )
 from redproof.judge.check.rows import rows_of_tests
 from redproof.judge.check.silenced_tests import old_test_risk
-from redproof.judge.check.suite import has_unexplained_failure, risks_of_suite, suite_counts
+from redproof.judge.check.suite import could_not_run, has_unexplained_failure, risks_of_suite, suite_counts
 from redproof.judge.check.verdict import Grounds, verdict
 from redproof.judge.criteria.findings import CriteriaFindings, Records, judge_criteria
 from redproof.judge.issue.summary_claims import false_claims, with_findings
@@ -118,7 +118,7 @@ def _risks_of_no_proof(
     if plan.depth == "static" or plan.reverts or not evidence:
         return []
     risks = list(never_red(tests))
-    if not has_witness(tests) and not observations.interrupted and not observations.suite.start_error:
+    if not has_witness(tests) and not observations.interrupted and not could_not_run(observations):
         risks.append(no_witness(tests, bool(refactor.holds), refactor_was_tried=plan.runs_unchanged_tests))
     return risks
 
@@ -129,7 +129,7 @@ def _lacks_answers(plan: Plan, observations: Observations, changes: SortedChange
     if plan.refactor_claim and refactor.lacks_answers:
         return True
     touches_code = plan.tests_changed or changes.need_a_test or any(item.why.is_code for item in changes.not_judged)
-    return bool(observations.suite.start_error and touches_code)
+    return bool(touches_code) and could_not_run(observations)
 
 
 def _refactor_row(plan: Plan, refactor: RefactorRuling, tests: Sequence[TestRow]) -> Refactor | None:

@@ -38,6 +38,9 @@ class PythonAnalysis:
     def variants(self) -> PythonVariants:
         return PythonVariants(self._trees, self.difference)
 
+    def read(self, path: str) -> None:
+        self._trees.modules(path)
+
     def classify(self, attempt: Attempt, case: Case) -> Attempt:
         return self._classifier.classify(attempt, case) if attempt.failures else attempt
 

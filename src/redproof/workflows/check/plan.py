@@ -12,6 +12,7 @@ from redproof.judge.criteria.findings import Records
 from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.change import Difference
 from redproof.model.claims import ClaimRow
+from redproof.model.progress import Progress
 from redproof.model.test_ids import TestId
 from redproof.model.trace import Edit, Refactor
 from redproof.project.tree_pair import TreePair
@@ -37,9 +38,14 @@ class PlannedCheck:
     criteria: "CriteriaEvidence | None" = None
 
 
-def plan_check(request: CheckRequest, subject: Subject, cache: Cache) -> PlannedCheck:
+def plan_check(request: CheckRequest, subject: Subject, cache: Cache, progress: Progress) -> PlannedCheck:
     trees = subject.trees
     analysis = DEFAULT_LANGUAGE.analyse(trees, cache)
+    progress.stage("reading the changed files", len(trees.changed_paths))
+    for path in trees.changed_paths:
+        analysis.read(path)
+        progress.advance(path)
+    progress.stage("finding the tests that reach the change", None)
     if not subject.scope or not subject.ledger:
         return PlannedCheck(_plan(request, subject, analysis, cache, wanted=()), trees, analysis)
 

@@ -32,6 +32,7 @@ def run(plan: Plan, analysis: Analysis, executor: Executor, survive_interrupt: b
         if not survive_interrupt:
             raise
         executor.close()
+        executor.trees.head.repository.close()  # the signal may have ended git too; the next read starts it again
         return replace(steps.conclude(), interrupted=True)
 
 

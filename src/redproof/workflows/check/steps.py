@@ -34,7 +34,7 @@ def carry_out(
     request: CheckRequest, subject: Subject, workspace: Workspace, workers: Workers | None, progress: Progress
 ) -> FinishedCheck:
     """Without `workers`, no test runs."""
-    planned = plan_check(request, subject, workspace.cache)
+    planned = plan_check(request, subject, workspace.cache, progress)
     observations, is_stored = Observations(), False
     if workers:
         executor = Executor(subject.trees, workers, workspace.cache, workspace.scratch, progress)

@@ -154,7 +154,7 @@ class SuiteStep:
 
     def _add_suite_results(self, results: list[JobResult]) -> None:
         for suite, result in zip(self._suites, results, strict=True):
-            self._head.suite_of |= dict.fromkeys(result.cases, suite)
+            self._head.suite_of |= {case.function: suite for case in result.cases.values()}
             self.results.add(result)
             if result.aborted:
                 place = f"in {suite}/, " if suite else ""

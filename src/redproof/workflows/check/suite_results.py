@@ -6,6 +6,8 @@ they join the head's `TestRuns`, and so get a run on the old side, a ruling and 
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from redproof.interfaces.runner import Job, JobResult
 from redproof.judge.check.attempts import NeededRun, TestAttempts
 from redproof.judge.check.inputs import Plan
@@ -22,9 +24,9 @@ class SuiteResults:
 
     def add(self, result: JobResult) -> None:
         """Take in a job's result on the head."""
-        for case in result.cases.values():
-            self.on_head.cases.setdefault(case.id, case)
         self.head.learn(result.cases.values())
+        for case in map(self._under_its_first_id, result.cases.values()):
+            self.on_head.cases.setdefault(case.id, case)
         self.on_head.uncollected |= result.uncollected
         self.on_head.read_on_loading |= result.read_on_loading
         for test_id, attempt in result.attempts.items():
@@ -32,6 +34,7 @@ class SuiteResults:
 
     def add_attempt(self, case: Case, attempt: Attempt) -> None:
         """Take in one attempt on the head. A test that already has one gains this only if it is a red in the suite."""
+        case = self._under_its_first_id(case)
         self.on_head.cases.setdefault(case.id, case)
         self.on_head.attempts.setdefault(case.id, attempt)
         is_trouble = attempt.outcome not in ("passed", "skipped")
@@ -41,6 +44,13 @@ class SuiteResults:
         elif is_trouble or (attempt.outcome == "passed" and self._may_touch_the_change(case, attempt)):
             self.on_head.attempts[case.id] = attempt
             self.follow(case)
+
+    def _under_its_first_id(self, case: Case) -> Case:
+        """A case whose id holds the time or a random value keeps the id that it had when it was first seen."""
+        ids = self.head.siblings.get(case.function, ())
+        if len(ids) != case.count or ids[case.index] in ("", case.id) or case.id in ids:
+            return case
+        return replace(case, id=ids[case.index])
 
     def follow(self, case: Case) -> TestAttempts:
         """Have the judge rule on a test of the suite."""

@@ -49,7 +49,7 @@ class TestRuns(Generic[Judgement]):
         self.tests: dict[str, TestAttempts] = {}
         self.answers: dict[str, Judgement] = {}
         self.siblings: dict[str, list[str]] = {}  # the ids of each test function's cases
-        self.suite_of: dict[str, str] = {}  # for each case that ran in a suite
+        self.suite_of: dict[str, str] = {}  # for each test function that ran in a suite
         self.unfit_for_the_suite: Collection[str] = ()  # cases that were left out of it
 
     def learn(self, cases: Iterable[Case]) -> None:
@@ -113,7 +113,7 @@ class TestRuns(Generic[Judgement]):
 
     def _batch(self, test: TestAttempts, need: NeededRun) -> _Batch:
         if need.side in (SideName.NEW_IN_SUITE, SideName.BASE_IN_SUITE):
-            return _Batch(need, prefer_alone=False, suite=self.suite_of[test.case.id])
+            return _Batch(need, prefer_alone=False, suite=self.suite_of[test.case.function])
         return _Batch(need, prefer_alone=need.alone or test.edit != "unchanged", suite=None)
 
     def _job(self, batch: _Batch, tests: Sequence[TestAttempts], deadline: float | None) -> Job:

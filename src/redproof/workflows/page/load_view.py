@@ -33,8 +33,7 @@ def look(site: Site, query: Query, progress: Progress) -> View:
         progress.stage("reading the records", None)
         request = query.request(workspace.repository, site)
         subject = find_subject(request, workspace)
-        progress.stage("reading the change", None)
-        planned = plan_check(request, subject, workspace.cache)
+        planned = plan_check(request, subject, workspace.cache, progress)
 
         stored = load_results(subject.trees, planned.analysis, Path(site.python) if site.python else None)
         failed_since = set(_failed_since(planned, stored))

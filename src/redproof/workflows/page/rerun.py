@@ -56,7 +56,7 @@ def _rerun_chosen(
 ) -> None:
     repository, cache, scratch, _ = workspace
     progress.stage("reading the change", None)
-    planned = plan_check(replace(request, depth="quick"), find_subject(request, workspace), cache)
+    planned = plan_check(replace(request, depth="quick"), find_subject(request, workspace), cache, progress)
     trees = planned.trees
     index = DEFAULT_LANGUAGE.index_tests(trees, cache)
     chosen = list(dict.fromkeys(index.selector(function_of(test)) for test in tests))

@@ -4,6 +4,7 @@
     deploy/chart/values.yaml              part of a Helm chart
     infra/main.tf, cmd/serve.go           code in another language, unless the product names it
     ops/alerts.json                       outside every package, and named by no Python code
+    shop/port.yaml                        beside the modules, and no Python code names it or any `.yaml`
 
 Whatever a test names can be checked. So can the product's data and templates, and the sources of an extension.
 """
@@ -52,9 +53,18 @@ def _may_be_uncheckable(head: Usage, path: str) -> bool:
         return True
     if suffix in _FOR_A_BROWSER | _OTHER_LANGUAGES:
         return "templates" not in path.split("/")
-    if head.layout.in_package(path) or not _FOLDERS_THAT_FRAMEWORKS_READ.isdisjoint(path.split("/")):
+    is_package_data = head.layout.in_package(path) and not _lies_beside_modules(head, path)
+    if is_package_data or not _FOLDERS_THAT_FRAMEWORKS_READ.isdisjoint(path.split("/")):
         return False
     return bool(suffix) or not _PYTHON_SHEBANG.match(head.tree.skim(path))
+
+
+def _lies_beside_modules(head: Usage, path: str) -> bool:
+    """Whether it is a file such as `shop/port.yaml`. A package with no other module is a folder of data."""
+    folder, suffix = dirname(path), splitext(path)[1]
+    if not suffix or suffix in NATIVE_SOURCES:
+        return False
+    return head.layout.is_package(folder) and len(head.layout.python_files_in(folder)) > 1
 
 
 def _builds_an_extension(head: Usage, path: str) -> bool:
@@ -81,6 +91,10 @@ def _is_within_reach_of_tests(head: Usage, path: str) -> bool:
     readers = head.files_with(basename(path))
     if _is_in_a_chart(head, path):
         return any(head.layout.is_test_side(reader) for reader in readers)
+    if suffix not in _FOR_A_BROWSER | _OTHER_LANGUAGES and _lies_beside_modules(head, path):
+        # Its folder is named by every import, so that says nothing. Its suffix does, as in `f"{name}.yaml"`.
+        names_its_kind = any(suffix in head.text(reader) for reader in head.files_with(suffix[1:]))
+        return names_its_kind or _is_in_a_string(head, splitext(basename(path))[0])
     if suffix not in _FOR_A_BROWSER | _OTHER_LANGUAGES:
         return any(_is_in_a_string(head, word) for word in _words_for(path))
     if suffix in _OTHER_LANGUAGES and _is_in_a_string(head, basename(path)):

@@ -99,9 +99,17 @@ class Usage:
             keys_by_word[word_for(key)].append(key)
         self.look_up(keys_by_word)
         paths = {path for word, keys in keys_by_word.items() for path in self._possible_users(word, keys)}
+        paths = {path for path in paths if not self._expects_it_to_be_gone(path)}
         missing = {origin.key for path in paths for origin in self.origins.references(path) if origin.kind == "missing"}
         re_exported = {other.origins.of_name(*key).key for key in missing if key.name in keys_by_word}
         return (missing | re_exported).intersection(absent)
+
+    def _expects_it_to_be_gone(self, path: str) -> bool:
+        """Whether it is an edited test that checks for a failing import. A run tells whether that is all it does."""
+        is_edited_test = path in self.trees.test_paths
+        return is_edited_test and bool(
+            re.search(r"[rR]aises\w*\((Import|ModuleNotFound|Attribute)Error", self.text(path))
+        )
 
     def _possible_users(self, word: str, keys: list[SymbolId]) -> Iterable[str]:
         """The files that may mean one of these by the word. A common word would have most files parsed otherwise."""
