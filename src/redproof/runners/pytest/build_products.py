@@ -121,6 +121,7 @@ def outdated(products: Iterable[str], changed: list[str]) -> set[str]:
     """The products that can match one side at most, since what they are made from has changed.
 
     A generated module is matched to its source by name: `orders.proto` makes `orders_pb2.py` outdated.
+    `_orders_version.py` is not matched to it, since a build makes such a file from the project's version.
     """
     native = bool(changed_native_sources(changed))
     stems = {_stem(path) for path in changed if not path.endswith((".py", ".pyi", ".md", ".rst"))} - {""}
@@ -128,5 +129,10 @@ def outdated(products: Iterable[str], changed: list[str]) -> set[str]:
         path
         for path in products
         if (native and is_compiled(path))
-        or (path.endswith(".py") and any(_stem(path).strip("_").startswith(stem.strip("_")) for stem in stems))
+        or (path.endswith(".py") and any(_is_named_after(path, stem) for stem in stems))
     }
+
+
+def _is_named_after(path: str, source_stem: str) -> bool:
+    name, source = _stem(path).strip("_").lower(), source_stem.strip("_").lower()
+    return name.startswith(source) and not name.removeprefix(source).endswith("version")

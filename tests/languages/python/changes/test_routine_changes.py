@@ -66,6 +66,9 @@ BODIES = {
     "else after return": ("if a: return 1\nelse: return None", "if a: return 1\nreturn", SAME),
     "nested conditions": ("if a:\n if b: a()", "if a and b: a()", SAME),
     "object": ("class A(object): x = 1\nreturn A", "class A: x = 1\nreturn A", SAME),
+    "result named": ("return a()", "c: int = a()\nreturn c", SAME),
+    "result read afterwards": ("try: return a()\nfinally: b(c)", "try:\n c = a()\n return c\nfinally: b(c)", None),
+    "result kept in a global": ("return a()", "global LIMIT\nLIMIT = a()\nreturn LIMIT", None),
     "percent with what may be a tuple": ("return '%s' % a", "return f'{a}'", None),
     "percent d": ("return '%d' % (a,)", "return f'{a}'", None),
     "percent f": ("return '%.2f' % (a,)", "return f'{a:.2f}'", None),
@@ -226,4 +229,14 @@ def test_percent_s_is_no_plain_field_where_a_class_formats_itself(project):
 def test_super_may_lose_the_arguments_that_it_implies(project, owner, routine):
     source = "class A: pass\nclass B(A):\n    def f(self):\n        return super({}).f()\n"
     project.change({"it.py": source.format(f"{owner}, self")}, {"it.py": source.format("")})
+    assert difference_of(project).routine == routine
+
+
+@pytest.mark.parametrize(
+    ("other_use", "routine"),
+    [("", {"it.py::Parser": WORDING}), ("print(Parser.HELP)\n", {}), ("getattr(Parser, 'HELP')\n", {})],
+)
+def test_a_text_that_only_goes_into_docstrings_is_wording(project, other_use, routine):
+    source = "class Parser:\n    'Parses.'\n    HELP = '{}'\n    __doc__ += HELP\n" + other_use
+    project.change({"it.py": source.format("See below")}, {"it.py": source.format("See above")})
     assert difference_of(project).routine == routine

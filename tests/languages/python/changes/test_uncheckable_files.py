@@ -9,8 +9,8 @@ UNCHECKABLE = """
     helm/post/values.yaml helm/post/templates/service.yaml k8s/deployment.yaml ops/alerts.json post/port.toml
 """.split()
 CHECKABLE = """
-    post/data/rates.json post/zones.csv post/_speed.c templates/base.html config/rates.yaml queries/monthly/late.sql run.sh web/tested.js
-    native/src/lib.rs native/CMakeLists.txt locale/de/messages.po seeds/first.csv
+    post/data/rates.json post/zones.csv post/_speed.c templates/base.html config/rates.yaml queries/monthly/late.sql
+    run.sh web/tested.js native/src/lib.rs native/CMakeLists.txt locale/de/messages.po seeds/first.csv
 """.split()
 UNCHANGED = {
     "post/__init__.py": "A = 'config/rates.yaml', Path('queries').rglob('*'), 'sh run.sh', 'site.css', glob('*.csv')\n",

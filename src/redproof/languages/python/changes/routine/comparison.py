@@ -11,6 +11,7 @@ from redproof.languages.python.changes.module_difference import ReadsAnnotations
 from redproof.languages.python.changes.routine.canonical import Naming, canonical, identity_of, module_loggers
 from redproof.languages.python.changes.routine.check_renames import consistent_renames
 from redproof.languages.python.changes.routine.compared_texts import compared_anywhere, compared_texts
+from redproof.languages.python.changes.routine.documentation import documentation_constants
 from redproof.languages.python.changes.routine.format_strings import AS_STR, PLAIN
 from redproof.languages.python.changes.routine.guess_renames import Renames, guess_renames, top_level_definitions
 from redproof.languages.python.changes.routine.renamed_locals import rename_locals
@@ -177,8 +178,13 @@ class _Comparison:
 
     def _are_equal(self, versions: _Versions, kind: WhyNotJudged) -> bool:
         percent_s = self._conversion_for_percent_s(versions)
-        old, old_texts = _normal_form(self.old_naming, versions.old, kind, percent_s)
-        new, new_texts = _normal_form(self.new_naming, versions.new, kind, percent_s)
+        old = _normal_form(self.old_naming, versions.old, kind, percent_s)
+        new = _normal_form(self.new_naming, versions.new, kind, percent_s)
+        old_texts: list[str] = []
+        new_texts: list[str] = []
+        if kind is WhyNotJudged.WORDING:
+            documentation = documentation_constants(self.usages.head, versions.new.key.path, versions.new.statements)
+            old_texts, new_texts = drop_wording(old, documentation), drop_wording(new, documentation)
         rename_locals(old, new, self.parameters.by_function.get(versions.old.key, {}))
         if fingerprint(old, versions.typed) != fingerprint(new, versions.typed):
             return False
@@ -208,8 +214,8 @@ class _Comparison:
         return compared_anywhere(self.usages.head)
 
 
-def _normal_form(naming: Naming, code: _Code, kind: WhyNotJudged, percent_s: int) -> tuple[ast.Module, list[str]]:
-    """The code without the differences that `kind` allows, and the texts of the messages that were taken out."""
+def _normal_form(naming: Naming, code: _Code, kind: WhyNotJudged, percent_s: int) -> ast.Module:
+    """The code without the differences that `kind` allows, other than wording."""
     path, owner = code.key.owner
     tree = ast.Module(canonical(naming, path, owner, code.statements), [])
     kinds = _KINDS[: _KINDS.index(kind) + 1]
@@ -217,7 +223,7 @@ def _normal_form(naming: Naming, code: _Code, kind: WhyNotJudged, percent_s: int
         drop_unreachable(tree)
     if WhyNotJudged.SAME_MEANING in kinds:
         respell(tree, percent_s, identity_of(naming, path, owner) if _is_plain_class(naming, code.key.owner) else "")
-    return tree, drop_wording(tree) if WhyNotJudged.WORDING in kinds else []
+    return tree
 
 
 def _is_plain_class(naming: Naming, key: SymbolId) -> bool:

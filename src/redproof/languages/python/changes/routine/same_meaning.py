@@ -10,13 +10,16 @@
     super(A, self)              super()
     if a: if b: ...             if a and b: ...
     if a: return; else: ...     if a: return; ...
+    a = f(); return a           return f()
 
 `not a == b` is not among them, since a class can define `!=` otherwise. Nor is `a = a + b`, which `+=` does in place.
 """
 
 import ast
+from collections import Counter
 
 from redproof.languages.python.changes.routine.format_strings import as_f_string, is_text, joined
+from redproof.languages.python.changes.routine.renamed_locals import reads_locals_by_name
 from redproof.languages.python.changes.routine.unreachable import never_ends_normally
 from redproof.languages.python.syntax.module import Function, blocks, positional_names
 
@@ -27,6 +30,7 @@ _OPPOSITES: dict[type[ast.cmpop], type[ast.cmpop]] = {
     ast.IsNot: ast.Is,
 }
 _EMPTY_LITERALS = {"dict": "{}", "list": "[]", "tuple": "()"}
+_ASSIGNMENT_AND_RETURN = 2
 _OWN_SCOPES = Function | ast.ClassDef | ast.Lambda | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
@@ -36,9 +40,23 @@ def respell(code: ast.Module, percent_s: int, class_identity: str) -> None:
         if class_identity and isinstance(method, Function) and not method.decorator_list:
             _shorten_super(method, [class_identity, *positional_names(method.args)[:1]])
     _Respeller(percent_s).visit(code)
-    for node in reversed(list(ast.walk(code))):  # inner blocks first
+    nodes = list(ast.walk(code))
+    mentions = Counter(() if reads_locals_by_name(code) else (node.id for node in nodes if isinstance(node, ast.Name)))
+    for node in reversed(nodes):  # inner blocks first
         for block in blocks(node):
             block[:] = [part for statement in block for part in _without_needless_else(statement)]
+            _return_directly(block, mentions)
+
+
+def _return_directly(block: list[ast.stmt], mentions: Counter[str]) -> None:
+    """Only for a local variable that is mentioned nowhere else, since a closure or a `finally` could read it."""
+    match block[-2:]:
+        case [
+            ast.Assign(targets=[ast.Name(id=assigned)], value=value)
+            | ast.AnnAssign(target=ast.Name(id=assigned), value=ast.expr() as value),
+            ast.Return(value=ast.Name(id=returned)),
+        ] if assigned == returned and "@" in assigned and mentions[assigned] == _ASSIGNMENT_AND_RETURN:
+            block[-2:] = [ast.Return(value)]
 
 
 def _shorten_super(node: ast.AST, implied: list[str]) -> None:

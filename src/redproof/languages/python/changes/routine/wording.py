@@ -11,7 +11,7 @@ import ast
 import builtins
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from redproof.languages.python.changes.routine.canonical import word_of
@@ -42,11 +42,13 @@ class _Slot(NamedTuple):
     log_call: ast.Call | None = None  # whose further arguments fill it
 
 
-def drop_wording(code: ast.Module) -> list[str]:
-    """Edits the copy, and returns the texts that were taken out."""
+def drop_wording(code: ast.Module, documentation: Collection[str]) -> list[str]:
+    """Edits the copy, and returns the texts that were taken out. The constants named in `documentation` lose theirs."""
     replacements: dict[ast.AST, ast.expr] = {}
     texts = []
     variables = {} if reads_locals_by_name(code) else _message_variables(code)
+    names = (node for node in ast.walk(code) if isinstance(node, ast.Name))
+    variables |= {node.id: False for node in names if word_of(node) in documentation}
     for statement, bound in _statements(code.body, set(), _deleted(code)):
         for slot in _slots(statement, variables):
             message = _read(slot)
