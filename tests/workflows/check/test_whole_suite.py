@@ -152,6 +152,16 @@ def test_with_part_of_the_suite_unrun_no_change_is_called_untested(project):
     assert trace["suite"]["ran"] < 300
 
 
+def test_a_refactor_is_not_proven_while_tests_that_reach_it_are_unrun(project):
+    fee = "def fee(days):\n    return days + days\n"
+    slow = "import time, pytest\nfrom post.fee import fee\n@pytest.mark.parametrize('n', range(300))\n"
+    slow += "def test_fee(n):\n    time.sleep(1)\n    assert fee(n) == 2 * n\n"
+    head = {"post/fee.py": fee.replace("days + days", "min(days, 298) * 2")}
+    trace = project.change({"post/fee.py": fee, "tests/test_fee.py": slow}, head).check("--refactor", "--budget", "4")
+    assert (trace["verdict"], trace["refactor"]["holds"]) == ("inconclusive", None)
+    assert "as the budget of 4 s ended" in messages(trace, "suite_incomplete")
+
+
 def test_tests_under_an_edited_autouse_fixture_are_treated_like_unchanged_ones(project):
     red = {"tests/test_red.py": "def test_red():\n    assert False\n"}
     base = BASE | red | UNRELATED | {"tests/conftest.py": AUTOUSE.format("pass")}

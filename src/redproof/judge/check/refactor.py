@@ -37,7 +37,7 @@ def judge_refactor(plan: Plan, observations: Observations, changes: Sequence[Cha
         return RefactorRuling(False, [*broken, *map(_risk_of_unrun, unrun)])
     if not is_needed or not changes:
         return RefactorRuling()
-    if _rests_on_unanswered_tests(observations, runnable, unrun):
+    if _ran_out_of_time(plan, observations) or _rests_on_unanswered_tests(observations, runnable, unrun):
         return RefactorRuling(lacks_answers=True)
     return RefactorRuling(not unrun, list(map(_risk_of_unrun, unrun)))
 
@@ -61,6 +61,12 @@ def _risk_of_unrun(evidence: ChangeEvidence) -> Risk:
     message = "No test of the base was seen to run it and pass."
     hint = "Commit a test of today's behaviour before the refactor."
     return Risk(kind="refactor_unproven", subject=evidence.change.id, message=message, hint=hint)
+
+
+def _ran_out_of_time(plan: Plan, observations: Observations) -> bool:
+    """Whether the budget ended before a test that can reach the change had its turn. `--related N` leaves some out."""
+    was_cut_short = plan.settings.related == "all" and observations.related_not_run > 0
+    return was_cut_short or observations.suite.old_not_run > 0
 
 
 def _rests_on_unanswered_tests(
