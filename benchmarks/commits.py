@@ -1,6 +1,6 @@
 """Checks a project's latest merged commits, one by one, and keeps each report for reading.
 
-    python benchmarks/commits.py CLONE PYTHON REPORTS [--count 30] [--from REF]
+    python benchmarks/commits.py CLONE PYTHON REPORTS [--count 15] [--from REF] [--path FOLDER]
 
 A false alarm is a matter of judgement, so this only lists the blocks and the verdicts without an answer.
 """
@@ -19,13 +19,14 @@ def main():
     parser.add_argument("clone", type=Path)
     parser.add_argument("python", help="an interpreter that can run the project's tests")
     parser.add_argument("reports", type=Path, help="a folder that gets one subfolder a commit")
-    parser.add_argument("--count", type=int, default=30)
+    parser.add_argument("--count", type=int, default=15)
     parser.add_argument("--from", dest="start", default="HEAD")
+    parser.add_argument("--path", default=".", help="take only the commits that touch this folder")
     options = parser.parse_args()
 
     log = ["git", "-C", options.clone, "log", "--first-parent", f"-{options.count}", "--format=%h %s", options.start]
     verdicts = Counter()
-    for line in subprocess.check_output(log, text=True).splitlines():
+    for line in subprocess.check_output([*log, "--", options.path], text=True).splitlines():
         sha, _, subject = line.partition(" ")
         folder = options.reports / sha
         shutil.rmtree(folder, ignore_errors=True)

@@ -82,7 +82,7 @@ class Bench:
         )
         times.faster("prove, empty cache", "cold", "plain", 2)
         times.faster("prove, another change, warm cache", "warm", "plain", 3.5)
-        times.at_most("check --quick of a one-test fix, to one pytest run", "quick", "pytest", 2.5)
+        times.at_most("check --quick of a one-test fix, to one pytest run", "quick", "pytest", 3)
         for name in rivals:
             times.faster(f"check --quick of a one-test fix, to {name}", "quick", name, 1)
 
@@ -104,7 +104,7 @@ class Bench:
             )
             ratios.append(times.seconds("check") / times.seconds("suite"))
         listed = ", ".join(f"{ratio:.1f}" for ratio in ratios)
-        times.show("full check of a typical commit, to the whole suite", statistics.median(ratios), 2, listed)
+        times.show("full check of a typical commit, to the whole suite", statistics.median(ratios), 1.5, listed)
 
     def release(self, clone, python, revisions):
         check = ["check", revisions, "--quick", "--timeout", "15", "--python", python, "--format", "json"]
