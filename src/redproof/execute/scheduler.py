@@ -77,6 +77,7 @@ class Scheduler:
             result.uncollected[session.collecting] = session.aborted  # loading this file ended the process
             job = replace(job, leave_out={*job.leave_out, session.collecting})
             session = self._session(job, result)
+        result.failed_as_a_whole = session.failed_as_a_whole
         if session.cases is None:
             result.aborted = None if session.cut_short else session.aborted
         elif not job.until and (rest := _left_to_run(job, session, result)):

@@ -45,6 +45,10 @@ class SuiteAnalysis(Protocol):
     def harness_changed(self) -> bool:
         """Whether unchanged tests may now run with other helpers, fixtures or options."""
 
+    @property
+    def collection_may_differ(self) -> bool:
+        """Whether the runner's hooks or options changed, so that it may leave out tests which it used to collect."""
+
     def tests_in(self, path: str, at_base: bool = False) -> Collection[TestId]:
         """The test functions of a file."""
 

@@ -27,6 +27,9 @@ Missing = Literal["added", "added attribute", "removed", "removed but used", "de
 """
 
 
+EXPECTED_TO_FAIL = "it is marked as expected to fail"  # how the note of such a skipped attempt begins
+
+
 class SideName(StrEnum):
     """A combination of product code and tests. The values appear in the JSON and in the names of logs."""
 

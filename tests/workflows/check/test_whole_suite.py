@@ -246,3 +246,41 @@ def test_routine_edits_and_style_sheets_need_no_witness(project):
 def test_where_no_test_gives_an_answer_nobody_is_told_to_add_one(project):
     trace = project.change(BASE | {"tests/test_weight.py": "import not_installed\n" + OLD_TESTS}, UNTESTED_FIX).check()
     assert (trace["verdict"], [risk["kind"] for risk in trace["risks"]]) == ("inconclusive", ["suite_incomplete"])
+
+
+SKIPS = {
+    "its file": "import pytest\npytest.importorskip('post.fee', exc_type=ImportError)\ndef test_fee():\n    pass\n",
+    "a mark": "import pytest, post.fee\n@pytest.mark.skipif(not post.fee.ON, reason='no')\ndef test_fee():\n    pass\n",
+    "a call": "import pytest, post.fee\ndef test_fee():\n    if not post.fee.ON:\n        pytest.skip('off')\n",
+}
+
+
+@pytest.mark.parametrize("how", SKIPS)
+def test_a_test_that_the_new_code_makes_skip_is_silenced(project, how):
+    always = "import pytest, post.fee\ndef test_off():\n    pytest.skip(str(post.fee.ON))\n"
+    base = {"post/fee.py": "ON = True\n", "tests/test_fee.py": SKIPS[how], "tests/test_off.py": always}
+    head = {"post/fee.py": "import no_such_library\nON = True\n" if how == "its file" else "ON = False\n"}
+    trace = project.change(BASE | base, FIX | head).check()
+    assert (trace["verdict"], trace.risks("test_silenced")) == ("unproven", ["tests/test_fee.py::test_fee"])
+
+
+def test_a_test_may_skip_once_its_subject_is_removed(project):
+    base = {"post/fee.py": "ON = True\n", "tests/test_fee.py": SKIPS["its file"]}
+    assert project.change(BASE | base, FIX | {"post/fee.py": None}).check()["verdict"] == "proven"
+
+
+def test_quick_sees_a_failing_file_that_a_conftest_now_ignores(project):
+    head = FIX | {"tests/conftest.py": "collect_ignore = ['test_hidden.py']\n"}
+    trace = project.change(BASE | HIDDEN, head).check("--quick")
+    assert trace.risks("test_silenced") == ["tests/test_hidden.py::test_by_name"]
+
+
+@pytest.mark.parametrize(
+    ("kilos", "verdict", "where"), [(20, "inconclusive", "on the head"), (21, "proven", "on both sides")]
+)
+def test_a_run_that_a_hook_fails(project, kilos, verdict, where):
+    hook = "from post.weight import is_heavy\ndef pytest_sessionfinish(session):\n"
+    hook += f"    if is_heavy({kilos}):\n        session.exitstatus = 1\n"
+    trace = project.change(BASE | {"tests/conftest.py": hook}, FIX).check()
+    assert trace["verdict"] == verdict
+    assert f"made the run fail {where}" in messages(trace, "suite_incomplete")

@@ -5,6 +5,7 @@ plan(request) -> Plan        run(plan) -> Observations        judge(plan, observ
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from msgspec import Struct
 
@@ -74,6 +75,9 @@ class UndoResult(Struct, frozen=True, array_like=True):
     obstacle: str | None = None  # why undoing it told nothing
 
 
+FailedRun = Literal["on the head", "on both sides"]
+
+
 class SuiteRun(Struct, frozen=True, kw_only=True):
     """What became of the tests that can be cut short. Those that passed without touching the change have no row."""
 
@@ -83,6 +87,7 @@ class SuiteRun(Struct, frozen=True, kw_only=True):
     is_collected: bool = True  # False if time ran out before the runner had listed the tests
     start_error: str | None = None  # why the runner could not start the suite of a changed project
     other_errors: tuple[str, ...] = ()  # the same for other projects of the repository
+    failed_as_a_whole: FailedRun | None = None  # where the runner failed a run in which no test failed
     related_passed: frozenset[TestId] = frozenset()  # the tests that can reach a change, and passed
     ran_on_import: frozenset[str] = frozenset()  # ids of the changes that ran while the tests were loaded
     untraced: int = 0  # tests that ran code where tracing could not follow

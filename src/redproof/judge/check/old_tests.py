@@ -8,7 +8,7 @@ from redproof.judge.check.facts import ChangeFacts
 from redproof.judge.check.lacked_files import without_false_leads
 from redproof.judge.check.witness import Ruling
 from redproof.model.change import Change, OldTest
-from redproof.model.observation import Attempt, SideName
+from redproof.model.observation import EXPECTED_TO_FAIL, Attempt, SideName
 from redproof.model.trace import WhyNotJudged
 
 Fate = Literal[
@@ -18,6 +18,7 @@ Fate = Literal[
     "removed with its subject",  # it fails only because what it tested is gone
     "holds once mended",  # it passes once the removed names that its file imports are put back
     "no longer imports",
+    "now skips",  # it passed on the base, and the head's product makes it skip
     "no answer",
 ]
 
@@ -55,6 +56,8 @@ def judge_fate(test: TestAttempts, facts: ChangeFacts) -> Fate:
         attempt = test.require_first(SideName.OLD_TESTS_RESTORED)
         if attempt.outcome == "passed":
             return "holds once mended"
+    if attempt.outcome == "skipped" and not attempt.note.startswith(EXPECTED_TO_FAIL):
+        return _fate_of_a_skip(test, attempt, facts)
     if attempt.outcome not in _FAILING:
         return "holds" if attempt.outcome == "passed" else "no answer"
     again, base = test.require([NeededRun(attempt.side, 1, alone=True), NeededRun(SideName.BASE, 0, alone=True)])
@@ -69,18 +72,31 @@ def judge_fate(test: TestAttempts, facts: ChangeFacts) -> Fate:
     return "no longer imports" if _file_does_not_load(attempt) else "broken"
 
 
+def _fate_of_a_skip(test: TestAttempts, skip: Attempt, facts: ChangeFacts) -> Fate:
+    if test.require_first(SideName.BASE).outcome != "passed":
+        return "no answer"
+    again, base = test.require([NeededRun(skip.side, 1, alone=True), NeededRun(SideName.BASE, 1, alone=True)])
+    if (again.outcome, base.outcome) != ("skipped", "passed"):
+        return "no answer"
+    return "removed with its subject" if _used_removed_code(test.on(SideName.BASE)[0], facts) else "now skips"
+
+
 def _file_does_not_load(attempt: Attempt) -> bool:
     return attempt.outcome == "collection_error" and not attempt.phases
 
 
 def _lost_its_subject(base: Attempt, head: Attempt, facts: ChangeFacts) -> bool:
     """Whether it used something that was removed, and runs nothing that was written in its place."""
+    changes = facts.difference.changes
+    runs_new_code = any(_runs_new_lines(head, change) for change in changes)
+    return not changes or (_used_removed_code(base, facts) and not runs_new_code)
+
+
+def _used_removed_code(base: Attempt, facts: ChangeFacts) -> bool:
     difference = facts.difference
     removed_files = {item.id for item in difference.not_judged if item.why == WhyNotJudged.REMOVED}
     ran_removed = any(change.id in base.footprint.ran for change in difference.removed)
-    used_removed = ran_removed or bool(removed_files & base.footprint.loaded)
-    runs_new_code = any(_runs_new_lines(head, change) for change in difference.changes)
-    return not difference.changes or (used_removed and not runs_new_code)
+    return ran_removed or bool(removed_files & (base.footprint.loaded | base.at_import.loaded))
 
 
 def _runs_new_lines(attempt: Attempt, change: Change) -> bool:

@@ -17,6 +17,7 @@ _OF_DELETED: dict[Fate, tuple[Result, str]] = {
     "removed with its subject": ("not_run", "what it tested was removed"),
     "holds once mended": ("not_run", "its old version passes once the removed names are put back"),
     "no longer imports": ("not_run", "its old file no longer imports"),
+    "now skips": ("not_run", "its old version is skipped on the new code"),
     "no answer": ("not_run", "its old version gave no answer"),
 }
 

@@ -20,6 +20,8 @@ def old_test_risk(run: OldTestRun) -> Risk | None:
     """`test_silenced` or `expectation_changed`, if the fate of a base test calls for either."""
     if run.fate == "no longer imports":
         return _risk_of_a_file_that_does_not_load(run)
+    if run.fate == "now skips":
+        return None if any(map(_ran_on_the_head, _counterparts(run))) else _risk_of_a_new_skip(run)
     results = {ruling.result for _, ruling in run.successors}
     tried_to_fix = run.fate == "was broken" and bool(run.changed_code_run)
     # What took the place of a removed feature can be a new expectation, but there is nothing left to silence.
@@ -37,6 +39,12 @@ def _risk(kind: RiskKind, run: OldTestRun, how: str, hint: str) -> Risk:
     message = f"It was {how}, and its old version fails on the new code: {run.last.explanation or run.last.outcome}"
     before, after = run.test.before or None, run.test.after or None
     return Risk(kind=kind, subject=run.tried.case.id, message=message, hint=hint, before=before, after=after)
+
+
+def _risk_of_a_new_skip(run: OldTestRun) -> Risk:
+    message = f"It passed on the base, and the new code makes it skip: {run.last.explanation or 'no reason is given'}"
+    hint = "Fix the code, or install what it now needs."
+    return Risk(kind="test_silenced", subject=run.tried.case.id, message=message, hint=hint)
 
 
 def _risk_of_a_file_that_does_not_load(run: OldTestRun) -> Risk:

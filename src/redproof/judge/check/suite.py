@@ -54,7 +54,9 @@ def could_not_run(observations: Observations) -> bool:
 
 
 def has_unexplained_failure(observations: Observations) -> bool:
-    """Whether a test fails on the head, and time ran out before it was known whether the change is to blame."""
+    """Whether the run or a test fails on the head, and it is not known whether the change is to blame."""
+    if observations.suite.failed_as_a_whole == "on the head":
+        return True
     return any(observations.rulings[test.case.id].reason == "out_of_time" for test in unanswered_tests(observations))
 
 
@@ -67,6 +69,9 @@ def risks_of_suite(plan: Plan, observations: Observations) -> Iterator[Risk]:
         yield _incomplete(
             f"The suite could not start: {error}", "Make a plain run of the tests work, as doctor shows it."
         )
+    if suite.failed_as_a_whole:
+        message = f"No test failed, but a plugin or a hook made the run fail {suite.failed_as_a_whole}."
+        yield _incomplete(message, "Run the tests yourself to see why. An unused snapshot can do this.")
     if not observations.interrupted:
         yield from _risks_of_tests_not_run(plan, observations)
     yield from _risks_of_unanswered_tests(observations)

@@ -1,5 +1,6 @@
 """What a change does to a pytest suite, as a `SuiteAnalysis`."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from posixpath import basename
@@ -23,6 +24,8 @@ from redproof.model.test_ids import TestId
 from redproof.model.trace import Edit
 from redproof.project.paths import in_example_folder
 from redproof.storage.cache import Cache
+
+_STEERS_COLLECTION = re.compile(rb"collect|pytest_(generate_tests|plugins|configure)|skip")
 
 
 class PythonSuiteAnalysis:
@@ -66,7 +69,14 @@ class PythonSuiteAnalysis:
     @cached_property
     def harness_changed(self) -> bool:
         trees = self._trees
-        if any(not trees.layout_with(path).is_test_module(path) for path in trees.test_paths):
+        has_other_helpers = any(not trees.layout_with(path).is_test_module(path) for path in trees.test_paths)
+        return has_other_helpers or self.collection_may_differ
+
+    @cached_property
+    def collection_may_differ(self) -> bool:
+        trees = self._trees
+        conftests = (path for path in trees.test_paths if basename(path) == "conftest.py")
+        if any(_STEERS_COLLECTION.search(trees.head.skim(path)) for path in conftests):
             return True
         return any(
             trees.base_layout.config_for(path).options != trees.layout.config_for(path).options

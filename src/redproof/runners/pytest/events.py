@@ -51,6 +51,10 @@ class SessionAborted(_Event, tag=EventName.ABORTED):
     failures: tuple[Failure, ...] = ()
 
 
+class RunFailed(_Event, tag=EventName.RUN_FAILED):
+    """pytest ended with the exit code of a failed run."""
+
+
 class WaitingForTurn(_Event, tag=EventName.WAITING):
     """The next test is waiting for other sessions. That time does not count towards its limit."""
 
@@ -95,6 +99,7 @@ ProbeEvent = (
     | NotCollected
     | CasesCollected
     | SessionAborted
+    | RunFailed
     | WaitingForTurn
     | CaseStarted
     | FactsSeen

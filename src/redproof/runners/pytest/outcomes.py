@@ -6,7 +6,7 @@ from collections.abc import Callable
 import msgspec
 
 from redproof.languages.python.failures.error_messages import missing_names
-from redproof.model.observation import Failure, Outcome
+from redproof.model.observation import EXPECTED_TO_FAIL, Failure, Outcome
 
 _NO_ASYNC_PLUGIN = re.compile("async def function|requested an async fixture")
 
@@ -62,7 +62,7 @@ def _read_obstacle(reports: list[Report], failures: tuple[Failure, ...], plugins
 def _read_failed_call(failures: tuple[Failure, ...], is_own: Callable[[str], bool]) -> _Conclusion:
     in_call = tuple(failure for failure in failures if failure.phase == "call")  # a red often upsets the clean-up too
     if not in_call or in_call[0].message.startswith("Unexpected success"):  # a strict xfail, or unittest's
-        return "skipped", "it is marked as expected to fail, and passed", ()
+        return "skipped", f"{EXPECTED_TO_FAIL}, and passed", ()
     if any(_could_not_import(failure, is_own) for failure in in_call):
         return "collection_error", "", in_call
     return "failed", "", in_call
@@ -70,7 +70,7 @@ def _read_failed_call(failures: tuple[Failure, ...], is_own: Callable[[str], boo
 
 def _why_skipped(skips: list[Report]) -> str:
     if any(report.xfail for report in skips):
-        return "it is marked as expected to fail"
+        return EXPECTED_TO_FAIL
     reasons = _failures_in(skips)  # a skip is raised as an exception
     return reasons[0].message if reasons else ""
 

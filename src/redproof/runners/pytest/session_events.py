@@ -143,18 +143,34 @@ class SessionEvents:
             case events.CasesCollected():
                 result.cases = event.cases
                 self._cases = {case.id: case for case in event.cases}
-            case events.SessionAborted() if result.aborted is None:
-                result.aborted = self._attempt("collection_error", event.message, event.failures)
             case events.CaseStarted():
                 self._start(event)
             case events.CaseFinished():
                 self._conclude(self._finished(event))
             case events.ForkEnded() if self._running:
                 self._end_unfinished(self._running, event.status, "")
+            case _:
+                self._apply_to_the_session(event)
+
+    def _apply_to_the_session(self, event: events.ProbeEvent) -> None:
+        result = self._result
+        match event:
+            case events.SessionAborted() if result.aborted is None:
+                result.aborted = self._attempt("collection_error", event.message, event.failures)
+            case events.RunFailed():
+                result.failed_as_a_whole = self._has_only_greens()
             case events.ThreadsFound():
                 self.found_threads = True
             case events.PortConflict():
                 result.met_port_conflict = True
+
+    def _has_only_greens(self) -> bool:
+        """Whether every test ran, and none of them can be why the run failed."""
+        result = self._result
+        attempts = (*result.attempts.values(), *result.uncollected.values())
+        has_run_all = all(case.id in result.attempts for case in result.cases or () if case.runs)
+        has_a_red = any(outcome == "failed" for attempt in attempts for _, outcome in attempt.phases)
+        return has_run_all and not has_a_red and all(attempt.outcome in ("passed", "skipped") for attempt in attempts)
 
     def _start(self, event: events.CaseStarted) -> None:
         if not self._result.attempts:  # the first test: all facts so far come from the collection

@@ -52,12 +52,12 @@ class OldTestsStep:
         self._base.settle(_LABEL)
 
     def run_observed(self, budget: Budget) -> None:
-        """Run those that the suite showed to be gone, or to run with other set-up or data."""
+        """Run those that the suite showed to be gone or skipped, or to run with other set-up or data."""
         self._gone = {case.id for case in self._suite.gone if not case.selector.is_among(self._edited)}
         self._add([case for case in self._suite.gone if case.id in self._gone])
         self._base.settle(_LABEL, budget.overtime)
         if self._head.context.facts.product_changed:
-            self._add(list(self._with_other_set_up()))
+            self._add([*self._with_other_set_up(), *self._suite.results.skipped_near_the_change()])
             self._base.settle(_LABEL, budget.end)
         on_head = self._suite.results.on_head.cases
         for test_id, fate in self._base.answers.items():  # where one fails, what its new version does matters

@@ -6,7 +6,7 @@ from dataclasses import replace
 from posixpath import basename, commonprefix
 
 from redproof.interfaces.runner import Job, JobResult
-from redproof.judge.check.inputs import Plan, SuiteRun
+from redproof.judge.check.inputs import FailedRun, Plan, SuiteRun
 from redproof.model.errors import RedproofError
 from redproof.model.observation import Attempt, Case, SideName
 from redproof.model.test_ids import TestId
@@ -38,11 +38,12 @@ class SuiteStep:
         self._suites: list[str] = []
         self._shared, self._searched = set(plan.shared_tests), set[str]()
         self._is_collected, self._is_all_listed = True, False
+        self._failed_as_a_whole: FailedRun | None = None
         self._related_left = list(dict.fromkeys([*plan.related_tests, *plan.shared_tests]))
 
     def run(self, budget: Budget) -> None:
-        plan, loose_files = self._plan, self._head.context.analysis.suite.loose_files
-        if plan.changed_paths and (plan.runs_unchanged_tests or loose_files):
+        plan = self._plan
+        if plan.changed_paths and (plan.runs_unchanged_tests or self._only_a_listing_can_tell()):
             self._find_suites()
         if not plan.runs_unchanged_tests:
             self._run_near_changed_set_up(budget)
@@ -72,6 +73,7 @@ class SuiteStep:
             not_run=sum(not self.results.has_run(case) for case in cases.values() if self._is_due(case)),
             is_collected=self._is_collected,
             start_error=errors.pop(self._suites[0] if self._suites else "", None),
+            failed_as_a_whole=self._failed_as_a_whole,
             other_errors=tuple(errors.values()),
             related_passed=frozenset(passed.intersection(self._plan.related_tests)),
             ran_on_import=frozenset(change for run in on_head.attempts.values() for change in run.at_import.ran),
@@ -134,6 +136,15 @@ class SuiteStep:
             if self._executor.width > 1:
                 self._work_beside_the_suite(budget)
         self._add_suite_results(running.result())
+        self._explain_failed_runs(running.result(), budget)
+
+    def _explain_failed_runs(self, results: list[JobResult], budget: Budget) -> None:
+        """A plugin or a hook can fail a run whose tests all pass. Find out whether it did so on the base too."""
+        on_base = self._jobs(SideName.BASE, budget.end)
+        jobs = [job for job, result in zip(on_base, results, strict=True) if result.failed_as_a_whole]
+        if jobs:
+            is_old = all(result.failed_as_a_whole for result in self._executor.run(_LABEL, jobs))
+            self._failed_as_a_whole = "on both sides" if is_old else "on the head"
 
     def _work_beside_the_suite(self, budget: Budget) -> None:
         if has_passed(budget.hurry) and self._related_left:
@@ -195,9 +206,14 @@ class SuiteStep:
 
     # `--quick`
 
+    def _only_a_listing_can_tell(self) -> bool:
+        """Whether tests may have come or gone in a way that their source does not show."""
+        source = self._head.context.analysis.suite
+        return bool(source.loose_files) or source.collection_may_differ
+
     def _run_near_changed_set_up(self, budget: Budget) -> None:
         loose_files = self._head.context.analysis.suite.loose_files
-        if loose_files:
+        if self._only_a_listing_can_tell():
             self._collect_both_sides(budget)
         self._run_functions(list(self._plan.shared_tests), budget)
         if loose_files:

@@ -67,6 +67,17 @@ class SuiteResults:
     def not_run(self) -> list[Case]:
         return [case for case in self.on_head.cases.values() if case.runs and not self.has_run(case)]
 
+    def skipped_near_the_change(self) -> list[Case]:
+        """The unedited tests that the head skipped, perhaps because of the change."""
+        cases, followed = self.on_head.cases, self.head.tests
+        return [
+            cases[test_id]
+            for test_id, attempt in self.on_head.attempts.items()
+            if attempt.outcome == "skipped"
+            and (test_id not in followed or followed[test_id].edit == "unchanged")
+            and self._may_touch_the_change(cases[test_id], attempt)
+        ]
+
     def run_functions(self, tests: Iterable[TestId], label: str, deadline: float | None) -> bool:
         """Run test functions on the head. Returns whether there was time to list their cases."""
         side = self.head.context.sides.named(SideName.NEW)

@@ -20,6 +20,7 @@ class EventName:
     UNCOLLECTED: Final = "uncollected"
     COLLECTED: Final = "collected"
     ABORTED: Final = "aborted"
+    RUN_FAILED: Final = "run_failed"
     WAITING: Final = "waiting"
     STARTED: Final = "started"
     FACTS: Final = "facts"

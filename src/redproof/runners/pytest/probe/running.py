@@ -93,6 +93,10 @@ class RunningPlugin:
             self._run_together(tests)
         return True
 
+    def pytest_keyboard_interrupt(self, excinfo: Any) -> None:
+        if isinstance(excinfo.value, pytest.exit.Exception):
+            self.events.emit(EventName.ABORTED, message=f"pytest.exit was called: {excinfo.value}")
+
     def _run_together(self, tests: list[tuple[str, pytest.Item]]) -> None:
         following = [*(item for _, item in tests[1:]), None]
         for (test_id, item), next_item in zip(tests, following):

@@ -29,7 +29,8 @@ def main(job_file: str) -> NoReturn:
     watcher = side.enter(job_file, job)
     events = Events(job["events"])
     try:
-        _run_pytest(job, events, watcher)
+        if _run_pytest(job, events, watcher):
+            events.emit(EventName.RUN_FAILED)
     except BaseException as error:
         events.emit(EventName.ABORTED, message=f"{type(error).__name__}: {error}")
     finally:
@@ -39,7 +40,8 @@ def main(job_file: str) -> NoReturn:
         os._exit(0)  # a thread that a test left running must not keep the session alive
 
 
-def _run_pytest(job: JobFile, events: Events, watcher: Watcher) -> None:
+def _run_pytest(job: JobFile, events: Events, watcher: Watcher) -> bool:
+    """Returns whether pytest calls the run failed."""
     import pytest
 
     from .databases import DatabasePlugin
@@ -83,7 +85,7 @@ def _run_pytest(job: JobFile, events: Events, watcher: Watcher) -> None:
     suite = job["suite"]
     selection = SuitePlugin(job, suite, events, watcher) if suite else SelectionPlugin(job, events, watcher)
     sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *arguments]
-    pytest.main(
+    status = pytest.main(
         arguments,
         plugins=[
             StartupPlugin(),
@@ -92,3 +94,4 @@ def _run_pytest(job: JobFile, events: Events, watcher: Watcher) -> None:
             RunningPlugin(job, events, watcher, selection),
         ],
     )
+    return status == pytest.ExitCode.TESTS_FAILED

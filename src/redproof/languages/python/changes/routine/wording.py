@@ -201,6 +201,8 @@ def _concatenation(node: ast.BinOp) -> _Message | None:
 
 def _filled_by_percent(template: str, operand: ast.expr) -> _Message:
     placeholders = [placeholder for placeholder in _PLACEHOLDER.findall(template) if placeholder != "%%"]
+    if placeholders in (["%s"], ["%r"]) and not isinstance(operand, ast.Tuple):
+        return _Message(template, [operand])
     if not isinstance(operand, ast.Tuple) or len(operand.elts) != len(placeholders):
         return _Message(template, [_used_as(placeholders, operand)])
     pairs = zip(placeholders, operand.elts, strict=True)
