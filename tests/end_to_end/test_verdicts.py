@@ -105,8 +105,8 @@ NOT_PROVEN = {
         | {"tests/test_weight.py": OLD_TESTS.replace("post.", "mail.")},
     ),
     "a version bump beside a data file": (
-        {"post/__init__.py": "__version__ = '1'\n", "post/rates.csv": "1"},
-        {"post/__init__.py": "__version__ = '2'\n", "post/rates.csv": "2"}
+        {"post/__init__.py": "__version__ = '1'\n", "post/data/rates.csv": "1"},
+        {"post/__init__.py": "__version__ = '2'\n", "post/data/rates.csv": "2"}
         | checking("import post", "assert post.__version__ == '2'"),
     ),
     "a version bump beside a constant": (
@@ -115,8 +115,9 @@ NOT_PROVEN = {
         | checking("import post", "assert post.__version__ == '2'"),
     ),
     "a new document beside a data file": (
-        {"post/rates.csv": "1"},
-        {"post/rates.csv": "2", "docs/rates.md": "2"} | checking("import os", "assert os.path.exists('docs/rates.md')"),
+        {"post/data/rates.csv": "1"},
+        {"post/data/rates.csv": "2", "docs/rates.md": "2"}
+        | checking("import os", "assert os.path.exists('docs/rates.md')"),
     ),
     "a test of the commit it runs in": (
         {},

@@ -195,7 +195,11 @@ class SuiteStep:
                 continue
             cases = [case for case in self._on_base.cases.values() if is_within(case.path, path) and case.runs]
             for case in cases or map(Case.uncollected, tests_in(path) or [TestId(path)]):
+                self._head.suite_of.setdefault(case.function, self._suite_around(path))
                 self.results.follow(case)
+
+    def _suite_around(self, path: str) -> str:
+        return max((suite for suite in self._suites if is_within(path, suite)), key=len, default="")
 
     def _compare_with_the_base(self, budget: Budget) -> None:
         on_head = self.results.on_head
