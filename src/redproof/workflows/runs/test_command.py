@@ -30,7 +30,8 @@ def run_and_record(
 ) -> tuple[int, Receipt]:
     """The runner's exit code, and what was stored. The tree is read first: an edit made meanwhile is not what ran."""
     with open_recorder(repo, run) as recorder:
-        use_project_toolchain(recorder.repository.root, Settings(python=program))
+        if program:  # otherwise the recorder's choice stands, which follows the settings
+            use_project_toolchain(recorder.repository.root, Settings(python=program))
         linked = links_from(links, recorder.spec, recorder.resolver)
         result = DEFAULT_RUNNER.run_in_foreground(
             ForegroundRun(
