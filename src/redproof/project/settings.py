@@ -3,6 +3,7 @@
 import codecs
 import re
 import tomllib
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -104,3 +105,10 @@ def _read_toml(tree: Tree, file: str) -> dict[str, Any]:
         if isinstance(error, UnicodeDecodeError) or (b"\0" in content and not is_utf_16):
             raise RedproofError("bad_setting", f"{file} is not UTF-8 text", "Save it as UTF-8.") from None
         raise RedproofError("bad_setting", f"{file} is not valid TOML: {error}", "Correct that line.") from None
+
+
+def rooted_at(settings: Settings, root: Path) -> Settings:
+    """The settings, with a relative path in `python` taken from the repository's root."""
+    if settings.python and "/" in settings.python and not settings.python.startswith("~"):
+        return msgspec.structs.replace(settings, python=str(root / settings.python))
+    return settings

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import msgspec
-
 from redproof.git.repository import open_repository
 from redproof.interfaces.language import Toolchain
 from redproof.languages.registry import DEFAULT_LANGUAGE
@@ -16,13 +14,6 @@ from redproof.storage.scratch import scratch_folder
 def use_project_toolchain(root: Path, settings: Settings) -> None:
     """Offer the language the interpreter that would run the tests. Nothing is looked up until a file needs it."""
     DEFAULT_LANGUAGE.use_toolchain(lambda: _find_toolchain(root, settings))
-
-
-def use_configured_toolchain(root: Path, settings: Settings) -> None:
-    """The same for settings as they stand in their file, where a path starts at the repository's root."""
-    if settings.python and "/" in settings.python and not settings.python.startswith("~"):
-        settings = msgspec.structs.replace(settings, python=str(root / settings.python))
-    use_project_toolchain(root, settings)
 
 
 def _find_toolchain(root: Path, settings: Settings) -> Toolchain | None:

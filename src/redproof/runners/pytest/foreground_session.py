@@ -22,6 +22,7 @@ from redproof.languages.python.trees import PythonTrees
 from redproof.model.errors import RedproofError
 from redproof.model.events import Uncollected
 from redproof.model.observation import Failure
+from redproof.project.settings import rooted_at
 from redproof.runners.pytest import probe
 from redproof.runners.pytest.interpreter import find_python
 from redproof.runners.pytest.outcomes import Report, read_reports
@@ -52,7 +53,7 @@ def run_session(run: ForegroundRun) -> ForegroundResult:
     """Run pytest with the user's arguments, and wait for it."""
     head, events = run.trees.head, run.scratch / "events"
     root = head.repository.root
-    python = find_python(root, run.program or _from_root(run.trees.settings.python, root))
+    python = find_python(root, run.program or rooted_at(run.trees.settings, root).python)
     environment = without_stale_bytecode(_environment(root, events), root, head.entries, run.scratch / "bytecode")
     command = [str(python), "-m", "pytest", "-p", "redproof_recorder", *run.arguments]
     exit_code = run_in_foreground(command, run.folder, environment, run.keep_stdout_free, _meanwhile(run, events))
@@ -60,13 +61,6 @@ def run_session(run: ForegroundRun) -> ForegroundResult:
         hint = "Install pytest there, or name the project's interpreter with --python. Nothing was recorded."
         raise RedproofError("no_pytest", f"{python} could not start pytest", hint)
     return _read_result(events, exit_code, PythonTrees.of(run.trees).layout)
-
-
-def _from_root(python: str | None, root: Path) -> str | None:
-    """The `python` setting, with a relative path taken from the repository's root."""
-    if python and "/" in python and not python.startswith("~"):
-        return str(root / python)
-    return python
 
 
 def _environment(root: Path, events: Path) -> dict[str, str]:

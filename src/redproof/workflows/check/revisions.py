@@ -14,7 +14,7 @@ from redproof.git.tree import Tree, staged_tree, working_tree
 from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
 from redproof.model.trace import Target
-from redproof.project.settings import OWN_FILE, SHARED_FILE, read_settings
+from redproof.project.settings import OWN_FILE, SHARED_FILE, read_settings, rooted_at
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,7 @@ def _settings_at_the_base(base: Tree, head: Tree) -> tuple[Settings, list[str]]:
 def _under_flags(settings: Settings, flags: Mapping[str, Any], root: Path) -> Settings:
     """A flag replaces its setting, except that `--fail-on` and `--allow` add to theirs."""
     given = {name: value for name, value in flags.items() if value not in (None, ())}
-    if settings.python and "python" not in given and "/" in settings.python and not settings.python.startswith("~"):
-        given["python"] = str(root / settings.python)
     fail_on, allow = flags.get("fail_on", ()), flags.get("allow", ())
     given["fail_on"] = (*settings.fail_on, *fail_on)
     given["allow"] = (*(kind for kind in settings.allow if kind not in fail_on), *allow)
-    return msgspec.structs.replace(settings, **given)
+    return msgspec.structs.replace(rooted_at(settings, root), **given)

@@ -17,12 +17,12 @@ from redproof.model.events import Code, Entry, Event, Linked, RunFinished, RunSt
 from redproof.model.runs import Receipt
 from redproof.model.settings import Settings
 from redproof.model.test_ids import function_of
-from redproof.project.settings import closest, read_settings
+from redproof.project.settings import closest, read_settings, rooted_at
 from redproof.project.tree_pair import TreePair
 from redproof.workflows.runs.product_state import ProductState
 from redproof.workflows.runs.resolve_id import IdResolver
 from redproof.workflows.runs.specs import reread
-from redproof.workflows.toolchain import use_configured_toolchain
+from redproof.workflows.toolchain import use_project_toolchain
 from redproof.workflows.workspace import Workspace, working_in
 
 # A run's base outlives amended commits, so code is stamped against it, unless that would mean reading this many files.
@@ -142,5 +142,5 @@ class Recorder:
 def open_recorder(repo: Path, run: str | None) -> Iterator[Recorder]:
     with working_in(repo) as workspace:
         recorder = Recorder(workspace, run)
-        use_configured_toolchain(recorder.repository.root, recorder.settings)
+        use_project_toolchain(recorder.repository.root, rooted_at(recorder.settings, recorder.repository.root))
         yield recorder
