@@ -57,6 +57,10 @@ class Difference(Struct):
     unparsed: dict[str, str] = {}  # changed source files that do not parse, each with the parser's complaint
     adds_names: bool = False  # the head has a module, name or parameter that the base lacks
 
+    @property
+    def may_alter_behaviour(self) -> bool:
+        return bool(self.changes or self.removed or self.rewired)
+
 
 class ReachingTest(NamedTuple):
     """A test from which the source leads to a change, in `distance` steps. `method` is the least certain of them."""

@@ -61,9 +61,9 @@ class OldTestsStep:
             self._base.settle(_LABEL, budget.end)
         on_head = self._suite.results.on_head.cases
         for test_id, fate in self._base.answers.items():  # where one fails, what its new version does matters
-            if fate != "holds" and test_id in on_head and self._suite.results.has_run(on_head[test_id]):
-                if fate != "no answer":
-                    self._suite.results.follow(on_head[test_id])
+            case = on_head.get(test_id)
+            if fate not in ("holds", "no answer") and case and self._suite.results.has_run(case):
+                self._suite.results.follow(case)
 
     @property
     def not_run(self) -> int:
@@ -94,8 +94,8 @@ class OldTestsStep:
     def _with_other_set_up(self) -> Iterator[Case]:
         """The unedited tests that ran on the head with other data, fixtures or options than the base gave them."""
         yield from self._suite.with_changed_data
-        difference, results = self._plan.difference, self._suite.results
-        if not (difference.changes or difference.removed or difference.rewired):
+        results = self._suite.results
+        if not self._plan.difference.may_alter_behaviour:
             return
         shared, harness_changed = set(self._plan.shared_tests), self._source.harness_changed
         # Without a witness only a refactor claim can prove the change, and for that the tests must pass as they were.

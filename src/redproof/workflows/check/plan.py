@@ -10,7 +10,6 @@ from redproof.judge.check.commits import waivers_in
 from redproof.judge.check.inputs import Plan
 from redproof.judge.criteria.findings import Records
 from redproof.languages.registry import DEFAULT_LANGUAGE
-from redproof.model.change import Difference
 from redproof.model.claims import ClaimRow
 from redproof.model.progress import Progress
 from redproof.model.test_ids import TestId
@@ -90,15 +89,11 @@ def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Ca
         wanted_tests=wanted,
         refactor_claim=claim,
         refactor_source=refactor.source if refactor else None,
-        reverts=reverted_commit(trees) if _may_need_a_test(analysis.difference) else None,
+        reverts=reverted_commit(trees) if analysis.difference.may_alter_behaviour else None,
         waivers=[waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)],
         claims=_claims_in(request.summary, trees),
         notes=subject.notes,
     )
-
-
-def _may_need_a_test(difference: Difference) -> bool:
-    return bool(difference.changes or difference.removed or difference.rewired)
 
 
 def _one_by_one(suite: SuiteAnalysis, changed: Iterable[TestId]) -> Mapping[TestId, Edit]:
