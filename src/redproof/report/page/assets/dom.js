@@ -3,8 +3,8 @@
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 // Control characters show as boxes or not at all, and those that turn the writing's direction can disguise code.
-const INVISIBLE = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069]/g;
-const escaped = (character) => (character < "\x80" ? "\\x" : "\\u") + character.charCodeAt().toString(16).padStart(2, "0");
+const INVISIBLE = /(?![\t\n\r])[\p{Control}\u202a-\u202e\u2066-\u2069]/gu;
+const escaped = (character) => (character <= "\xff" ? "\\x" : "\\u") + character.charCodeAt().toString(16).padStart(2, "0");
 
 /** h("button.primary", { onclick }, "Run") */
 export function h(name, ...children) {
