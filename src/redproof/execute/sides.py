@@ -6,10 +6,11 @@ from functools import cached_property
 
 from redproof.execute.executor import Executor
 from redproof.git.tree import Tree
-from redproof.interfaces.analysis import Analysis, Graft, Overlay
+from redproof.interfaces.analysis import Analysis, Graft
 from redproof.interfaces.side import FileSource, Side
 from redproof.model.change import Change
 from redproof.model.observation import SideName
+from redproof.model.variant import Variant
 
 SideFiles = dict[str, FileSource | None]
 
@@ -34,17 +35,24 @@ class Sides:
             case SideName.OLD_TESTS_RESTORED:
                 return self._old_tests_restored
         if name not in self._stubbed:
-            self._stubbed[name] = self._variant(name, self._analysis.variants.stubs(name))
+            self._stubbed[name] = self.of_variant(name, self._analysis.variants.stubs(name))
         return self._stubbed[name]
 
     def undone(self, change: Change, runs_on_import: bool) -> Iterator[Side]:
         """The head with one change undone, in each way that gives other files."""
         made: list[Side] = []
-        for overlay in self._analysis.variants.undone(change, runs_on_import):
-            side = self._variant(SideName.UNDONE, overlay)
+        for variant in self._analysis.variants.undone(change, runs_on_import):
+            side = self.of_variant(SideName.UNDONE, variant)
             if not any(map(side.same_files, made)):
                 made.append(side)
                 yield side
+
+    def of_variant(self, name: SideName, variant: Variant) -> Side:
+        """The head as a variant makes it. It is built anew only if the variant alters what a build may read."""
+        changes, paths = self._analysis.difference.changes, variant.paths
+        if self._trees.settings.build and any(not change.is_source and change.path in paths for change in changes):
+            return self._executor.built(self._executor.head.overlaid(name, self._files(variant)))
+        return self._new.overlaid(name, self._files(variant))
 
     def with_the_heads_tests(self, side: Side, name: SideName) -> Side:
         """A side of the base's product, with the tests of the head."""
@@ -80,24 +88,16 @@ class Sides:
 
     @cached_property
     def _old_tests_restored(self) -> Side:
-        overlay, helpers = self._analysis.variants.restored()
-        files = self._files(overlay) | self._executor.head.part(helpers)
+        variant, helpers = self._analysis.variants.restored()
+        files = self._files(variant) | self._executor.head.part(helpers)
         return self._old_tests.overlaid(SideName.OLD_TESTS_RESTORED, files)
-
-    def _variant(self, name: SideName, overlay: Overlay) -> Side:
-        """The head with an overlay. It is built anew only if the overlay holds something that a build may read."""
-        changes = self._analysis.difference.changes
-        if self._trees.settings.build and any(not change.is_source and change.path in overlay for change in changes):
-            return self._executor.built(self._executor.head.overlaid(name, self._files(overlay)))
-        return self._new.overlaid(name, self._files(overlay))
 
     def _grafted(self, product: Side, tests: Side, name: SideName, graft: Graft) -> Side:
         files = dict.fromkeys(product.part(graft.copied)) | tests.part(graft.copied) | self._written(graft.rewritten)
         return product.overlaid(name, files, tests.tests_from)
 
-    def _files(self, overlay: Overlay) -> SideFiles:
-        written = {path: content for path, content in overlay.items() if content is not None}
-        return self._from_base([path for path in overlay if path not in written]) | self._written(written)
+    def _files(self, variant: Variant) -> SideFiles:
+        return self._from_base(list(variant.from_base)) | self._written(variant.contents(self._trees.head.read))
 
     def _from_base(self, paths: list[str]) -> SideFiles:
         return dict.fromkeys(self._executor.head.part(paths)) | self._executor.base.part(paths)

@@ -10,9 +10,7 @@ from redproof.model.observation import Attempt, Case, Failure, SideName
 from redproof.model.proof import Marker
 from redproof.model.test_ids import TestId
 from redproof.model.trace import Edit
-
-Overlay = dict[str, bytes | None]
-"""Files to lay over the head. None stands for the base's version of that path, or its absence."""
+from redproof.model.variant import Pragma, Statement, Variant
 
 
 class Graft(NamedTuple):
@@ -89,13 +87,25 @@ class Variants(Protocol):
     def spans(self, product: Tree, rewritten: Mapping[str, bytes]) -> dict[str, list[Span]]:
         """The lines of the changed functions in a tree, or in the `rewritten` version of a file that has one."""
 
-    def stubs(self, side: SideName) -> Overlay:
+    def stubs(self, side: SideName) -> Variant:
         """The head with every change undone and its new names kept, in the way that `side` names."""
 
-    def undone(self, change: Change, runs_on_import: bool) -> Iterator[Overlay]:
+    def undone(self, change: Change, runs_on_import: bool) -> Iterator[Variant]:
         """The head with one change undone, in each way that is worth trying."""
 
-    def restored(self) -> tuple[Overlay, list[str]]:
+    def statements(self, change: Change) -> Sequence[Statement]:
+        """The statements of a change that a test could notice, each on lines of its own. None for a whole file.
+
+        Headers of definitions, imports, logging, typing and what a pragma exempts are left out.
+        """
+
+    def variants_of(self, statement: Statement) -> Iterable[Variant]:
+        """The statement undone, and then its mutants, the most telling first. None clearly means the same as it."""
+
+    def added_pragmas(self, change: Change) -> Sequence[Pragma]:
+        """The pragmas that the change itself adds to a definition."""
+
+    def restored(self) -> tuple[Variant, list[str]]:
         """What the base's tests need to load on the head: the removed names, and the paths of the head's helpers."""
 
 

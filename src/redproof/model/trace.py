@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Literal, get_args
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, field
 
 from redproof.model.claims import ClaimRow
 
@@ -51,6 +51,7 @@ RiskKind = Literal[
     "expectation_changed",
     "change_untested",
     "change_unpinned",
+    "test_gap",
     "test_never_red",
     "suite_incomplete",
     "not_checkable",
@@ -65,6 +66,8 @@ RiskKind = Literal[
     "rewritten_since_red",
     "code_changed_since_green",
 ]
+LineStatus = Literal["held", "weak", "not_run", "untried"]
+GapKind = Literal["not_run", "undone", "mutant"]
 CheckDepth = Literal["static", "quick", "full"]
 RefactorClaim = Literal["flag", "commits"]
 
@@ -180,6 +183,40 @@ class CriterionTrace(Struct, kw_only=True):
     approvals: list[ApprovalRow] = []
 
 
+class StatementRow(Struct, kw_only=True):
+    """A changed statement. It is `held` if every variant of it turned a test red, and `weak` if one did not."""
+
+    line: int
+    end_line: int
+    status: LineStatus
+    variants: int = 0  # how many gave an answer
+    held_by: list[str] = []  # the tests that turned red
+    reason: str | None = None  # why it is `untried`
+
+
+class Gap(Struct, kw_only=True):
+    """Changed lines that no test runs, or a wrong version of them with which the tests still pass."""
+
+    change: str
+    path: str
+    line: int
+    end_line: int
+    kind: GapKind
+    patch: str | None = None  # a unified diff against the head; null for `not_run`
+    message: str
+    hint: str | None = None
+    before: str | None = None  # the lines that the patch takes out
+    after: str | None = None  # the lines that it puts in
+
+
+class Held(Struct):
+    """Tests hold `lines` of the `of` changed statements. The others have a gap, or are `untried`."""
+
+    lines: int = 0
+    of: int = 0
+    untried: int = 0
+
+
 class ChangeRow(Struct, kw_only=True):
     """A changed definition or file, and what it rests on."""
 
@@ -194,6 +231,7 @@ class ChangeRow(Struct, kw_only=True):
     tests_run: int = 0
     tests_not_run: int = 0
     unrun_lines: list[int] = []
+    statements: list[StatementRow] = []
     callers: list[str] = []
     gates: list[GateRow] = []
     approvals: list[ApprovalRow] = []
@@ -298,6 +336,8 @@ class Trace(Struct, kw_only=True):
     criteria: list[CriterionTrace] = []
     tests: list[TestRow] = []
     changes: list[ChangeRow] = []
+    held: Held = field(default_factory=Held)
+    gaps: list[Gap] = []  # the most important first
     not_judged: list[NotJudged] = []
     risks: list[Risk] = []
     gates: list[GateRow] = []

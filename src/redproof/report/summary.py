@@ -4,6 +4,7 @@ from collections import Counter
 
 from redproof.model.test_ids import TestId
 from redproof.model.trace import EXIT_CODES, ChangeRow, Risk, RiskKind, TestRow, Trace, Verdict
+from redproof.report.gaps_text import held_phrase
 from redproof.report.phrases import count, noting_if_reported
 from redproof.report.plain import printable
 
@@ -17,9 +18,21 @@ VERDICTS: dict[Verdict, tuple[str, str]] = {  # each with its word and its colou
 
 
 def verdict_word(trace: Trace) -> str:
-    """The verdict in capitals. A proof that rests on reported outcomes says so."""
-    word = VERDICTS[trace.verdict][0]
-    return noting_if_reported(word, trace.evidence) if trace.verdict == "proven" else word
+    """The verdict in capitals. A proof that has gaps, or rests on reported outcomes, says so."""
+    if trace.verdict != "proven":
+        return VERDICTS[trace.verdict][0]
+    word = "REFACTOR HOLDS" if holds_as_a_refactor(trace) else "PROVEN"
+    return noting_if_reported(f"{word} IN PART" if trace.gaps else word, trace.evidence)
+
+
+def verdict_colour(trace: Trace) -> str:
+    return "yellow" if trace.verdict == "proven" and trace.gaps else VERDICTS[trace.verdict][1]
+
+
+def holds_as_a_refactor(trace: Trace) -> bool:
+    """Whether the proof is that of a refactor claim, and no test shows that behaviour changed."""
+    is_refuted = any(test.result == "witness" and test.against == "base" for test in trace.tests)
+    return bool(trace.refactor and trace.refactor.claimed and trace.refactor.holds) and not is_refuted
 
 
 def findings(trace: Trace) -> list[Risk]:
@@ -62,16 +75,18 @@ def headline(trace: Trace) -> str:
     """The reason for the verdict, as in "the changed test catches the old behaviour"."""
     changed_tests = [test for test in trace.tests if test.edit in ("added", "modified")]
     blocking = Counter(risk.kind for risk in trace.risks if risk.blocking)
-    if reason := _all_criteria_hold(trace) or _blocked_by_criteria_or_records(trace, blocking):
-        return reason
     if trace.verdict == "proven":
         return _why_proven(trace, changed_tests)
+    if reason := _blocked_by_criteria_or_records(trace, blocking):
+        return reason
     if trace.verdict == "nothing_to_prove":
         return _why_nothing_to_prove(trace, changed_tests)
     if trace.verdict == "unchecked":
         return _why_unchecked(trace)
     if trace.verdict == "inconclusive":
         return _why_inconclusive(trace, changed_tests)
+    if "test_gap" in blocking and blocking.keys() <= {"test_gap", "change_untested", "change_unpinned"}:
+        return f"tested only in part: {held_phrase(trace)}"
     return _why_unproven(blocking)
 
 
@@ -99,11 +114,16 @@ def _blocked_by_criteria_or_records(trace: Trace, blocking: Counter[RiskKind]) -
 
 
 def _why_proven(trace: Trace, changed_tests: list[TestRow]) -> str:
+    if holds_as_a_refactor(trace):
+        why = held_phrase(trace) if trace.gaps else "the base's tests run every changed line"
+        return f"no change in behaviour was seen; {why}"
+    if trace.gaps:
+        return "; ".join(filter(None, (held_phrase(trace), _all_criteria_hold(trace))))
+    if reason := _all_criteria_hold(trace):
+        return reason
     witnesses = [test for test in trace.tests if test.result == "witness"]
     if trace.refactor and trace.refactor.claimed and trace.refactor.holds:
-        if any(test.against == "base" for test in witnesses):
-            return "but not as a refactor: a test shows that behaviour changed"
-        return "a refactor: the base's tests run every change, and pass"
+        return "but not as a refactor: a test shows that behaviour changed"
     return _what_witnesses_show(witnesses, changed_tests)
 
 
@@ -200,11 +220,19 @@ def unpinned_changes(trace: Trace) -> set[str | None]:
     return {risk.subject for risk in trace.risks if risk.kind == "change_unpinned"}
 
 
+def _share_held(change: ChangeRow) -> str:
+    """As in "; 2 of 3 lines held". Empty where no variant of the change gave an answer."""
+    statuses = [statement.status for statement in change.statements]
+    if set(statuses) <= {"untried"}:
+        return ""
+    return f"; {statuses.count('held')} of {count(len(statuses), 'line')} held"
+
+
 def change_remark(change: ChangeRow, is_unpinned: bool, depth: str) -> str:
     """What holds a change, as in "pinned by test_total"."""
     if change.status == "pinned":
         test = TestId.parse(str(change.pinned_by))
-        return f"pinned by {test.short_name or test.path}"
+        return f"pinned by {test.short_name or test.path}{_share_held(change)}"
     if change.status == "exercised":
         clauses = [f"run by {count(change.tests_run, 'test')}"]
         if is_unpinned:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from redproof.judge.check.trace import NO_CRITERIA
-from redproof.model.trace import CriterionTrace, Risk, TestRow, Trace
+from redproof.model.trace import CriterionTrace, Gap, Risk, TestRow, Trace
 from redproof.report.causes import label_of, one_for_each_cause, tests_by_cause
 from redproof.report.criteria_text import history_of
+from redproof.report.gaps_text import changed_lines, place_of, unrun_stretches, untried_sentence
 from redproof.report.issue_markdown import inert
 from redproof.report.phrases import count, noting_if_reported, truncated
 from redproof.report.plain import code_block, code_span
@@ -22,9 +23,10 @@ from redproof.report.summary import (
     verdict_word,
 )
 
-# Two lists of risks and seven folds stay below the 65,536 characters of a GitHub comment.
-_ROOM_FOR_RISKS, _ROOM_IN_A_FOLD = 10_000, 5_000
+# Two lists of risks, two of gaps and seven folds stay below the 65,536 characters of a GitHub comment.
+_ROOM_FOR_RISKS, _ROOM_FOR_GAPS, _ROOM_FOR_PLACES, _ROOM_IN_A_FOLD = 9_000, 7_000, 2_000, 5_000
 _MOST_RISKS, _LONGEST_TEXT, _LONGEST_ERROR = 15, 400, 2000
+_MOST_LINES_OF_A_GAP = 10
 _MARKS = {"proven": "✅", "unproven": "❌", "inconclusive": "❔", "nothing_to_prove": "➖", "unchecked": "⚠️"}
 _TEST_ORDER = ("fails_on_new", "witness", "inconclusive", "passes_on_both", "already_failing", "not_run")
 _Fold = tuple[str, list[str]]  # a title and its items
@@ -32,13 +34,22 @@ _Fold = tuple[str, list[str]]  # a title and its items
 
 def trace_markdown(trace: Trace, verbose: bool = False) -> str:
     """The comment. Unless `verbose`, tests that share a cause share a line."""
-    parts = [f"### {_MARKS[trace.verdict]} {verdict_word(trace)}: {_text(headline(trace))}", _what_was_compared(trace)]
+    mark = "☑️" if trace.verdict == "proven" and trace.gaps else _MARKS[trace.verdict]
+    parts = [f"### {mark} {verdict_word(trace)}: {_text(headline(trace))}", _what_was_compared(trace)]
     if note := report_only_note(trace):
         parts.append(note)
     shown = findings(trace) if verbose else one_for_each_cause(findings(trace))
-    for heading, blocking in (("Blocking", True), ("Worth a look", False)):
-        if risks := [risk for risk in shown if risk.blocking == blocking]:
-            parts += [f"**{heading}**", _bullet_list([_risk(risk) for risk in risks], _ROOM_FOR_RISKS, _MOST_RISKS)]
+    # The lists of gaps say more than their risk does, unless it blocks or was waived.
+    shown = [risk for risk in shown if risk.kind != "test_gap" or risk.blocking or risk.waiver]
+    lists = {
+        "Blocking": ([_risk(risk) for risk in shown if risk.blocking], _ROOM_FOR_RISKS),
+        "The tests still pass if": ([_gap(gap) for gap in trace.gaps if gap.kind != "not_run"], _ROOM_FOR_GAPS),
+        "No test runs": ([_code(place_of(gap)) for gap in unrun_stretches(trace)], _ROOM_FOR_PLACES),
+        "Worth a look": ([_risk(risk) for risk in shown if not risk.blocking], _ROOM_FOR_RISKS),
+    }
+    for heading, (items, room) in lists.items():
+        if items:
+            parts += [f"**{heading}**", _bullet_list(items, room, _MOST_RISKS)]
     for title, items in _folds(trace, verbose):
         if items:
             parts.append(f"<details><summary>{title}</summary>\n\n{_bullet_list(items, _ROOM_IN_A_FOLD)}\n\n</details>")
@@ -82,7 +93,11 @@ def _what_was_compared(trace: Trace) -> str:
     if claimant := refactor_claimant(trace):
         clauses.append(f"claimed to be a refactor by {_text(claimant)}")
     sentence = "; ".join(clauses) + "."
-    return f"{sentence} {suite_line(trace)}." if trace.suite else sentence
+    if suite := suite_line(trace):
+        sentence += f" {suite}."
+    if trace.depth == "full" and (untried := untried_sentence(trace)):
+        sentence += f" {_text(untried)}"
+    return sentence
 
 
 def _risk(risk: Risk) -> str:
@@ -97,6 +112,11 @@ def _risk(risk: Risk) -> str:
     if diff := [f"{sign} {_short(line)}" for sign, text in versions for line in (text or "").splitlines()[:5]]:
         lines.append(code_block("\n".join(diff), "diff"))
     return "\n".join(lines)
+
+
+def _gap(gap: Gap) -> str:
+    diff = "\n".join(map(_short, changed_lines(gap)[:_MOST_LINES_OF_A_GAP]))
+    return f"{_code(place_of(gap))}: {_text(gap.hint or gap.message)}\n{code_block(diff, 'diff')}"
 
 
 def _folds(trace: Trace, verbose: bool) -> Iterator[_Fold]:

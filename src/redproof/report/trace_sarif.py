@@ -23,6 +23,7 @@ RULES: dict[RiskKind, str] = {
     "expectation_changed": "A test now expects something else",
     "change_untested": "No test runs this change",
     "change_unpinned": "The tests still pass with this change undone",
+    "test_gap": "The tests do not hold these changed lines",
     "test_never_red": "A new test passes on the old code too",
     "suite_incomplete": "Some of the suite was not run, or gave no answer",
     "not_checkable": "No runner here can test this file",

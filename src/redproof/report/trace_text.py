@@ -10,9 +10,17 @@ from redproof.report.causes import RiskGroup, risks_by_cause
 from redproof.report.changes_text import show_changes
 from redproof.report.claims_text import show_claims
 from redproof.report.criteria_text import CRITERION_RISKS, show_criteria, show_recorded_tests
+from redproof.report.gaps_text import show_gaps, untried_sentence
 from redproof.report.gates_text import show_gates_and_approvals
 from redproof.report.phrases import truncated
-from redproof.report.summary import VERDICTS, findings, headline, refactor_claimant, report_only_note, verdict_word
+from redproof.report.summary import (
+    findings,
+    headline,
+    refactor_claimant,
+    report_only_note,
+    verdict_colour,
+    verdict_word,
+)
 from redproof.report.terminal import DIM, TerminalPage
 from redproof.report.tests_text import show_tests
 
@@ -23,6 +31,7 @@ _SHOWN_IN_THEIR_ROWS = (
     "test_never_red",
     "change_untested",
     "change_unpinned",
+    "test_gap",
     *CRITERION_RISKS,
     "gate_red",
     "gate_skipped",
@@ -35,17 +44,17 @@ _MOST_LINES_OF_AN_ERROR, _LONGEST_LINE_OF_AN_ERROR = 12, 1500
 
 def trace_text(trace: Trace, page: TerminalPage) -> str:
     """The report of `redproof check`."""
-    _, colour = VERDICTS[trace.verdict]
-    page.headline(verdict_word(trace), colour, headline(trace), trace.seconds)
+    page.headline(verdict_word(trace), verdict_colour(trace), headline(trace), trace.seconds)
     if note := report_only_note(trace):
         page.paragraph(note, 2, "cyan", "· ")
     causes = [risk for risk in trace.risks if _explains_no_answer(risk, trace)]
     _show_risks(page, causes, "?", "yellow")
     blocking = [risk for risk in findings(trace) if risk.blocking and not _explains_no_answer(risk, trace)]
-    _show_risks(page, [risk for risk in blocking if risk.kind not in CRITERION_RISKS], "✗", "red")
+    _show_risks(page, [risk for risk in blocking if risk.kind not in (*CRITERION_RISKS, "test_gap")], "✗", "red")
     show_criteria(page, trace)
     show_tests(page, trace, with_heading=bool(causes or blocking or trace.criteria))
     show_recorded_tests(page, trace)
+    show_gaps(page, trace)
     show_changes(page, trace)
     show_gates_and_approvals(page, trace)
     show_claims(page, trace.claims)
@@ -116,6 +125,8 @@ def _show_risk(page: TerminalPage, risk: Risk, mark: str, colour: str) -> None:
 
 def _closing_notes(trace: Trace, page: TerminalPage) -> list[str]:
     notes = []
+    if trace.depth == "full" and (untried := untried_sentence(trace)):
+        notes.append(untried)
     if trace.refactor and (claimant := refactor_claimant(trace)):
         if trace.refactor.holds is not None:
             notes.append(f"Checked as a refactor, as {claimant} said.")

@@ -21,7 +21,7 @@ BLOCKING: frozenset[RiskKind] = frozenset(
     }
 )
 BLOCKING_IF_STRICT: frozenset[RiskKind] = frozenset(
-    {"change_untested", "change_unpinned", "suite_incomplete", "change_reverted"}
+    {"test_gap", "change_untested", "change_unpinned", "suite_incomplete", "change_reverted"}
 )
 
 

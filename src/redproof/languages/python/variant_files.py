@@ -5,16 +5,17 @@ from functools import cached_property
 from posixpath import basename
 
 from redproof.git.tree import Tree
-from redproof.interfaces.analysis import Graft, Overlay
+from redproof.interfaces.analysis import Graft
 from redproof.interfaces.side import Span
 from redproof.languages.python.syntax.module import first_line, last_line, parse
 from redproof.languages.python.tests.doctests import with_examples
 from redproof.languages.python.tests.pytest_config import SHARED_FILES, with_pytest_section
 from redproof.languages.python.trees import PythonTrees
 from redproof.languages.python.variants.revert_function import StubStyle
-from redproof.languages.python.variants.stubs import Stubs
+from redproof.languages.python.variants.stubs import Overlay, Stubs
 from redproof.model.change import Change, Difference
 from redproof.model.observation import SideName
+from redproof.model.variant import Pragma, Replacement, Statement, Variant
 
 _STYLES = {
     SideName.STUBS: StubStyle(),
@@ -69,10 +70,10 @@ class PythonVariants:
                 spans.setdefault(change.path, []).append(Span(first_line(node), last_line(node), change.id))
         return spans
 
-    def stubs(self, side: SideName) -> Overlay:
-        return self._with_shebangs(self._stubs.everything(_STYLES[side]))
+    def stubs(self, side: SideName) -> Variant:
+        return self._variant(self._stubs.everything(_STYLES[side]))
 
-    def undone(self, change: Change, runs_on_import: bool) -> Iterator[Overlay]:
+    def undone(self, change: Change, runs_on_import: bool) -> Iterator[Variant]:
         styles = [StubStyle()]
         if change.kind == "values":
             styles.append(StubStyle(values=True))
@@ -82,18 +83,32 @@ class PythonVariants:
                 styles.append(StubStyle(on_import=True))
         for style in styles:
             if overlay := self._stubs.one(change, style):
-                yield self._with_shebangs(overlay)
+                yield self._variant(overlay)
 
-    def restored(self) -> tuple[Overlay, list[str]]:
+    def restored(self) -> tuple[Variant, list[str]]:
         trees = self._trees
         modules = (path for path in trees.test_paths if path.endswith(".py") and path in trees.head)
         helpers = [path for path in modules if not trees.layout.is_test_module(path)]
-        return self._with_shebangs(self._stubs.removed_names()), helpers
+        return self._variant(self._stubs.removed_names()), helpers
 
-    def _with_shebangs(self, overlay: Overlay) -> Overlay:
-        return {
-            path: None if content is None else self._with_shebang(path, content) for path, content in overlay.items()
-        }
+    def statements(self, change: Change) -> list[Statement]:
+        return []
+
+    def variants_of(self, statement: Statement) -> list[Variant]:
+        return []
+
+    def added_pragmas(self, change: Change) -> list[Pragma]:
+        return []
+
+    def _variant(self, overlay: Overlay) -> Variant:
+        replacements = [
+            Replacement(path, 0, len(self._trees.head.read(path) or b""), self._with_shebang(path, content))
+            for path, content in overlay.items()
+            if content is not None
+        ]
+        return Variant(
+            replacements=tuple(replacements), from_base=tuple(path for path in overlay if overlay[path] is None)
+        )
 
     def _with_shebang(self, path: str, content: bytes) -> bytes:
         """A rewritten file has lost its comments, and a script needs the first of them to start."""

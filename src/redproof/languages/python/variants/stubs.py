@@ -17,7 +17,6 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
-from redproof.interfaces.analysis import Overlay
 from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.module import Import, bound_names, identifiers
 from redproof.languages.python.syntax.parser import unparse
@@ -27,6 +26,9 @@ from redproof.languages.python.variants.aligned_base import AlignedBase
 from redproof.languages.python.variants.revert_file import FileReverter
 from redproof.languages.python.variants.revert_function import StubStyle
 from redproof.model.change import MODULE, Change, Difference
+
+Overlay = dict[str, bytes | None]
+"""Rewritten files, by path. None stands for the base's version of a file, or its absence."""
 
 
 class _RemovedDefinition(NamedTuple):

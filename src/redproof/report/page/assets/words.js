@@ -50,6 +50,7 @@ export const RISKS = {
   expectation_changed: "Expectation changed",
   change_untested: "Code without a test",
   change_unpinned: "No test notices it",
+  test_gap: "Tests do not hold every line",
   test_never_red: "Never went red",
   suite_incomplete: "Suite incomplete",
   not_checkable: "No runner can test it",
