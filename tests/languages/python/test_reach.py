@@ -249,6 +249,41 @@ def test_nearer_tests_come_first(project):
     assert row["callers"] == ["post/van.py::needs_van"]
 
 
+def test_naming_a_class_as_a_type_is_no_call(project):
+    error = "class Late(Exception):\n    def __init__(self):\n        self.days = {}\n"
+    users = """
+        import typing
+        from post import errors
+        from post.errors import Late, Late as Tardy
+
+        def annotated(error: Late) -> Late:
+            return error.days
+
+        def checked(error):
+            return isinstance(error, (int, errors.Late)) or issubclass(error, Tardy) or typing.cast(Late, error)
+
+        def caught(work):
+            try:
+                match work():
+                    case Late():
+                        pass
+            except Late:
+                pass
+
+        def made(error: Late):
+            return error if isinstance(error, Late) else Late()
+
+        def made_in_a_check(error):
+            return isinstance(error, type(Late()))
+
+        def made_by_default(error: Late = Late()):
+            return error
+        """
+    project.change({"post/errors.py": error.format(1), "post/use.py": users}, {"post/errors.py": error.format(2)})
+    callers = read(project).change("Late.__init__")["callers"]
+    assert callers == [f"post/use.py::{name}" for name in ("made", "made_by_default", "made_in_a_check")]
+
+
 @pytest.mark.parametrize(("threshold", "warned"), [(2, [IS_HEAVY]), (3, [])])
 def test_blast_radius(project, threshold, warned):
     callers = "".join(f"def caller_{n}():\n    return is_heavy({n})\n" for n in range(3))

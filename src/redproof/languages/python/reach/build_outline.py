@@ -13,7 +13,7 @@ Functions and classes inside a function are part of that function.
 import ast
 from typing import Literal
 
-from redproof.languages.python.reach.outline import MAIN_BLOCK, Outline, Symbol
+from redproof.languages.python.reach.outline import MAIN_BLOCK, Outline, Symbol, words_in
 from redproof.languages.python.reach.references import ReferenceCollector, instance_of
 from redproof.languages.python.syntax.fingerprint import is_typing_only
 from redproof.languages.python.syntax.module import (
@@ -138,7 +138,7 @@ class _OutlineBuilder:
 
     def index_words(self) -> None:
         for symbol in self.outline.symbols.values():
-            for word in {step.strip("@=()") for chain in symbol.refs for step in chain.split(".")}:
+            for word in words_in(symbol.refs):
                 self.outline.words.setdefault(word, []).append(symbol.name)
 
 
@@ -151,7 +151,7 @@ def _bind_parameters(collector: ReferenceCollector, node: Function, takes_self: 
             continue
         chain = "?" if parameter.arg in parametrized else f"@{parameter.arg}"
         collector.chains.add(chain)
-        collector.variables[parameter.arg] = {instance_of(parameter.annotation) or chain}
+        collector.variables[parameter.arg] = {collector.annotated(parameter.annotation) or chain}
 
 
 def _parametrized(node: Function) -> set[str]:

@@ -177,9 +177,18 @@ class ReachFinder:
             for user, method in self.index.uses.get(key, ()):
                 if method in _TRANSPARENT and user not in queue:
                     queue.append(user)
-                elif method in _DIRECT:
+                elif method in _DIRECT and not self._names_only_as_a_type(user, key):
                     callers.add(user)
         return sorted(key.id for key in callers if not self.layout.is_test_side(key.path) and key.id != change.id)
+
+    def _names_only_as_a_type(self, user: SymbolId, key: SymbolId) -> bool:
+        symbol = self.resolver.symbol(user)
+        return symbol is not None and key.short_name in symbol.types and self._is_class_or_alias(key)
+
+    def _is_class_or_alias(self, key: SymbolId) -> bool:
+        """A variable that holds types, as in `isinstance(x, NUMBERS)`, is really used there."""
+        symbol = self.resolver.symbol(key)
+        return symbol is not None and symbol.kind in ("class", "alias")
 
     def _doubt(self, change: Change, routes: dict[SymbolId, _Route], complete: bool) -> str | None:
         """Why more tests may reach the change than were found, or None."""

@@ -16,11 +16,17 @@ global name, `self`, `super()`, or one of these:
 A name that is computed ends in `*`. So `getattr(self, "visit_" + kind)` is the chain `self.visit_*`.
 """
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 
 MAIN_BLOCK = "__main__"  # the name of the symbol that holds the code under `if __name__ == "__main__":`
+
+
+def words_in(chains: Iterable[str]) -> set[str]:
+    """The names in some chains."""
+    return {step.strip("@=()") for chain in chains for step in chain.split(".")}
 
 
 class Symbol(Struct, array_like=True):
@@ -39,6 +45,7 @@ class Symbol(Struct, array_like=True):
     has_doctest: bool = False
     is_abstract: bool = False
     has_metaclass: bool = False
+    types: list[str] = []  # the names in `refs` that it only uses as types: in an annotation, or in `isinstance`
 
     @property
     def short_name(self) -> str:

@@ -10,7 +10,7 @@ gives way to its value, so the second chain is stored as `Cart().add()`.
 import ast
 from collections.abc import Iterable
 
-from redproof.languages.python.reach.outline import Symbol
+from redproof.languages.python.reach.outline import Symbol, words_in
 from redproof.languages.python.syntax.module import DefinitionNode, Import, imported_name, is_docstring, last_name
 from redproof.languages.python.syntax.parser import unparse
 
@@ -18,6 +18,8 @@ _LONGEST_STRING = 2000
 _MOST_EXPANSIONS = 3  # how far a variable is followed through other variables
 _SKIPPED_FIELDS = frozenset({"ctx", "annotation", "returns", "type_params", "op", "ops", "type_comment"})
 _LITERALS = ast.Constant | ast.JoinedStr | ast.List | ast.Dict | ast.Set | ast.Tuple | ast.ListComp | ast.DictComp
+_TYPE_ARGUMENTS = {"isinstance": 1, "issubclass": 1, "cast": 0, "typing.cast": 0}  # by position
+_MATCHES_BY_TYPE = ast.ExceptHandler | ast.MatchClass
 _MAY_BIND_OR_RETURN = ast.stmt | ast.arg | ast.withitem | ast.Yield
 
 
@@ -27,6 +29,8 @@ class ReferenceCollector:
     def __init__(self, imports: dict[str, list[str]]) -> None:
         self.imports = imports
         self.chains: set[str] = set()
+        self.types: set[str] = set()  # the chains that stand where a type is asked for, and is not called
+        self.annotations: set[str] = set()
         self.strings: list[str] = []
         self.keywords: set[str] = set()
         self.variables: dict[str, set[str]] = {}  # the chains that each variable is given
@@ -62,19 +66,46 @@ class ReferenceCollector:
             return self._chain_of_call(node)
         if type(node) is ast.Await:
             return self._chain(node.value)
-        if not (isinstance(node, _MAY_BIND_OR_RETURN) and self._note_statement(node)):
+        if isinstance(node, _MATCHES_BY_TYPE):
+            self._visit_type_match(node)
+        elif not (isinstance(node, _MAY_BIND_OR_RETURN) and self._note_statement(node)):
             self.visit_all(_children(node))
         return "" if isinstance(node, _LITERALS) else "?"
 
     def _chain_of_call(self, node: ast.Call) -> str:
         callee = self._chain(node.func)
-        self.visit_all(node.args)
+        type_position = _TYPE_ARGUMENTS.get(callee)
+        for position, argument in enumerate(node.args):
+            if position == type_position:
+                self._visit_type(argument)
+            else:
+                self.visit(argument)
         self.visit_all(keyword.value for keyword in node.keywords)
         self.keywords.update(keyword.arg or "" for keyword in node.keywords)
         if callee == "getattr" and len(node.args) > 1:
             receiver = self._chain(node.args[0]) or "?"
             return f"{receiver}.{_looked_up_name(node.args[1])}"
         return f"{callee}()" if callee else "?"
+
+    def _visit_type(self, node: ast.expr | None) -> None:
+        """Like `visit`, for code that stands for a type. Whatever it calls to get that type is an ordinary use."""
+        outer_chains, self.chains = self.chains, set()
+        self.visit_all([node])
+        calls = {chain for chain in self.chains if "()" in chain}
+        self.types |= self.chains - calls
+        self.chains = outer_chains
+        self.chains |= calls
+
+    def _visit_type_match(self, node: ast.ExceptHandler | ast.MatchClass) -> None:
+        matched = node.type if isinstance(node, ast.ExceptHandler) else node.cls
+        self._visit_type(matched)
+        self.visit_all(child for child in _children(node) if child is not matched)
+
+    def annotated(self, annotation: ast.expr | None) -> str:
+        """Notes a parameter's annotation, and returns the chain for the parameter's value, or ""."""
+        if chain := instance_of(annotation):
+            self.annotations.add(chain)
+        return chain
 
     def _note_statement(self, node: ast.AST) -> bool:
         """Notes what a statement binds or returns. True if nothing in it is left to visit."""
@@ -83,7 +114,7 @@ class ReferenceCollector:
         elif isinstance(node, ast.Return | ast.Yield) and node.value:
             self.results.append(self.visit(node.value))
         elif isinstance(node, ast.arg):
-            self.variables.setdefault(node.arg, set()).add(instance_of(node.annotation) or "?")
+            self.variables.setdefault(node.arg, set()).add(self.annotated(node.annotation) or "?")
         elif isinstance(node, Import):
             _add_import(self.imports, node)
         elif isinstance(node, DefinitionNode):
@@ -106,7 +137,12 @@ class ReferenceCollector:
 
     def add_to(self, symbol: Symbol, expand_variables: bool = False) -> None:
         """Adds what has been collected to a symbol. Only a function's variables are expanded; others are symbols."""
-        chains = {self.expanded(chain) for chain in self.chains} if expand_variables else self.chains
+        if self.types or self.annotations or symbol.types:
+            used = words_in(self.chains) | words_in(symbol.refs).difference(symbol.types)
+            symbol.types = sorted(words_in([*symbol.types, *self.types, *self.annotations]) - used)
+        chains = self.chains | self.types
+        if expand_variables:
+            chains = {self.expanded(chain) for chain in chains}
         symbol.refs = sorted({*symbol.refs, *chains} - {"", "?", "?()", "self"})
         symbol.keywords += " ".join(sorted(self.keywords))
         symbol.strings += "".join(f"\0{text}" for text in dict.fromkeys(self.strings))
