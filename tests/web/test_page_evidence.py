@@ -28,6 +28,29 @@ def test_observations_go_with_the_content(project):
         assert server.proof("base=old")["verdict"] == "unchecked"
 
 
+def test_only_uncommitted_work_can_have_changed_since_a_check(project):
+    project.change(BASE, FIX).check("--quick", "--repeat", 2)
+    with serving(project.commit({"post.py": FIX["post.py"] + "X = 1\n"}, tag="newer")) as server:
+        states = [server.proof(query)["observed"]["state"] for query in ("base=old&head=newer", "base=old")]
+    assert states == ["none", "none"]
+
+
+def test_the_flags_that_decided_a_check_decide_the_page_and_its_jobs(project):
+    spec = "## Acceptance criteria\n- AC-1: Heavy letters need two stamps.\n- AC-2: Parcels are refused.\n"
+    (project.home / "summary.md").write_text("Added `tests/test_post.py::test_parcel`.\n")
+    flags = ("--spec", "-", "--ac", f"AC-1={HEAVY}", "--claims", project.home / "summary.md", "--no-strict")
+    flags += ("--allow", "criterion_untested,false_claim", "--fail-on", "test_never_red")
+    checked = project.change(BASE, FIX).check("--quick", "--repeat", 2, *flags, stdin=spec)
+    assert checked.blocking == {"test_never_red"}
+    (project.home / "summary.md").unlink()
+    with serving(project) as server:
+        shown, run_again = server.proof(), server.finish()
+    for proof in (shown, run_again):
+        assert [proof[field] for field in ("verdict", "criteria")] == [checked["verdict"], checked["criteria"]]
+        assert (proof.blocking, proof.risks("false_claim")) == (checked.blocking, ["tests/test_post.py::test_parcel"])
+        assert {"--fail-on test_never_red", "--spec -", "--no-strict"} < set(proof["observed"]["judged_with"])
+
+
 def test_another_interpreter_s_observations_do_not_apply(project, tmp_path):
     project.change(BASE, FIX).check("--quick")
     with serving(project, "--python", make_environment(tmp_path / "other", "pytest")) as server:

@@ -17,6 +17,7 @@ from redproof.model.trace import (
     Tdd,
     TestRow,
     Trace,
+    Verdict,
 )
 
 PartKind = Literal["criterion", "test", "change", "gate", "approval"]
@@ -54,6 +55,7 @@ class ObservationState(Struct):
 
     `outdated`: the last check against this base, at `at`, saw other content or used another interpreter.
     `why` says so, or why observations that are `current` give no verdict.
+    `judged_with` holds the flags that bear on the verdict, such as `--strict`.
     """
 
     state: Literal["none", "current", "outdated"]
@@ -61,22 +63,24 @@ class ObservationState(Struct):
     depth: Depth | None = None
     why: str | None = None
     passes: list[CheckPass] = []
+    judged_with: list[str] = []
 
 
 class TestBrief(Struct):
-    """A test without its attempts and history."""
+    """A test without its attempts and history. One that is not `listed` can reach a change, and is on no page."""
 
     id: str
     result: Result = "not_run"
     tdd: Tdd | None = None
     evidence: Evidence | None = None
     location: Location = "located"
+    listed: bool = True
 
 
 class LinkedRows(Struct):
     """The rows that a page's rows link to, and that its own lists do not hold.
 
-    `criteria` is filled only if the page has none of its own. A change lists only its nearest tests; `links` has, by
+    A change lists only its nearest tests, and a parametrised one by its function if it was not run. `links` has, by
     change, its other links to the tests that are shown.
     """
 
@@ -123,7 +127,7 @@ class Diff(Struct):
 
 
 class PartDetail(Struct, kw_only=True):
-    """One part in full. `logs` is parallel to the test's attempts."""
+    """One part in full. `logs` is parallel to the test's attempts, and `links` are all of the change's."""
 
     version: Literal[1] = 1
     criterion: CriterionTrace | None = None
@@ -134,6 +138,7 @@ class PartDetail(Struct, kw_only=True):
     logs: list[str] = []
     raised: str | None = None  # the whole message of the test's `failure`, with the values that were compared
     diff: Diff | None = None
+    links: list[Link] = []
     criteria: list[str] = []
     changes: list[str] = []
     risks: list[Risk] = []
@@ -167,6 +172,7 @@ class ApiError(Struct):
 class JobProgress(Struct):
     """How far a job has come.
 
+    It counts runs of tests, or files in a job that only reads.
     `total` grows as a check finds more to run; it is `exact` while the present stage's size is known.
     """
 
@@ -177,14 +183,26 @@ class JobProgress(Struct):
     recent: list[str] = []
 
 
+class JobOutcome(Struct):
+    """What a job found: how many tests had each result and, for a whole check, the verdict."""
+
+    results: dict[str, int]
+    verdict: Verdict | None = None
+
+
 class JobStatus(Struct, kw_only=True):
-    """A job of the server: a whole check, a re-run of some tests, or reading a change without running anything."""
+    """A job of the server: a whole check, a re-run of some tests, or reading a change without running anything.
+
+    A job that is `done` ran to its end, and `outcome` says whether its tests passed.
+    """
 
     version: Literal[1] = 1
     id: str
     kind: Literal["check", "tests", "read"]
     query: str
     tests: list[str] = []
+    left_out: list[str] = []  # the ids that were asked for, and name no test of the head
     state: JobState = "running"
     progress: JobProgress
+    outcome: JobOutcome | None = None
     error: ApiError | None = None

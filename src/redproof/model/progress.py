@@ -1,6 +1,7 @@
 """Reporting the progress of long work."""
 
 PROGRESS_VARIABLE = "REDPROOF_PROGRESS_FILE"  # names a file that gets a line for each step
+READING_FILES = "reading the changed files"  # the one stage that counts files, and not runs of tests
 
 
 class Progress:

@@ -10,7 +10,6 @@ from starlette.responses import Response
 
 from redproof.model.errors import RedproofError
 from redproof.model.page import PagePart
-from redproof.model.test_ids import TestId
 from redproof.report.page.diffs import diff_of
 from redproof.web.answers import json_response
 from redproof.web.jobs import Jobs
@@ -93,13 +92,13 @@ class PageApi:
         query, _ = _parse_query(job_request.query, *_PAGING_KEYS)
         if job_request.tests == []:
             raise RedproofError("bad_request", "tests is empty", "Name tests, or leave it out to run the check.")
-        paths = self.views.pages_for(query).view.paths
-        for test in job_request.tests or ():
-            test_id = TestId.parse(test)
-            if test_id.path not in paths or not test_id.name:
-                message = f"{test[:200]!r} is no test of the head"
-                raise RedproofError("bad_request", message, "Give a full id, such as tests/test_x.py::test_y.")
-        return json_response(self.jobs.start(str(query), job_request.tests or ()).status, 202)
+        view, asked_for = self.views.pages_for(query).view, job_request.tests or []
+        tests = [test for test in asked_for if view.may_have(test)]
+        if asked_for and not tests:
+            message = f"{asked_for[0][:200]!r} is no test of the head"
+            raise RedproofError("bad_request", message, "Give a full id, such as tests/test_x.py::test_y.")
+        left_out = [test for test in asked_for if not view.may_have(test)]  # a stale link must not hold up the rest
+        return json_response(self.jobs.start(str(query), tests, left_out).status, 202)
 
     def list_jobs(self, _request: Request, _body: bytes) -> Response:
         return json_response({"version": 1, "jobs": [job.status for job in self.jobs.all()]})

@@ -13,7 +13,7 @@ from typing import Literal, TypeVar
 from msgspec.structs import replace
 
 from redproof.model.errors import RedproofError
-from redproof.model.page import ApiError, JobProgress, JobStatus
+from redproof.model.page import ApiError, JobOutcome, JobProgress, JobStatus
 from redproof.model.progress import Progress
 from redproof.system.process import kill_tree
 from redproof.web.answers import problem_of
@@ -44,6 +44,12 @@ class PageJob(Progress):
         before = self.status.progress
         done, recent = before.done + 1, [*before.recent, item][-_ITEMS_SHOWN:]
         self.status.progress = replace(before, done=done, total=max(before.total, done), recent=recent)
+
+    def is_doing(self, other: JobStatus) -> bool:
+        """Whether this job is under way, or waiting, and does the same work as the other."""
+        own = self.status
+        is_same = (own.kind, own.query, set(own.tests)) == (other.kind, other.query, set(other.tests))
+        return is_same and own.state == "running" and not self.cancelled.is_set()
 
     def cancel(self) -> None:
         """Ask the job to stop. A reading counts as cancelled at once; a run of tests, when its processes are gone."""
@@ -76,7 +82,7 @@ class Jobs:
     def __init__(self, site: Site) -> None:
         self.site = site
         self._jobs: dict[str, PageJob] = {}
-        self._running_tests = threading.Lock()
+        self._starting, self._running_tests = threading.Lock(), threading.Lock()
 
     def all(self) -> list[PageJob]:
         return list(self._jobs.values())
@@ -117,11 +123,15 @@ class Jobs:
         job.stop_if_cancelled()
         return outcome.result()
 
-    def start(self, query: str, tests: Sequence[str]) -> PageJob:
-        """Start a job that runs these tests or, with none, the whole check."""
+    def start(self, query: str, tests: Sequence[str], left_out: Sequence[str] = ()) -> PageJob:
+        """The job that runs these tests or, with none, the whole check. It is started, unless one already does that."""
         job = PageJob("tests" if tests else "check", query, tests)
-        threading.Thread(target=self._run, args=[job], daemon=True).start()
-        return self._add(job)
+        job.status.left_out = list(left_out)
+        with self._starting:
+            if same := next((other for other in self.all() if other.is_doing(job.status)), None):
+                return same
+            threading.Thread(target=self._run, args=[job], daemon=True).start()
+            return self._add(job)
 
     def close(self) -> None:
         for job in self.all():
@@ -166,6 +176,8 @@ def _follow_reports(job: PageJob, lines: Iterable[bytes]) -> ApiError | None:
         with contextlib.suppress(RedproofError):  # cancelled: the process is on its way out
             if kind == "error":
                 problem = ApiError(*values)
+            elif kind == "outcome":
+                job.status.outcome = JobOutcome(**values[0])
             elif kind == "stage":
                 job.stage(*values)
             else:

@@ -134,6 +134,8 @@ class _CriteriaJudge:
         cases = list(test.cases)
         if not cases and not rows:
             cases = [test.id]
+        if cases and test.id not in cases and test.id in rows and not rows[test.id].attempts:
+            self.all_rows.remove(rows.pop(test.id))  # it stood in for cases that were not known
         for case in cases:
             if case not in rows:
                 rows[case] = TestRow(id=case, edit=self.records.edits[test.id], result="not_run")

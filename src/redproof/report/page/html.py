@@ -12,7 +12,7 @@ from redproof.report.page.diffs import diff_of
 from redproof.report.page.wording import headline_of
 from redproof.report.redaction import Redactor
 from redproof.workflows.check.steps import FinishedCheck
-from redproof.workflows.page.load_results import timestamp
+from redproof.workflows.page.load_results import describe_pass, timestamp
 from redproof.workflows.page.paging import PAGED, Pages
 from redproof.workflows.page.view import View
 
@@ -26,12 +26,12 @@ class HtmlReport:
         self.with_logs = with_logs
 
     def take(self, finished: FinishedCheck) -> None:
-        depth = finished.trace.depth
-        observed = (
-            ObservationState("none")
-            if depth == "static"
-            else ObservationState("current", timestamp(time.time()), depth)
-        )
+        observed, depth = ObservationState("none"), finished.trace.depth
+        if finished.options and depth != "static":
+            now = timestamp(time.time())
+            only_pass = describe_pass(finished.options, now, depth, len(finished.observations.tests))
+            judged_with = finished.options.judging.as_typed()
+            observed = ObservationState("current", now, depth, passes=[only_pass], judged_with=judged_with)
         self.view = View.of(finished.trace, finished.planned, finished.observations, observed)
 
     def text(self) -> str:
@@ -45,6 +45,7 @@ class HtmlReport:
         pages = Pages(view, headline_of(view))
         document = {
             "proof": pages.page(1, max(1, *(len(getattr(view.trace, name)) for name in PAGED))),
+            "risks": pages.risk_numbers(),
             "logs": {test: pages.logs(test) for test in view.tests if self.with_logs},
             "raised": {test: pages.raised(test) for test in view.tests if self.with_logs},
         }

@@ -11,7 +11,7 @@ from redproof.judge.check.inputs import Plan
 from redproof.judge.criteria.findings import Records
 from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.claims import ClaimRow
-from redproof.model.progress import Progress
+from redproof.model.progress import READING_FILES, Progress
 from redproof.model.test_ids import TestId
 from redproof.model.trace import Edit, Refactor
 from redproof.project.tree_pair import TreePair
@@ -40,7 +40,7 @@ class PlannedCheck:
 def plan_check(request: CheckRequest, subject: Subject, cache: Cache, progress: Progress) -> PlannedCheck:
     trees = subject.trees
     analysis = DEFAULT_LANGUAGE.analyse(trees, cache)
-    progress.stage("reading the changed files", len(trees.changed_paths))
+    progress.stage(READING_FILES, len(trees.changed_paths))
     for path in trees.changed_paths:
         analysis.read(path)
         progress.advance(path)

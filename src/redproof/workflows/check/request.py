@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from redproof.model.trace import CheckDepth
+
+if TYPE_CHECKING:
+    from redproof.model.events import SpecRead
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class CheckRequest:
     store_results: bool = True  # keep the observations for the page
     survive_interrupt: bool = False  # Ctrl-C while tests run gives a trace of what is known by then
     summary: str = ""  # a text whose claims are checked
-    spec: str | None = None
+    spec: "str | SpecRead | None" = None  # where to read it, or what an earlier check read
     links: tuple[str, ...] = ()  # each is CRITERION=TEST_ID
     run: str | None = None
     session: str | None = None

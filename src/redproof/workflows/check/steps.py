@@ -14,7 +14,7 @@ from redproof.workflows.check.plan import PlannedCheck, plan_check
 from redproof.workflows.check.request import CheckRequest
 from redproof.workflows.check.risk_lines import locate_risks
 from redproof.workflows.check.run import run
-from redproof.workflows.check.store_results import store
+from redproof.workflows.check.store_results import RunOptions, run_options, store
 from redproof.workflows.check.subject import Subject
 from redproof.workflows.workspace import Workspace
 
@@ -28,6 +28,7 @@ class FinishedCheck:
     observations: Observations
     logs: dict[str, str]  # by their paths in the output folder
     is_stored: bool
+    options: RunOptions | None = None  # None where no test ran
 
 
 def carry_out(
@@ -35,13 +36,14 @@ def carry_out(
 ) -> FinishedCheck:
     """Without `workers`, no test runs."""
     planned = plan_check(request, subject, workspace.cache, progress)
-    observations, is_stored = Observations(), False
+    observations, is_stored, options = Observations(), False, None
     if workers:
         executor = Executor(subject.trees, workers, workspace.cache, workspace.scratch, progress)
         with contextlib.closing(executor):
             observations = run(planned.plan, planned.analysis, executor, request.survive_interrupt)
+        options = run_options(request, planned, workers.program)
         if request.store_results and not observations.interrupted:
-            is_stored = store(planned.plan, observations, subject.trees, workers.program)
+            is_stored = store(planned.plan, observations, subject.trees, options)
     trace = judge(planned.plan, observations, planned.records)
 
     if planned.criteria:
@@ -50,4 +52,4 @@ def carry_out(
         remember(planned.criteria, trace)
     locate_risks(trace, subject.trees, planned.criteria.spec if planned.criteria else None)
     logs = attach_logs(trace, observations) if request.keep_logs else {}
-    return FinishedCheck(trace, planned, observations, logs, is_stored)
+    return FinishedCheck(trace, planned, observations, logs, is_stored, options)

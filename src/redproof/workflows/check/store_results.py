@@ -1,6 +1,7 @@
 """Storing what a check saw. Only the page reads it back; a check always runs its tests."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -9,17 +10,48 @@ from redproof.git.tree import Tree
 from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.inputs import Observations, Plan, SuiteRun, UndoResult
 from redproof.model.change import OldTest
+from redproof.model.events import SpecRead
 from redproof.model.test_ids import TestId
 from redproof.model.wire import as_bytes
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import digest
 from redproof.storage.observations import ObservationStore
+from redproof.workflows.check.request import CheckRequest
+
+if TYPE_CHECKING:
+    from redproof.workflows.check.plan import PlannedCheck
 
 # Format 1 has no kinds in its failures. They are classified when it is loaded.
 FORMAT = 2
 SOME_TESTS = "some tests"  # the depth of a re-run of chosen tests
 
 _RUN_SETTINGS = ("repeat", "timeout", "plugins", "fork", "build", "related", "budget", "sandbox")
+_NO_BEARING_ON_THE_RULES = (*_RUN_SETTINGS, "python", "jobs")
+
+
+class JudgingOptions(msgspec.Struct, frozen=True, kw_only=True):
+    """The arguments that decided how a check's attempts were judged. The page needs them to reach the same verdict."""
+
+    flags: dict[str, Any] = {}  # those that set a policy, such as `allow` and `strict`
+    summary: str = ""  # the text of `--claims`
+    spec: SpecRead | None = None  # `--spec` as it was read, since stdin or GitHub cannot be asked again
+    links: tuple[str, ...] = ()
+    run: str | None = None
+    session: str | None = None
+
+    def as_typed(self) -> list[str]:
+        """The options as on a command line, such as `--allow no_witness`."""
+        typed = [_flag_as_typed(name.replace("_", "-"), value) for name, value in self.flags.items()]
+        if self.spec:
+            typed.append(f"--spec {self.spec.source}")
+        typed += [f"--ac {link}" for link in self.links]
+        return [*typed, "--claims"] if self.summary else typed
+
+
+def _flag_as_typed(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return f"--{name}" if value else f"--no-{name}"
+    return f"--{name} {','.join(value) if isinstance(value, list | tuple) else value}"
 
 
 class RunOptions(msgspec.Struct, kw_only=True):
@@ -28,6 +60,8 @@ class RunOptions(msgspec.Struct, kw_only=True):
     program: str = msgspec.field(name="python")
     refactor: str | None  # where the claim came from, if it ran under one
     options: dict[str, str | int | float | bool | None]
+    judging: JudgingOptions = JudgingOptions()
+    of_commit: bool = False  # the head was a commit, and not the working tree or the index
 
 
 class StoredCheck(RunOptions, kw_only=True):
@@ -51,10 +85,31 @@ def content_of(tree: Tree) -> str:
     return digest(tree.repository.blob(f"{tree.oid}^{{tree}}"))
 
 
-def store(plan: Plan, observations: Observations, trees: TreePair, program: Path, is_rerun: bool = False) -> bool:
+def judging_options(request: CheckRequest, planned: "PlannedCheck") -> JudgingOptions:
+    given = {name: value for name, value in request.flags.items() if value not in (None, ())}
+    return JudgingOptions(
+        flags={name: value for name, value in given.items() if name not in _NO_BEARING_ON_THE_RULES},
+        summary=request.summary,
+        spec=planned.criteria.spec if planned.criteria and request.spec else None,
+        links=request.links,
+        run=request.run,
+        session=request.session,
+    )
+
+
+def run_options(request: CheckRequest, planned: "PlannedCheck", program: Path) -> RunOptions:
+    plan = planned.plan
+    return RunOptions(
+        program=str(program),
+        refactor=plan.refactor_claim,
+        options={name: getattr(plan.settings, name) for name in _RUN_SETTINGS},
+        judging=judging_options(request, planned),
+        of_commit=plan.target.kind == "range",
+    )
+
+
+def store(plan: Plan, observations: Observations, trees: TreePair, options: RunOptions, is_rerun: bool = False) -> bool:
     """Store the observations, and return whether that worked. A check's answer stands either way."""
-    settings = {name: getattr(plan.settings, name) for name in _RUN_SETTINGS}
-    options = RunOptions(program=str(program), refactor=plan.refactor_claim, options=settings)
     stored = StoredCheck(
         **msgspec.structs.asdict(options),
         format=FORMAT,

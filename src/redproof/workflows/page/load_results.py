@@ -11,9 +11,10 @@ import msgspec
 from redproof.interfaces.analysis import Analysis
 from redproof.model.page import CheckPass, Depth, ObservationState
 from redproof.model.test_ids import TestId
-from redproof.project.tree_pair import TreePair
 from redproof.storage.observations import ObservationStore, StoredFile
-from redproof.workflows.check.store_results import FORMAT, SOME_TESTS, StoredCheck, content_of
+from redproof.workflows.check.plan import PlannedCheck
+from redproof.workflows.check.store_results import FORMAT, SOME_TESTS, RunOptions, StoredCheck, content_of
+from redproof.workflows.page.last_options import options_in
 
 _SHALLOWEST_FIRST = (SOME_TESTS, "quick", "full")
 _EDITED = "The files have changed since the last check, so what it saw no longer applies."
@@ -46,19 +47,18 @@ class StoredResults:
         return {test.case.id: shown.at for check, shown in pairs for test in check.tests}
 
 
-def load_results(trees: TreePair, analysis: Analysis, program: Path | None) -> StoredResults:
+def load_results(planned: PlannedCheck, program: Path | None) -> StoredResults:
     """The checks back to the latest full one. They ran with `program` or, without it, with the latest check's."""
-    store, base, head = (
-        ObservationStore(trees.head.repository.common_dir),
-        content_of(trees.base),
-        content_of(trees.head),
-    )
+    trees = planned.trees
+    store = ObservationStore(trees.head.repository.common_dir)
+    base, head = content_of(trees.base), content_of(trees.head)
     of_this_base = [file for file in store.newest_first() if file.base == base]
     checks: list[StoredCheck] = []
     passes: list[CheckPass] = []
-    why_none = _EDITED
-    for file in (file for file in of_this_base if file.head == head):
-        if (check := _read(store, file, analysis)) is None:
+    why_none = None
+    of_these_files = [file for file in of_this_base if file.head == head]
+    for file in of_these_files:
+        if (check := _read(store, file, planned.analysis)) is None:
             why_none = "What the last check saw could not be kept, or is of a newer version of redproof."
             break
         if program and not _is_same_program(Path(check.program), program):
@@ -66,14 +66,18 @@ def load_results(trees: TreePair, analysis: Analysis, program: Path | None) -> S
             continue
         program = Path(check.program)
         checks.insert(0, check)
-        passes.insert(0, _describe(check, _time(file)))
+        passes.insert(0, describe_pass(check, _time(file), check.depth, len(check.tests)))
         if check.depth == "full":
             break
     if checks:
         depth = max((shown.depth for shown in passes), key=_SHALLOWEST_FIRST.index)
         return StoredResults(ObservationState("current", passes[-1].at, depth, passes=passes), checks)
-    if of_this_base:
-        return StoredResults(ObservationState("outdated", _time(of_this_base[0]), why=why_none), [])
+    if of_these_files:
+        return StoredResults(ObservationState("outdated", _time(of_these_files[0]), why=why_none), [])
+    if planned.plan.target.kind != "range":  # a commit never changes, so another check was of something else
+        for file, options in options_in(store, of_this_base):
+            if not options.of_commit:
+                return StoredResults(ObservationState("outdated", _time(file), why=_EDITED), [])
     return StoredResults(ObservationState("none"), [])
 
 
@@ -88,11 +92,9 @@ def _read(store: ObservationStore, file: StoredFile, analysis: Analysis) -> Stor
     return check if check.format <= FORMAT else None
 
 
-def _describe(check: StoredCheck, at: str) -> CheckPass:
+def describe_pass(check: RunOptions, at: str, depth: str, tests: int) -> CheckPass:
     options = check.options | {"refactor": check.refactor}
-    return CheckPass(
-        at=at, depth=cast(Depth, check.depth), python=check.program, options=options, tests=len(check.tests)
-    )
+    return CheckPass(at=at, depth=cast(Depth, depth), python=check.program, options=options, tests=tests)
 
 
 def _is_same_program(one: Path, other: Path) -> bool:

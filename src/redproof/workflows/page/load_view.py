@@ -14,8 +14,9 @@ from redproof.model.test_ids import function_of
 from redproof.model.trace import CheckDepth, Trace
 from redproof.workflows.check.plan import PlannedCheck, plan_check
 from redproof.workflows.check.risk_lines import locate_risks
-from redproof.workflows.check.store_results import SOME_TESTS
+from redproof.workflows.check.store_results import SOME_TESTS, judging_options
 from redproof.workflows.check.subject import find_subject
+from redproof.workflows.page.last_options import judged_like_the_last_check
 from redproof.workflows.page.load_results import StoredResults, load_results
 from redproof.workflows.page.query import Query, Site
 from redproof.workflows.page.replay import replay
@@ -33,9 +34,11 @@ def look(site: Site, query: Query, progress: Progress) -> View:
         progress.stage("reading the records", None)
         request = query.request(workspace.repository, site)
         subject = find_subject(request, workspace)
+        if (as_checked := judged_like_the_last_check(request, subject.revisions)) != request:
+            request, subject = as_checked, find_subject(as_checked, workspace)
         planned = plan_check(request, subject, workspace.cache, progress)
 
-        stored = load_results(subject.trees, planned.analysis, Path(site.python) if site.python else None)
+        stored = load_results(planned, Path(site.python) if site.python else None)
         failed_since = set(_failed_since(planned, stored))
         try:
             observations = replay(planned.plan, stored, failed_since)
@@ -52,6 +55,7 @@ def look(site: Site, query: Query, progress: Progress) -> View:
 
         locate_risks(trace, subject.trees, planned.criteria.spec if planned.criteria else None)
         trace.seconds = round(time.monotonic() - started, 2)
+        stored.observed.judged_with = judging_options(request, planned).as_typed()
         if stored.observed.why:
             trace.notes.insert(0, stored.observed.why)
         return View.of(trace, planned, observations, stored.observed)

@@ -61,25 +61,24 @@ class Pages:
         return {row.id: kinds[row.id] for rows in lists for row in rows if row.id in kinds}
 
     def _linked_rows(self, page_rows: _RowLists, most_borrowed: int) -> LinkedRows:
-        """The rows of other pages that this one's rows link to.
+        """The rows that this page's rows link to, and that are on another page or filtered out.
 
-        There are more tests than criteria or changes, so a late page has only tests, which would seem to be linked to
-        nothing. Such a page borrows up to `most_borrowed` of the criteria and of the changes that its tests belong to.
+        There are more tests than changes, so a late page has only tests, which would seem to run nothing. Such a page
+        borrows up to `most_borrowed` of their changes.
         """
         index = self._index
         page_tests = [test.id for test in page_rows["tests"]]
-        borrowed_criteria, borrowed_changes = [], []
-        if not page_rows["criteria"]:
-            criterion_ids = _looked_up(page_tests, index.criteria_by_test)[:most_borrowed]
-            borrowed_criteria = [index.criteria[criterion_id] for criterion_id in criterion_ids]
-        if not page_rows["changes"]:
-            borrowed_changes = _looked_up(page_tests, index.changes_by_test)[:most_borrowed]
-        criteria = page_rows["criteria"] or borrowed_criteria
-        tests = _distinct(row.tests for row in (*criteria, *page_rows["changes"]))
+        page_criteria = {criterion.id for criterion in page_rows["criteria"]}
+        criterion_ids = _looked_up(page_tests, index.criteria_by_test)
+        other_criteria = [index.criteria[criterion] for criterion in criterion_ids if criterion not in page_criteria]
+        borrowed_changes = [] if page_rows["changes"] else _looked_up(page_tests, index.changes_by_test)[:most_borrowed]
+        criteria = [*page_rows["criteria"], *other_criteria]
+        named_tests = _distinct(row.tests for row in (*criteria, *page_rows["changes"]))
+        tests = _distinct(map(index.rows_for, named_tests))
         changes = _distinct([*(criterion.changes for criterion in criteria), borrowed_changes])
         on_page = {*page_tests, *(change.id for change in page_rows["changes"])}
         return LinkedRows(
-            borrowed_criteria,
+            other_criteria,
             [self._test_brief(test) for test in tests if test not in on_page],
             [index.changes[change] for change in changes if change not in on_page and change in index.changes],
             self._unlisted_links(_distinct([tests, page_tests]), {*on_page, *changes}),
@@ -96,7 +95,17 @@ class Pages:
 
     def _test_brief(self, test: str) -> TestBrief:
         row = self._index.tests.get(test)
-        return TestBrief(test, row.result, row.tdd, row.evidence, row.location) if row else TestBrief(test)
+        return (
+            TestBrief(test, row.result, row.tdd, row.evidence, row.location) if row else TestBrief(test, listed=False)
+        )
+
+    def risk_numbers(self) -> dict[str, dict[str, list[int]]]:
+        """The positions in the trace of each part's risks, by the part's kind and id."""
+        positions = {id(risk): position for position, risk in enumerate(self.view.trace.risks)}
+        numbers: dict[str, dict[str, list[int]]] = defaultdict(dict)
+        for part, risks in self._index.risks_by_part.items():
+            numbers[part.kind][part.id] = [positions[id(risk)] for risk in risks]
+        return dict(numbers)
 
     def logs(self, test: str) -> list[str]:
         """The log of each of a test's attempts."""
@@ -127,7 +136,8 @@ class Pages:
                 return PartDetail(criterion=index.criteria[part.id], risks=risks)
             case "change" if part.id in index.changes:
                 criteria = [criterion.id for criterion in index.criteria.values() if part.id in criterion.changes]
-                return PartDetail(change=index.changes[part.id], criteria=criteria, risks=risks)
+                links = index.links[part.id]
+                return PartDetail(change=index.changes[part.id], links=links, criteria=criteria, risks=risks)
             case "test" if part.id in index.tests or part.id in index.changes_by_test:
                 return PartDetail(
                     test=index.tests.get(part.id) or TestRow(id=part.id, edit="unchanged", result="not_run"),

@@ -21,6 +21,7 @@ from redproof.workflows.workspace import working_in
 QUERY_KEYS = ("live", "run", "session", "base", "head")
 _VALID_KEY_SETS = ({"live"}, {"run"}, {"session"}, {"base"}, {"base", "head"})
 _QUERY_HINT = "Give one of live=1, run=NAME, session=NAME, or base=REF with an optional head=REF."
+_REF_HINT = "Name a branch, a tag or a commit."
 _RECENT_COMMITS = 15
 
 
@@ -51,9 +52,9 @@ class Query:
         for key, value in parameters.items():
             is_ref = key in ("base", "head")
             if not value or not value.isprintable() or len(value) > 1000 or (is_ref and value.startswith("-")):
-                raise RedproofError(
-                    "bad_query", f"{value[:40]!r} cannot be a {'ref' if is_ref else 'name'}", _QUERY_HINT
-                )
+                if is_ref:
+                    raise RedproofError("bad_query", f"{value[:40]!r} cannot be the {key}", _REF_HINT)
+                raise RedproofError("bad_query", f"{value[:40]!r} cannot be a name", _QUERY_HINT)
         return cls(**{key: value for key, value in parameters.items() if key != "live"})
 
     def __str__(self) -> str:
@@ -77,7 +78,7 @@ def fingerprint(site: Site, query: Query) -> str:
     with working_in(Path(site.repo)) as (repository, _, _, cleanup):
         request = query.request(repository, site)
         parts = [str(request.range), str(ObservationStore(repository.common_dir).newest_first())]
-        spec = request.spec
+        spec = None if query.run else site.spec
         if not query.head:
             tip = resolve(repository, "HEAD")
             tree, untracked = working_tree(repository, tip)

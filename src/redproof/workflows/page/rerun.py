@@ -1,6 +1,7 @@
 """A job of the page: running a whole check or chosen tests, and entering the outcomes in the run's history."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.model.errors import RedproofError
 from redproof.model.events import RunFinished, TestOutcome, TestsRan
 from redproof.model.observation import SideName
+from redproof.model.page import JobOutcome
 from redproof.model.progress import Progress
 from redproof.model.test_ids import TestId, function_of
 from redproof.runners.registry import DEFAULT_RUNNER
@@ -22,7 +24,7 @@ from redproof.workflows.check.plan import plan_check
 from redproof.workflows.check.request import CheckRequest
 from redproof.workflows.check.run import run_chosen
 from redproof.workflows.check.steps import FinishedCheck
-from redproof.workflows.check.store_results import content_of, store
+from redproof.workflows.check.store_results import content_of, run_options, store
 from redproof.workflows.check.subject import find_subject
 from redproof.workflows.page.last_options import like_the_last_check
 from redproof.workflows.page.query import Query, Site
@@ -32,16 +34,17 @@ from redproof.workflows.workspace import Workspace, working_in
 COMMAND = "re-run on the Proof page"
 
 
-def rerun(site: Site, query: Query, tests: Sequence[str], progress: Progress) -> None:
+def rerun(site: Site, query: Query, tests: Sequence[str], progress: Progress) -> JobOutcome:
     """Run these tests or, with none, a whole check."""
     with working_in(Path(site.repo)) as workspace:
         request = query.request(workspace.repository, site)
         request = like_the_last_check(request, find_subject(request, workspace).revisions)
         recorder = _recorder(query, workspace)
         if tests:
-            _rerun_chosen(request, tests, workspace, recorder, progress)
-        else:
-            check(request, progress, lambda finished: _record_check(finished, recorder))
+            rulings = _rerun_chosen(request, tests, workspace, recorder, progress).rulings
+            return JobOutcome(dict(Counter(ruling.result for ruling in rulings.values())))
+        trace, _ = check(request, progress, lambda finished: _record_check(finished, recorder))
+        return JobOutcome(dict(Counter(test.result for test in trace.tests)), trace.verdict)
 
 
 def _recorder(query: Query, workspace: Workspace) -> Recorder | None:
@@ -53,7 +56,7 @@ def _recorder(query: Query, workspace: Workspace) -> Recorder | None:
 
 def _rerun_chosen(
     request: CheckRequest, tests: Sequence[str], workspace: Workspace, recorder: Recorder | None, progress: Progress
-) -> None:
+) -> Observations:
     repository, cache, scratch, _ = workspace
     progress.stage("reading the change", None)
     planned = plan_check(replace(request, depth="quick"), find_subject(request, workspace), cache, progress)
@@ -68,9 +71,11 @@ def _rerun_chosen(
         observations = run_chosen(plan, planned.analysis, executor, chosen)
     if not _found_a_test(observations):
         raise RedproofError("not_found", f"{DEFAULT_RUNNER.name} did not collect {tests[0]}", "Check the test's id.")
-    is_stored = store(plan, observations, trees, workers.program, is_rerun=True)
+    options = run_options(request, replace(planned, plan=plan), workers.program)
+    is_stored = store(plan, observations, trees, options, is_rerun=True)
     _record(recorder, trees.head, observations.tests.values())
     _require_stored(is_stored)
+    return observations
 
 
 def _found_a_test(observations: Observations) -> bool:

@@ -21,6 +21,7 @@ class TraceIndex:
 
         self.criteria_by_test: dict[str, list[str]] = defaultdict(list)
         self.changes_by_test: dict[str, list[str]] = defaultdict(list)
+        self.links: dict[str, list[Link]] = {}  # all of each change's
         self.unlisted_links_by_test: dict[str, list[tuple[str, Link]]] = defaultdict(list)  # each with its change's id
         self._tests_by_function_or_file: dict[str, list[str]] = defaultdict(list)
         self._index_tests(view)
@@ -41,11 +42,22 @@ class TraceIndex:
             for test in criterion.tests:
                 self.criteria_by_test[test].append(criterion.id)
         for change in view.trace.changes:
-            for test in change.tests:
-                self.changes_by_test[test].append(change.id)
-            for link in _unlisted_links(change, view.evidence[change.id]):
+            listed = set(change.tests)
+            self.links[change.id] = self._links_to_rows(
+                [*change.links, *_unlisted_links(change, view.evidence[change.id])]
+            )
+            for link in self.links[change.id]:
                 self.changes_by_test[link.test].append(change.id)
-                self.unlisted_links_by_test[link.test].append((change.id, link))
+                if link.test not in listed:
+                    self.unlisted_links_by_test[link.test].append((change.id, link))
+
+    def rows_for(self, test: str) -> list[str]:
+        """The ids of a test's rows. The source knows a parametrised test by its function, but each case has a row."""
+        return [test] if test in self.tests else self._tests_by_function_or_file.get(test) or [test]
+
+    def _links_to_rows(self, links: list[Link]) -> list[Link]:
+        by_row = {row: Link(row, link.method, link.distance) for link in links for row in self.rows_for(link.test)}
+        return list(by_row.values())
 
     def _index_risks(self, risks: list[Risk]) -> None:
         for risk in risks:

@@ -6,6 +6,7 @@ from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.covering_tests import ChangeEvidence, gather_evidence
 from redproof.judge.check.inputs import Observations
 from redproof.model.page import ObservationState
+from redproof.model.test_ids import TestId
 from redproof.model.trace import Trace
 from redproof.system.text import decode
 from redproof.workflows.check.plan import PlannedCheck
@@ -39,6 +40,11 @@ class View:
             {path: _texts(base.skim(path, b"\0"), head.skim(path, b"\0")) for path in paths},
             frozenset(head.entries),
         )
+
+    def may_have(self, test: str) -> bool:
+        """Whether the id can name a test of the head. Only its runner can say for sure."""
+        test_id = TestId.parse(test)
+        return bool(test_id.name) and test_id.path in self.paths
 
 
 def _texts(old: bytes, new: bytes) -> tuple[str, str] | None:

@@ -33,7 +33,7 @@ class CriteriaEvidence:
     ledger: Ledger
     trees: TreePair
     cache: Cache
-    source: str | None = None
+    source: str | SpecRead | None = None
     typed_links: Sequence[str] = ()
 
     def __post_init__(self) -> None:
@@ -78,6 +78,8 @@ class CriteriaEvidence:
                 self.links[criterion].setdefault(test.id, follows_text)
 
     def _read_spec(self) -> SpecRead | None:
+        if isinstance(self.source, SpecRead):
+            return self.source
         if self.source is not None:
             return read_spec(self.source, self.trees.head, self.trees.base)
         if self.run is None:
