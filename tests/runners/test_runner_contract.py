@@ -55,25 +55,32 @@ def samples(request):
     return importlib.import_module(f"runners.{request.param}.contract_samples").SAMPLES
 
 
-def check(project, sample, *flags):
-    return project.change(sample.base, sample.head).check("--quick", *flags)
+def check(project, samples, sample, *flags):
+    samples.prepare(project.change(sample.base, sample.head))
+    return project.check("--quick", *flags)
 
 
 @pytest.fixture(scope="module")
 def trace(new_project, samples):
-    return check(new_project(), samples.outcomes)
+    return check(new_project(), samples, samples.outcomes)
 
 
 @pytest.mark.fast
 def test_there_is_a_sample_for_each_scenario(samples):
-    assert samples.outcomes.tests.keys() == OUTCOMES.keys()
-    assert samples.hangs.tests.keys() == HANGS.keys()
+    assert samples.outcomes.tests.keys() == samples.expected(OUTCOMES).keys()
+    assert samples.hangs.tests.keys() == samples.expected(HANGS).keys()
     assert samples.new_name.tests.keys() == {"missing name"}
 
 
-@pytest.mark.parametrize("scenario", OUTCOMES)
-def test_outcome(trace, samples, scenario):
-    assert trace.outcome(samples.outcomes.tests[scenario]) == OUTCOMES[scenario]
+@pytest.mark.fast
+def test_no_runner_has_a_witness_where_the_contract_has_none(samples):
+    for scenario, outcome in samples.expected(OUTCOMES | HANGS).items():
+        assert not outcome.startswith("witness") or (OUTCOMES | HANGS)[scenario].startswith("witness")
+
+
+def test_outcomes(trace, samples):
+    outcomes = {scenario: trace.outcome(test) for scenario, test in samples.outcomes.tests.items()}
+    assert outcomes == samples.expected(OUTCOMES)
 
 
 def test_every_inconclusive_test_says_what_to_do(trace):
@@ -101,19 +108,19 @@ def test_a_witness_shows_the_line_that_failed(trace, samples):
 
 
 def test_a_hang_loses_no_other_result(project, samples):
-    trace = check(project, samples.hangs, "--timeout", "2", "--repeat", "2")
-    assert {scenario: trace.outcome(test) for scenario, test in samples.hangs.tests.items()} == HANGS
+    trace = check(project, samples, samples.hangs, "--timeout", str(samples.timeout), "--repeat", "2")
+    assert {scenario: trace.outcome(test) for scenario, test in samples.hangs.tests.items()} == samples.expected(HANGS)
 
 
 def test_a_missing_name_is_no_witness(project, samples):
     """A language that has stubs finds that the test passes on them. One that has none cannot tell."""
-    trace = check(project, samples.new_name)
+    trace = check(project, samples, samples.new_name)
     assert trace.outcome(samples.new_name.tests["missing name"]) in ("passes_on_both", "inconclusive missing_api")
     assert trace["verdict"] != "proven"
 
 
 @pytest.mark.parametrize("sample", ["unparsable_product", "unparsable_test"])
 def test_a_syntax_error_is_no_witness(project, samples, sample):
-    trace = check(project, getattr(samples, sample))
+    trace = check(project, samples, getattr(samples, sample))
     assert trace["verdict"] == "inconclusive"
     assert [row["reason"] for row in trace["tests"]] == ["collection_error"]

@@ -1,5 +1,6 @@
 """What a runner supplies to tests/runners/test_runner_contract.py, and a check that its own tests share with it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 
@@ -25,6 +26,16 @@ class ContractSamples:
     new_name: SampleChange  # adds a function, and a test "missing name" that needs it to exist and checks nothing else
     unparsable_product: SampleChange  # adds one test; the base's product has a syntax error
     unparsable_test: SampleChange  # adds one test, with a syntax error
+    # Called with the `Project` once its commits are made. It installs the runner, or skips if a tool is missing.
+    prepare: Callable[..., object] = lambda project: None
+    # Scenarios whose outcome differs for this runner. None marks one that its tests cannot play; that needs no sample.
+    instead: dict[str, str | None] = field(default_factory=dict)
+    timeout: int = 2  # seconds that are ample for one test of `hangs`
+
+    def expected(self, outcomes):
+        """The contract's `outcomes`, as they hold for this runner."""
+        own = {scenario: self.instead.get(scenario, outcome) for scenario, outcome in outcomes.items()}
+        return {scenario: outcome for scenario, outcome in own.items() if outcome}
 
 
 def assert_every_inconclusive_test_says_what_to_do(trace):

@@ -77,7 +77,7 @@ class Sides:
         """Like each side below, it takes the build of the side with the same product."""
         side = self._executor.base
         if self._trees.settings.build:
-            side = self._old.overlaid(SideName.BASE, self._from_base(self._trees.changed_paths), self._trees.base)
+            side = self._old.overlaid(SideName.BASE, self._from_base(self._trees.all_changed_paths), self._trees.base)
         return self._watched(side, self._trees.base, {})
 
     @cached_property

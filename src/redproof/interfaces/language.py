@@ -1,13 +1,15 @@
 """What the workflows need to know of a programming language."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from redproof.git.tree import Tree
 from redproof.interfaces.analysis import Analysis
 from redproof.interfaces.definitions import Definition, Presence
 from redproof.model.conventions import Conventions
 from redproof.model.diagnosis import Diagnosis
+from redproof.model.project import Project
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
 
@@ -27,6 +29,17 @@ class Language(Protocol):
 
     suffixes: tuple[str, ...]
     conventions: Conventions
+
+    def find_projects(self, tree: Tree, manifests: Sequence[str]) -> list[Project]:
+        """The projects that these manifests of the tree describe. Those of samples and vendored code are not passed.
+
+        Only a manifest with a test runner gives a project. A changed file is judged by the nearest project above it,
+        so a workspace package without a runner of its own belongs to the workspace's project, if there is one.
+        This runs before any test starts, also in a Python repository, so it must be quick and import no parser.
+        """
+
+    def dependencies(self, tree: Tree, project: Project, others: Sequence[Project]) -> list[Project]:
+        """Those of the language's other projects whose code this one uses directly, from the same repository."""
 
     def use_toolchain(self, find: Callable[[], Toolchain | None]) -> None:
         """Say how to find the project's toolchain, should a file's syntax be too new to read without it."""

@@ -16,6 +16,7 @@ from redproof.git.repository import Repository
 from redproof.interfaces.side import Side
 from redproof.model.diagnosis import Diagnosis
 from redproof.model.observation import Attempt, Case
+from redproof.model.project import Project
 from redproof.model.settings import Settings
 from redproof.model.test_ids import TestId
 from redproof.project.tree_pair import TreePair
@@ -165,8 +166,13 @@ class Runner(Protocol):
     def find_untracked_program(self, repository: Repository, named: str | None) -> Path:
         """Like `find_program`, but it is an error if git tracks the program, so that a change could replace it."""
 
-    def start(self, repository: Repository, settings: Settings, cache: Cache, scratch: Path) -> Workers:
-        """Start the runner's processes, without waiting for them. `scratch` is a folder that they may write to."""
+    def start(
+        self, repository: Repository, settings: Settings, cache: Cache, scratch: Path, project: Project
+    ) -> Workers:
+        """Start the runner's processes, without waiting for them. `scratch` is a folder that they may write to.
+
+        This, and any later call, may raise `NotInstalled`, which makes the project inconclusive.
+        """
 
     def run_in_foreground(self, run: "ForegroundRun") -> "ForegroundResult":
         """Run the user's own session in the working tree, and wait for it."""

@@ -1,12 +1,29 @@
 """The languages that redproof can read. No other module outside a language's own package imports one."""
 
 from redproof.interfaces.language import Language
-from redproof.languages.python.language import Python
+from redproof.interfaces.registry import Registry
 
-LANGUAGES: dict[str, Language] = {"python": Python()}
+# What is needed to tell, without importing a language, whether a repository has any of it.
+SUFFIXES = {
+    "python": (".py",),
+    "javascript": (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
+    "go": (".go",),
+}
+MANIFESTS = {"javascript": "package.json", "go": "go.mod"}
+
+
+def _python() -> Language:
+    from redproof.languages.python.language import Python
+
+    return Python()
+
+
+LANGUAGES: Registry[Language] = Registry(
+    python=_python,
+)
 DEFAULT_LANGUAGE = LANGUAGES["python"]
 
 
 def language_of(path: str) -> Language | None:
     """The language that a source file is written in. None for any other file."""
-    return next((language for language in LANGUAGES.values() if path.endswith(language.suffixes)), None)
+    return next((LANGUAGES[name] for name in SUFFIXES if name in LANGUAGES and path.endswith(SUFFIXES[name])), None)

@@ -11,3 +11,7 @@ class RedproofError(Exception):
 
 class TooLarge(RedproofError):
     """A file past its limit. It was not read."""
+
+
+class NotInstalled(RedproofError):
+    """A project's runner or dependencies are missing. The hint has the command that installs them."""

@@ -1,15 +1,17 @@
 """Python as a `Language`. Its methods import what they need, since most commands use few of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from redproof.git.tree import Tree
 from redproof.interfaces.analysis import Analysis
 from redproof.interfaces.definitions import Definition, Presence
 from redproof.interfaces.language import Toolchain
 from redproof.languages.python.conventions import PYTHON_CONVENTIONS
 from redproof.languages.python.syntax.newer_python import NEWER_PYTHON
 from redproof.model.diagnosis import Diagnosis
+from redproof.model.project import PYTHON_PROJECT, Project
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
 
@@ -20,6 +22,12 @@ if TYPE_CHECKING:  # a plain check need not pay for this import
 class Python:
     suffixes: tuple[str, ...] = (".py",)
     conventions = PYTHON_CONVENTIONS
+
+    def find_projects(self, tree: Tree, manifests: Sequence[str]) -> list[Project]:
+        return [PYTHON_PROJECT]
+
+    def dependencies(self, tree: Tree, project: Project, others: Sequence[Project]) -> list[Project]:
+        return []
 
     def use_toolchain(self, find: Callable[[], Toolchain | None]) -> None:
         NEWER_PYTHON.use(find)

@@ -7,7 +7,6 @@ from redproof.git.tree import Tree
 from redproof.languages.python.layout import Layout
 from redproof.languages.python.syntax.module import Module, parse
 from redproof.model.errors import TooLarge
-from redproof.model.settings import Settings
 from redproof.project.paths import matches_any
 from redproof.project.tree_pair import TreePair
 
@@ -15,8 +14,9 @@ from redproof.project.tree_pair import TreePair
 class PythonTrees(TreePair):
     """A pair of trees with each one's layout, and their Python files parsed on demand."""
 
-    def __init__(self, base: Tree, head: Tree, settings: Settings) -> None:
-        super().__init__(base, head, settings)
+    def __init__(self, pair: TreePair) -> None:
+        base, head, settings = pair.base, pair.head, pair.settings
+        super().__init__(base, head, settings, pair.project, pair.changed_paths, pair.others)
         self.base_layout, self.layout = Layout(base, settings.test_paths), Layout(head, settings.test_paths)
         self._modules: dict[str, Module | None] = {}
 
@@ -26,7 +26,7 @@ class PythonTrees(TreePair):
         if isinstance(pair, PythonTrees):
             return pair
         if pair not in _BY_PAIR:
-            _BY_PAIR[pair] = PythonTrees(pair.base, pair.head, pair.settings)
+            _BY_PAIR[pair] = PythonTrees(pair)
         return _BY_PAIR[pair]
 
     def layout_of(self, tree: Tree) -> Layout:

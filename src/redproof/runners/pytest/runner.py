@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from redproof.git.repository import Repository
 from redproof.interfaces.runner import Sessions
 from redproof.model.diagnosis import Diagnosis
+from redproof.model.project import Project
 from redproof.model.settings import Settings
 from redproof.project.tree_pair import TreePair
 from redproof.runners.pytest.fork_server import ForkServer
@@ -35,7 +36,9 @@ class Pytest:
 
         return find_untracked_python(repository, named)
 
-    def start(self, repository: Repository, settings: Settings, cache: Cache, scratch: Path) -> "PytestWorkers":
+    def start(
+        self, repository: Repository, settings: Settings, cache: Cache, scratch: Path, project: Project
+    ) -> "PytestWorkers":
         return PytestWorkers(start_fork_server(repository, settings, cache, scratch))
 
     def run_in_foreground(self, run: "ForegroundRun") -> "ForegroundResult":

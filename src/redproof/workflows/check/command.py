@@ -27,7 +27,7 @@ def check(
         subject, workers = find_subject(request, workspace), None
         if request.depth != "static":
             workers = DEFAULT_RUNNER.start(
-                workspace.repository, subject.trees.settings, workspace.cache, workspace.scratch
+                workspace.repository, subject.trees.settings, workspace.cache, workspace.scratch, subject.trees.project
             )
             workspace.cleanup.callback(workers.close)
 

@@ -65,7 +65,7 @@ def _rerun_chosen(
     chosen = list(dict.fromkeys(index.selector(function_of(test)) for test in tests))
     plan = replace(planned.plan, wanted_tests=chosen, refactor_claim="flag" if request.refactor else None)
     with (
-        contextlib.closing(DEFAULT_RUNNER.start(repository, trees.settings, cache, scratch)) as workers,
+        contextlib.closing(DEFAULT_RUNNER.start(repository, trees.settings, cache, scratch, trees.project)) as workers,
         contextlib.closing(Executor(trees, workers, cache, scratch, progress)) as executor,
     ):
         observations = run_chosen(plan, planned.analysis, executor, chosen)
