@@ -15,6 +15,9 @@ _VAGUE = re.compile(
     r"\b(nicer|better|cleaner|improved?|simpler|easier|intuitive|user.friendly|modern\w*|robust|clean ?up|properly)\b",
     re.IGNORECASE,
 )
+UNCLOSED_COMMENT = (
+    "A line opens a comment with `<!--` that is never closed. What follows it is hidden, and was not read."
+)
 
 
 def questions_for(

@@ -41,7 +41,7 @@ class Criterion(Struct, kw_only=True, frozen=True):
     id: str
     text: str
     quote: str
-    columns: str = ""  # the headings of its table, which `text` may repeat
+    context: str = ""  # the captions above it and the headings of its table, which `text` may repeat
     source_id: str
     line: int
     keep: bool = False  # it asks that something stays as it is

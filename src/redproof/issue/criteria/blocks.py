@@ -15,6 +15,7 @@ from redproof.issue.criteria.markup import as_markdown
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline", "reference"])
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
 _MARKED_UP = re.compile(r"[*~\\&]|\]\(|(?<![^\W_])_")
+BOLD_LINE = re.compile(r"[^\w*]{0,4}(\*\*|__|\*)(?!\s)[^*]{1,200}\1\s*[:：,]?")
 _CHECKBOX = re.compile(r"\[[ xX✓✔-]?\](?![(\[])\s*")
 
 

@@ -5,12 +5,23 @@ import re
 _CODE = re.compile(r"`[^`]*`")
 _REFERENCE = re.compile(r"(?i:(?:please )?(?:see|refer to|as in|same as):? )?(?:[\w./-]*#\d+\.?|https?://\S+)|\d+\.")
 _SLOT = re.compile(
-    r"(?<![\w\]])(?:\[(?!NEEDS CLARIF)[^\W\d][^\[\]]*\]|<[^\W\d][^<>]*>|\{\{?[^\W\d][^{}:]*\}\}?)|\.{3,}|…|_{3,}", re.I
+    r"(?<![\w\]])(?:\[{1,2} ?(?!NEEDS CLARIF)[^\W\d][^\[\]]*\]{1,2}|<{1,2} ?[^\W\d][^<>]*>{1,2}"
+    r"|\$?\{\{? ?[^\W\d][^{}:]*\}\}?|【[^】]*】|(?-i:\$[A-Z_]{3,}|%[A-Z_]{3,}%|X{3,}\b))|\.{3,}|…|_{3,}",
+    re.IGNORECASE,
 )
 _TEMPLATE_WORDS = frozenset(
     "a an and as be able but can given i if must scenario shall should so system that the then to user users "
-    "want when where while".split()
+    "want when where while 作为 我希望 以便 当 时 那么 系统应该 系统应当 系统".split()
 )
+# What people type to get past a form's required field. A few of these together still say nothing.
+_FILLER_WORDS = frozenset(
+    "aaa abc above again also asd asdf bar below bla blah ditto dummy dunno foo here hmm later maybe meh na nah no "
+    "nope not nothing ok okay please qwerty same see something sth stuff tbd test testing thanks this todo whatever "
+    "xyz yeah yep yes "
+    "aucun aucune keine nada nein nenhum nessuno nichts niente ninguna ninguno non rien нет ничего "
+    "无 無 暂无 没有 略 同上 如题 如上 待定 待补充 なし 無し 特になし 未定 없음".split()
+)
+_SLOT_LABEL = re.compile(r"(?:[^\W\d]+ ){0,2}[^\W\d]+ ?\d+ ?[:：–—-]|(?:criteri\w+|expected|result|outcome) ?:", re.I)
 _PLACEHOLDER = re.compile(
     r"(no response|n ?a|none( yet)?|nothing|nil|null|tb[acd]|to ?do|wip|x+|etc|unknown|not (sure|applicable)"
     r"|no idea|idk|yes|no"
@@ -99,6 +110,12 @@ def is_filler(text: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(words) or is_sample or _is_unfilled(text) or _is_pledge(words))
 
 
+def is_filler_word(text: str) -> bool:
+    """Whether it is a word or two that say nothing, like "not" or "same here". In quotes they would be a value."""
+    words = _words(text)
+    return len(words) <= 3 and _FILLER_WORDS.issuperset(words) and not _QUOTED.search(text)
+
+
 def _is_pledge(words: str) -> bool:
     """Whether it is a form's tick box, like "I have searched the existing issues"."""
     return bool(_PLEDGE.match(words)) and not re.search(r"\b(should|expect\w*|then)\b", words)
@@ -107,6 +124,8 @@ def _is_pledge(words: str) -> bool:
 def _is_unfilled(text: str) -> bool:
     """Whether it is only a template's words around its slots, like `Given [context], when [action]`."""
     rest, slots = _SLOT.subn(" ", _CODE.sub("code", text))
+    if slots and _SLOT_LABEL.fullmatch(rest.strip(" .")):
+        return True
     return _TEMPLATE_WORDS.issuperset(_words(rest)) and (bool(slots) or len(_words(rest)) <= 3)
 
 

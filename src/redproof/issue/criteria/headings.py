@@ -53,8 +53,8 @@ _CRITERIA = _any_of(
     r"godk[äe]\w+kriterier",
     " ".join(re.findall(r"[^\W_]+", "स्वीकृति मानदंड")),  # vowel signs are no letters, and part the words
     r"קריטריוני קבלה|เกณฑ การยอมร บ",
-    r"[验驗]收(标准|標準|条件|條件|准则|準則)",
-    r"受け?入れ?(基準|条件)|完了条件|(인수|수락|수용|완료|승인) ?(기준|조건)",
+    r"([验驗]收|接受)(标准|標準|条件|條件|准则|準則)",
+    r"受け?入れ?(基準|条件)|(完了|承認|検収|受理)(基準|条件)|(인수|수락|수용|완료|승인|허용|검수) ?(기준|조건)",
 )
 _REQUIREMENTS = _any_of(
     r"((non ?)?functional |technical |business |product |user |added |modified |key |core |feature )?requirements?",

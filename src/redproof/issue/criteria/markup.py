@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from redproof.issue.criteria.tags import TagReader
+
 LONGEST_LINE = 4000
+_MOST_LINES_OF_A_PARAGRAPH = 100
 FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
 _CODE_OR_COMMENT = re.compile(r"`[^`]*`|<!--")
 _JIRA = re.compile(
@@ -16,6 +19,8 @@ _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _HASH_ITEM = re.compile(r"# +\S")
 _LABEL_LINE = re.compile(r"\+?\*[^*]+\*\+?:?|[^#].*:")
 _BULLETS = "•●○◦▪▫■□‣⁃∙·・►▶▸➢➤→✓✔✅☐☑☒❏⬜🔹🔸👉🔘🟢◆◇❖➔➡⦁\uf0b7\uf0a7\uf0fc\uf0d8"
+_ODD_NUMBER = re.compile(r"^(\s*)(?:[(（](\d{1,3})[)）]\s*|(\d{1,3})(?:[、．]\s*| ?[-–:] +|[.)](?=[^\W\d_])))")
+_NEW_BLOCK = re.compile(r"[\s>]*(?:$|[-*+] |\d+[.)] |#{1,6} |\|)")
 _Rules = list[tuple[re.Pattern[str], str]]
 
 
@@ -32,21 +37,10 @@ _PASTED = _rules(
     (r"^(\s*)[o§]\t", r"\1  - "),
     (r"^(\s*)(?=\[[ x]?\](?![(\[:]))", r"\1- "),
     (r"^(\s*)-(?=[^\W\d_]{2}|[^\W\d_] [^\W\d_]+ |\[[ x]?\])", r"\1- "),
-    (r"^(\s*)(?:[(（]\d{1,3}[)）]\s*|\d{1,3}[、．]\s*|\d{1,3} ?[-–:] +|[①-⑳]\s*|\d{1,3}[.)](?=[^\W\d_]))", r"\g<1>1. "),
+    (r"^(\s*)[①-⑳]\s*", r"\g<1>1. "),
     (r"^(\s*)\(?(?-i:[a-z]|[ivx]{2,4})[.)]\s+", r"\1- "),
     (r"^(\s*)(?=\d{1,3}(?:\.\d{1,3})+\.?\s+(?-i:[A-Z]))", r"\1- "),
     (r"^(#{2,6})(?=[^\W\d])", r"\1 "),
-)
-_OUTSIDE_CODE = r"(?=[^`]*(?:`[^`]*`[^`]*)*$)"
-_HTML = _rules(
-    *((rf"<h{level}\b[^<>]*>{_OUTSIDE_CODE}", f"\n{'#' * level} ") for level in range(1, 7)),
-    (rf"(?:<summary>|</details>){_OUTSIDE_CODE}", "\n###### "),
-    (rf"(?:<tr\b[^<>]*>\s*)?<th\b[^<>]*>[^<>]*</th>|</?(?:table|thead|tbody|td)\b[^<>]*>{_OUTSIDE_CODE}", " "),
-    (rf"<(?:li|tr)\b[^<>]*>{_OUTSIDE_CODE}", "\n- "),
-    (rf"(?:</(?:h[1-6]|summary|[uo]l)>|</?p>){_OUTSIDE_CODE}", "\n\n"),
-    (rf"<br ?/?>(?![^|]*\|){_OUTSIDE_CODE}", "\n"),
-    (rf"</?(?:b|strong)>{_OUTSIDE_CODE}", "**"),
-    (rf"</?(?:details|[uo]l|li|tr|div|span|font|u|em|i)(?: [a-z-]+=[^<>]*| open)?>{_OUTSIDE_CODE}", ""),
 )
 _JIRA_INLINE = _rules(
     (r"^\{panel:[^}]*?title=([^|}]+)[^}]*\}", r"###### \1"),
@@ -65,7 +59,7 @@ def as_markdown(text: str) -> list[tuple[int, str]]:
     lines = [line[:LONGEST_LINE] for line in without_comments(text).split("\n")]
     is_jira = bool(_JIRA.search(text)) or _numbers_with_hashes(lines)
     is_gherkin = bool(_GHERKIN.search(text))
-    rewritten = []
+    rewritten, tags = [], TagReader(text)
     fence, margin = "", None
     for number, line in enumerate(_without_tasklist_fences(lines)):
         if is_jira:
@@ -74,19 +68,24 @@ def as_markdown(text: str) -> list[tuple[int, str]]:
         if is_gherkin and not fence and _GHERKIN_COMMENT.match(line):
             line = ""
         if line and not (was_fenced or fence):
-            line, margin = _outdented(_apply(_PASTED, _from_jira(line) if is_jira else line), margin)
-            line = _unrolled(_from_html(line))
+            line = _apply(_PASTED, _from_jira(line) if is_jira else line)
+            line, margin = _outdented(_with_plain_number(line, margin is not None), margin)
+            line = _unrolled(tags.as_markdown(line))
         rewritten += [(number, part) for part in line.split("\n")]
     return rewritten
+
+
+def _with_plain_number(line: str, is_in_a_list: bool) -> str:
+    """`(2)` or `2、` as `2. `. Specs cite the number, but only a 1 can start a list below a paragraph."""
+    if not (match := _ODD_NUMBER.match(line)):
+        return line
+    number = int(match[2] or match[3]) if is_in_a_list else 1
+    return f"{match[1]}{number}. {line[match.end() :]}"
 
 
 def _from_jira_fence(line: str) -> str:
     opening = _JIRA_FENCE.fullmatch(line)
     return "```" + (opening[1] or "") if opening else line
-
-
-def _from_html(line: str) -> str:
-    return _apply(_HTML, line) if "<" in line else line
 
 
 def _without_tasklist_fences(lines: list[str]) -> Iterator[str]:
@@ -121,32 +120,58 @@ def _unrolled(line: str) -> str:
 
 
 def without_comments(text: str) -> str:
-    """The text with its HTML comments blanked. One inside code is shown to readers, and stays."""
-    lines = []
+    """The text with its HTML comments blanked. A `<!--` that readers are shown, as in code, stays."""
+    return _read_comments(text)[0]
+
+
+def has_unclosed_comment(text: str) -> bool:
+    """Whether a comment hides the rest of the text, as it does on GitHub."""
+    return _read_comments(text)[1]
+
+
+def _read_comments(text: str) -> tuple[str, bool]:
+    lines, kept = text.split("\n"), []
     fence, in_comment = "", False
-    for line in text.split("\n"):
+    for number, line in enumerate(lines):
         if in_comment or not (fence or FENCE.match(line)):
-            line, in_comment = _cut_comments(line, in_comment)
+            line, in_comment = _cut_comments(lines, number, in_comment)
         else:
             fence = _fence_after(line, fence)
-        lines.append(line)
-    return "\n".join(lines)
+        kept.append(line)
+    return "\n".join(kept), in_comment
 
 
-def _cut_comments(line: str, in_comment: bool) -> tuple[str, bool]:
-    """The line without its comments, and whether one is still open at its end."""
+def _cut_comments(lines: list[str], number: int, in_comment: bool) -> tuple[str, bool]:
+    """One line without its comments, and whether one is still open at its end."""
+    line, position = lines[number], 0
     kept: list[str] = []
-    position = 0
     while True:
         if in_comment:
             if (end := line.find("-->", position)) < 0:
                 return "".join(kept), True
             position = end + 3
         opening = next((match for match in _CODE_OR_COMMENT.finditer(line, position) if match[0] == "<!--"), None)
-        if opening is None:
+        if opening is None or not _opens_a_comment(lines, number, opening.start()):
             return "".join([*kept, line[position:]]), False
         kept.append(line[position : opening.start()])
         position, in_comment = opening.start() + 2, True
+
+
+def _opens_a_comment(lines: list[str], number: int, column: int) -> bool:
+    """Whether the `<!--` here does. As in CommonMark, one that does not start a line must end in its own paragraph."""
+    line = lines[number]
+    if "-->" in line[column + 2 :]:
+        return True
+    starts_the_line = not line[:column].strip(" \t>")
+    is_in_an_item = column > 0 and number > 0 and _ITEM.match(lines[number - 1])
+    if starts_the_line and not is_in_an_item:
+        return True
+    for later in lines[number + 1 : number + _MOST_LINES_OF_A_PARAGRAPH]:
+        if _NEW_BLOCK.match(later) and not starts_the_line:
+            return False
+        if marker := re.search("<!--|-->", later):
+            return marker[0] == "-->"
+    return False
 
 
 def _fence_after(line: str, fence: str) -> str:

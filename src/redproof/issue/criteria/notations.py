@@ -1,6 +1,7 @@
 """Notations that mark a criterion wherever it stands: Gherkin, EARS, and ids such as `AC-3` or `FR-001`."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 _SCENARIO = (
@@ -13,6 +14,15 @@ _GIVEN = (
 _WHEN = "when|quando|cuando|quand|lorsque|wenn|als|kiedy|gdy|когда|если|当|當|もし"
 _THEN = "then|ent[aã]o|entonces|alors|dann|allora|dan|wtedy|тогда|то|那么|那麼|ならば"
 _AND = "and|but|e|mas|y|pero|et|mais|und|aber|en|maar|oraz|i(?= \\w+ się)|и|но|而且|并且|但是|かつ"
+_REQUIREMENT = (
+    "requirement|requisito|requerimiento|requisit|exigence|besoin|anforderung|vereiste|eis|krav|vaatimus|wymaganie"
+    "|požadavek|követelmény|cerin[țţ][aă]|gereksinim|persyaratan|kebutuhan|yêu cầu|απαίτηση|требование|вимога"
+    "|(?:ال)?متطلب|דרישה|आवश्यकता|ข้อกำหนด|ความต้องการ|(?:功能)?需求|要求|(?:機能)?要件|要求事項|요구 ?사항|요건"
+)
+_CONDITION = (
+    rf"{_GIVEN}|{_WHEN}|whenever|if(?! you\b)|unless|while|once|after|before|during|upon|on|for|with|without|as an?"
+    "|in case|otherwise|si|se|falls|sobald|lorsqu['’]\\w+|jeśli|如果|若"
+)
 _END = r"(?:(?=[\s,:]|$)|(?<=[\u3040-\u9fff]))"
 
 SCENARIO = re.compile(rf"(?:{_SCENARIO})(?: ?#?[\d.]+| [A-Z]\b)? ?(?:[:：]|[-–—] |$)\s*", re.IGNORECASE)
@@ -22,8 +32,13 @@ BACKGROUND = re.compile(r"(?:background|contexto|contexte|antecedentes|grundlage
 GIVEN = re.compile(rf"(?:{_GIVEN}){_END}", re.IGNORECASE)
 WHEN = re.compile(rf"(?:{_WHEN}){_END}", re.IGNORECASE)
 THEN = re.compile(rf"(?:{_THEN}){_END}", re.IGNORECASE)
+CONDITION = re.compile(rf"(?:{_CONDITION}){_END}|.*(?:場合|とき|[时時]|경우|때)[:：]?$", re.IGNORECASE)
 STEP = re.compile(rf"(?:{_GIVEN}|{_WHEN}|{_THEN}|{_AND}){_END}", re.IGNORECASE)
-REQUIREMENT = re.compile(r"requirement(?: (?P<number>\d+(?:\.\d+)*))?(?: ?[:.–—-] *|$)", re.IGNORECASE)
+REQUIREMENT = re.compile(
+    rf"(?:{_REQUIREMENT})(?: ?(?:#|№|n[º°.] ?)? ?(?P<number>\d+(?:\.\d+)*|[一二三四五六七八九十]))?"
+    r"(?: ?[:：.．、(（–—-] *|$|(?<=\d) )",
+    re.IGNORECASE,
+)
 
 _WHOLE_SCENARIO = re.compile(
     rf"(?:{_GIVEN}) (?!that\b)(?>.*?\b(?:{_WHEN}) ).*\b(?:{_THEN}) |given that (?>.*?, when ).*, then ", re.I
@@ -77,6 +92,12 @@ def split_id(text: str) -> tuple[str | None, str]:
     if not (match := _ID.match(text)):
         return None, text
     return re.sub(r" #?|#", "-", match["id"] or match["other"] or match["number"]), text[match.end() :]
+
+
+def requirement_number(title: str) -> str:
+    """The 3 of "Requirement 3: Refunds", in any of its languages and in ASCII digits. "" for any other title."""
+    number = match["number"] if (match := REQUIREMENT.match(title)) else None
+    return "".join(char if char == "." else str(int(unicodedata.numeric(char))) for char in number or "")
 
 
 def asks_for_no_change(text: str) -> bool:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, takewhile
 
 from msgspec.structs import replace
 
 from redproof.issue import steering
 from redproof.issue.criteria import filler, notations
 from redproof.issue.criteria.blocks import blocks_of
+from redproof.issue.criteria.captions import condition_in
 from redproof.issue.criteria.headings import UNWANTED, WANTED, Topic
-from redproof.issue.criteria.markup import without_comments
+from redproof.issue.criteria.markup import has_unclosed_comment, without_comments
 from redproof.issue.criteria.sections import Section, sections_of
 from redproof.issue.criteria.selection import criteria_in
 from redproof.issue.criteria.statements import Statement, statements_in
@@ -48,6 +49,10 @@ class Document:
             for statement, text in wishes_in(section):
                 yield replace(self._criterion(statement, section), id="", text=text, open_question=None)
 
+    def is_cut_short(self) -> bool:
+        """Whether a comment that is never closed hides the rest of the text."""
+        return has_unclosed_comment("\n".join(self._lines))
+
     def empty_headings(self) -> list[str]:
         """Headings that promise criteria, with nothing in or under them."""
         return [
@@ -74,11 +79,12 @@ class Document:
     def _criterion(self, statement: Statement, section: Section) -> Criterion:
         quote = _MARKER.sub("", "\n".join(self._lines[statement.start : statement.end])).strip()
         given_id, text = notations.split_id(statement.text)
+        conditions = [*_conditions_in_headings(section), *statement.conditions]
         return Criterion(
             id=given_id or self._tagged_id(statement) or _id_by_place(statement, section),
-            text=text,
+            text=": ".join([*conditions, text]),
             quote=quote,
-            columns=statement.columns,
+            context=" ".join([*conditions, statement.columns]).strip(),
             source_id=self._source_id,
             line=statement.start + 1,
             keep=notations.asks_for_no_change(quote),
@@ -105,10 +111,14 @@ def _asks_for_nothing(statement: Statement, section: Section) -> bool:
 
 def _id_by_place(statement: Statement, section: Section) -> str:
     """An id such as 3.2 for the second item under "Requirement 3", as Kiro's specs cite it. Otherwise ""."""
-    requirement = next(filter(None, (notations.REQUIREMENT.match(above.name) for above in section.lineage())), None)
-    if requirement and requirement["number"] and statement.number:
-        return f"{requirement['number']}.{statement.number}"
-    return ""
+    requirement = next(filter(None, (notations.requirement_number(above.name) for above in section.lineage())), "")
+    return f"{requirement}.{statement.number}" if requirement and statement.number else ""
+
+
+def _conditions_in_headings(section: Section) -> list[str]:
+    """The conditions that subheadings such as "When the order is open" set, from the outermost on."""
+    inner = takewhile(lambda above: above.parent and above.parent.topic in WANTED, section.lineage())
+    return [condition for above in inner if (condition := condition_in(above.title))][::-1]
 
 
 def numbered(criteria: Iterable[Criterion]) -> list[Criterion]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from redproof.issue.criteria import notations
-from redproof.issue.criteria.blocks import Block, plain
+from redproof.issue.criteria.blocks import BOLD_LINE, Block, plain
+from redproof.issue.criteria.captions import condition_in
 from redproof.issue.criteria.headings import UNWANTED, WANTED, Topic, topic_of
 
 _LABEL, _GROUP = 7, 8  # levels below Markdown's six
-_BOLD_LINE = re.compile(r"[^\w*]{0,4}(\*\*|__|\*)(?!\s)[^*]{1,90}\1\s*[:：]?")
 _LEADING_BOLD = re.compile(r"\*\*(?P<label>[^*]{1,70})\*\*\s+(?P<rest>[^a-z].*)")
 _LEADING_LABEL = re.compile(r"(?P<label>[^:：`]{1,70})[:：](?!//|:)(?:[*_]{1,2}(?=\s|$))?\s*(?P<rest>.*)")
 
@@ -97,8 +97,8 @@ def _cut_at_label(item: Block) -> tuple[Block, list[Block]]:
 def _stands_alone(line: Block, item: Block) -> bool:
     text = plain(line.text)
     if notations.STEP.match(text):
-        return False
-    is_label = _BOLD_LINE.fullmatch(line.text) or text.endswith((":", "：")) or _split_label(line) or topic_of(text)
+        return bool(condition_in(line)) and not notations.GIVEN.match(plain(item.text))
+    is_label = BOLD_LINE.fullmatch(line.text) or text.endswith((":", "：")) or _split_label(line) or topic_of(text)
     return bool(is_label or notations.SCENARIO.match(text) or notations.split_id(text)[0] or item.text.endswith("."))
 
 
@@ -137,11 +137,11 @@ def _before_colon(heading: Block) -> Block:
 def _is_label(line: Block, following: Block | None, current: Section) -> bool:
     """Whether a whole line serves as a heading."""
     text = plain(line.text)
-    is_bold = bool(_BOLD_LINE.fullmatch(line.text))
+    is_bold = bool(BOLD_LINE.fullmatch(line.text))
     opens_list = following is not None and following.kind in ("item", "row")
     if topic := topic_of(text):
         return is_bold or _is_familiar_label(text, topic, opens_list, current)
-    if notations.STEP.match(text) or following is None:
+    if notations.STEP.match(text) or condition_in(line) or following is None:
         return False
     # An unfamiliar label is one only between what a section has to say and something of its own.
     if is_bold and not text.endswith(".") and len(text.split()) <= 8:

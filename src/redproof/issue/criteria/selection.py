@@ -71,8 +71,10 @@ def _lists_requirements(statements: list[Statement]) -> bool:
 
 
 def _is_filler(statement: Statement) -> bool:
-    is_empty_value = statement.kind == "code" and statement.text in ("[]", "{}", "()", "''", '""')
-    return not is_empty_value and filler.is_filler(notations.split_id(statement.text)[1])
+    text = notations.split_id(statement.text)[1]
+    if statement.kind == "code":
+        return text not in ("[]", "{}", "()", "''", '""') and filler.is_filler(text)
+    return filler.is_filler(text) or filler.is_filler_word(text)
 
 
 def _is_spelled_out_below(section: Section, following: Section | None) -> bool:

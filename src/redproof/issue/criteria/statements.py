@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeGuard
 
 from redproof.issue.criteria import notations
-from redproof.issue.criteria.blocks import Block, plain, walk
+from redproof.issue.criteria.blocks import BOLD_LINE, Block, plain, walk
+from redproof.issue.criteria.captions import condition_in
 from redproof.issue.criteria.headings import Topic, topic_of
 from redproof.issue.criteria.scenarios import Scenario, with_scenarios
 
@@ -19,6 +20,7 @@ _SIDE_COLUMN = re.compile(
 )
 _WRAP_WIDTH, _LONGEST_PARAGRAPH = 60, 4000
 _LONGEST_ID = 15
+_NEVER_FIRST = tuple("(),.;:=&|+–—→-")  # in a sentence
 _Cells = list[tuple[str, str]]  # (column heading, content)
 
 
@@ -34,13 +36,62 @@ class Statement:
     checkbox: bool = False
     number: str = ""  # in a numbered list
     columns: str = ""  # the headings of its table
+    conditions: tuple[str, ...] = ()  # from the captions above it
 
 
 def statements_in(blocks: list[Block]) -> list[Statement]:
     """The statements that the blocks make, in order. Wrapped lines are joined."""
+    statements = []
+    for condition, run in _runs_under_captions(with_scenarios(blocks)):
+        statements += _under(condition, _statements_of_run(run))
+    return _joined_to_their_ids(statements)
+
+
+def _runs_under_captions(blocks: list[Block | Scenario]) -> Iterator[tuple[str, list[Block | Scenario]]]:
+    """The blocks in runs, each with the condition of its caption, or "". A caption covers one list or paragraph."""
+    condition = ""
+    run: list[Block | Scenario] = []
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        if caption := _condition_above(block, following):
+            yield condition, run
+            condition, run = caption, []
+        elif condition and run and _is_line(block) and (block.opens_paragraph or not _is_line(run[-1])):
+            yield condition, run
+            condition, run = "", [block]
+        else:
+            run.append(block)
+    yield condition, run
+
+
+def _is_line(block: Block | Scenario | None) -> TypeGuard[Block]:
+    return isinstance(block, Block) and block.kind == "line"
+
+
+def _condition_above(block: Block | Scenario, following: Block | Scenario | None) -> str:
+    """The condition that a line sets for the list below it or, if it is in bold, for the paragraph."""
+    if not _is_line(block) or following is None or (isinstance(following, Block) and following.kind == "code"):
+        return ""
+    return "" if _is_line(following) and not BOLD_LINE.fullmatch(block.text) else condition_in(block)
+
+
+def _under(condition: str, statements: list[Statement]) -> list[Statement]:
+    if not condition:
+        return statements
+    # Under a caption, a line without a bullet is as good as an item.
+    return [
+        replace(
+            statement,
+            kind="code" if statement.kind == "code" else "item",
+            conditions=(condition, *statement.conditions),
+        )
+        for statement in statements
+    ]
+
+
+def _statements_of_run(blocks: list[Block | Scenario]) -> list[Statement]:
     statements: list[Statement] = []
     previous: Block | Scenario | None = None
-    for block in with_scenarios(blocks):
+    for block in blocks:
         if isinstance(block, Scenario):
             statements.append(Statement("item", block.text, block.start, block.end, block.is_unmistakable))
         elif block.kind == "item":
@@ -56,7 +107,7 @@ def statements_in(blocks: list[Block]) -> list[Statement]:
         else:
             statements.append(_prose(plain(block.text), block.start, block.end))
         previous = block
-    return _joined_to_their_ids(statements)
+    return statements
 
 
 def _joined_to_their_ids(statements: list[Statement]) -> list[Statement]:
@@ -104,7 +155,7 @@ def _is_wrapped(previous: Block | Scenario | None, line: Block) -> bool:
     is_unfinished = above.endswith((",", ":")) or (
         len(above) > _WRAP_WIDTH and not above.endswith((".", "!", "?", "。"))
     )
-    return is_unfinished or not (text[:1].isupper() or text[:1] == "`" or _is_cjk(text[:1]))
+    return is_unfinished or text[:1].islower() or text.startswith(_NEVER_FIRST)
 
 
 def _is_cjk(character: str) -> bool:
@@ -116,10 +167,11 @@ def _items(item: Block) -> Iterator[Statement]:
     """The statements of a list item: one with all its details, unless what is nested in it stands on its own."""
     nested = [child for child in item.children if child.kind == "item"]
     if nested and _are_separate(item, nested):
-        if not _is_caption(item):
+        condition = condition_in(item)
+        if not condition and not _is_caption(item):
             before_nested = item.children[: item.children.index(nested[0])]
             yield from _items(replace(item, children=before_nested, end=max(item.start + 1, nested[0].start)))
-        yield from statements_in(nested)
+        yield from _under(condition, statements_in(nested))
         return
     text = _text_with_details(item)
     yield Statement("item", text, item.start, item.end, notations.is_self_declared(text), item.checkbox, item.number)
@@ -160,7 +212,7 @@ def _are_separate(item: Block, nested: list[Block]) -> bool:
 
 def _row(row: Block) -> Statement:
     """A table's row as a statement, without columns such as status and owner."""
-    cells = [(plain(column), plain(re.sub(r"<br ?/?>", " ", cell))) for column, cell in row.cells]
+    cells = [(plain(column), plain(cell)) for column, cell in row.cells]
     id_prefix, cells = _split_id_cell(cells)
     cells = [(column, cell) for column, cell in cells if cell and not _is_side_column(column)]
     columns = " ".join(column for column, _ in cells)

@@ -63,4 +63,4 @@ def _wishful_sentences(text: str) -> list[str]:
 
 
 def _says_something(text: str) -> bool:
-    return not filler.is_filler(text) and not filler.is_chore(text)
+    return not (filler.is_filler(text) or filler.is_filler_word(text) or filler.is_chore(text))

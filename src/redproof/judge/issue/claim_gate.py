@@ -48,7 +48,7 @@ class ClaimGate:
         is_in_source = (
             source_id in self._evidence.requests and criterion.quote in self._evidence.sources[source_id or ""].text
         )
-        holds = is_in_source and not quotes.uncarried_words(criterion.text, f"{criterion.columns} {criterion.quote}")
+        holds = is_in_source and not quotes.uncarried_words(criterion.text, f"{criterion.context} {criterion.quote}")
         if not holds:
             self._rejected.append(
                 Rejection("quote", criterion.quote, "it does not carry the criterion in its source", "rules")

@@ -63,6 +63,7 @@ def assess(issue: Issue, files: Files, draft: Draft | None = None) -> Assessment
         warnings=[
             *advice.warnings_for(issue, sources),
             *discussion.notes,
+            *([advice.UNCLOSED_COMMENT] if discussion.documents[BODY].is_cut_short() else []),
             *(f"The scan is incomplete: {gap}." for gap in gaps),
             *(f"The issue names `{path}`, which is not among the scanned files." for path in unreported),
             *files.notes,
