@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from redproof.git.generated import without_generated
+from redproof.git.own_reports import without_own_reports
 from redproof.git.repository import Repository, join_records, split_records
 from redproof.git.word_set import WordSet
 from redproof.model.errors import RedproofError, TooLarge
@@ -153,9 +154,11 @@ def working_tree(repository: Repository, commit: str) -> tuple[Tree, frozenset[s
 def _untracked_and_unwatched(repository: Repository, index: Path) -> tuple[list[str], list[str]]:
     """The paths that `git add --update` misses: new files, and those that git was told not to look at."""
     listing = repository.run("ls-files", "-v", "--cached", "--others", "--exclude-standard", "-z", index=index)
-    untracked, unwatched = [], []
+    untracked, unwatched, tracked = [], [], []
     for record in split_records(listing):
         tag, path = record[0], record[2:]
+        if tag != "?":
+            tracked.append(path)
         if tag == "?" and not path.endswith("/"):  # with a slash it is a nested repository, and no part of the change
             untracked.append(path)
         elif tag == "h":  # assume-unchanged
@@ -163,7 +166,7 @@ def _untracked_and_unwatched(repository: Repository, index: Path) -> tuple[list[
         elif tag in "Ss":  # skip-worktree; if it is absent, it lies outside a sparse checkout and was not deleted
             if os.path.lexists(repository.root / path):
                 unwatched.append(path)
-    return without_generated(untracked), unwatched
+    return without_own_reports(repository, without_generated(untracked), tracked), unwatched
 
 
 def _update_index(repository: Repository, index: Path, paths: list[str], *options: str) -> None:
