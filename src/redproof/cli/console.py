@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from redproof.model.progress import PROGRESS_VARIABLE, Progress
 from redproof.report.columns import clipped
 from redproof.report.terminal import TerminalPage
+from redproof.system import streams
 
 WIDEST = 110
 _ERASE_LINE = "\r\x1b[K"
@@ -30,11 +31,7 @@ def page(verbose: bool = False) -> TerminalPage:
 
 def show(text: str) -> None:
     """Print a line to standard output."""
-    try:
-        sys.stdout.write(text + "\n")
-        sys.stdout.flush()
-    except BrokenPipeError:  # `| head` is no reason to change the exit code
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    streams.write(text + "\n")
 
 
 class _StatusLine(Progress):

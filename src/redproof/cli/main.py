@@ -1,9 +1,7 @@
 """The `redproof` command."""
 
 import gc
-import io
 import os
-import signal
 import sys
 from typing import NoReturn
 
@@ -31,6 +29,7 @@ from redproof.cli import (
     ui,
 )
 from redproof.model.errors import RedproofError
+from redproof.system import signals, streams
 
 NO_ANSWER = 2
 # The headings of `--help`. Scripts find the commands after the first "Commands:", so the first heading ends that way.
@@ -89,15 +88,20 @@ for commands in COMMAND_GROUPS.values():
 def main() -> NoReturn:
     """Run the command that the arguments name. Each command returns its exit code."""
     gc.set_threshold(100_000)  # syntax trees are many objects and no garbage; looking for it would double a parse
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     try:
-        code = redproof.main(prog_name="redproof", standalone_mode=False)
+        try:
+            streams.prepare()
+            signals.start_raising()
+            code = redproof.main(prog_name="redproof", standalone_mode=False)
+            streams.flush()
+        finally:
+            signals.stop_raising()
     except (Exception, KeyboardInterrupt) as error:
         from redproof.cli import errors
 
         errors.show(error, sys.argv[1:])
+        streams.drop_what_cannot_be_written()
         code = NO_ANSWER
     gc.freeze()  # nothing is left to collect that exiting does not free faster
+    signals.ignore()
     sys.exit(code)

@@ -51,7 +51,7 @@ def _fetch(repository: Repository, depth: list[str], *commits: str) -> None:
 
 def _run_online(repository: Repository, *args: str) -> str:
     protocols = {"GIT_ALLOW_PROTOCOL": os.environ.get("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh")}
-    with start_git(repository.root, args, protocols) as process:
+    with start_git(repository.root, (*repository.without_hooks, *args), protocols) as process:
         output, complaint = process.communicate()
     if process.returncode:
         cause = "".join(complaint.decode(errors="replace").strip().splitlines()[:1]).removeprefix("fatal: ")

@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from redproof.model.errors import RedproofError, TooLarge
@@ -34,9 +36,12 @@ _QUIET_AND_OFFLINE = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
+    "REDPROOF_FALSE": "false",
 }
 # For a file that it checks out, git does not say why it could not write.
 _FULL_DISK = ("No space left", "Out of diskspace", "quota exceeded", "unable to write file")
+_UNREADABLE = re.compile(r'^error: open\("(.+)"\): (.+)$', re.MULTILINE)
+_INSTALL_GIT = "Install git 2.31 or newer."
 _SETTINGS = (
     "color.ui=never",
     "core.fsmonitor=false",
@@ -80,13 +85,23 @@ class Repository:
         self._reader: subprocess.Popen[bytes] | None = None
         self._reading = threading.Lock()
 
+    @cached_property
+    def without_hooks(self) -> list[str]:
+        """git's options that switch off the hooks in its configuration, for commands that write an index or a ref.
+
+        Such hooks exist since git 2.54, and `core.hooksPath` does not affect them.
+        """
+        keys = self.run("config", "-z", "--name-only", "--get-regexp", r"^hook\..+\.event$", allow=(0, 1))
+        # Unlike `-c`, this option takes a name with "=" in it.
+        return [f"--config-env={key.removesuffix('.event')}.enabled=REDPROOF_FALSE" for key in split_records(keys)]
+
     def run(self, *args: str, stdin: bytes = b"", index: Path | None = None, allow: tuple[int, ...] = (0,)) -> bytes:
         """A git command's output. `index` is the index file to use, and an exit code outside `allow` is an error."""
         variables = dict(self._environment)
         if index:
             variables["GIT_INDEX_FILE"] = str(index)
             # Any command that refreshes an index may run LFS's filter, which stores what it sees.
-            args = ("-c", f"lfs.storage={self.private / 'lfs'}", *args)
+            args = ("-c", f"lfs.storage={self.private / 'lfs'}", *self.without_hooks, *args)
         with start_git(self.root, args, variables) as process:
             output, complaint = process.communicate(stdin)
         if process.returncode not in allow:
@@ -122,6 +137,10 @@ class Repository:
         cause = _cause_in(complaint)
         if any(sign in complaint for sign in _FULL_DISK):
             return disk_full(f"git failed: {cause}")
+        if unreadable := _UNREADABLE.search(complaint):
+            message = f"cannot read {unreadable[1]} in the working tree ({unreadable[2]})"
+            hint = "Make it readable or, if it is no part of the change, list it in .gitignore or .git/info/exclude."
+            return RedproofError("unreadable", message, hint)
         if any((self.common_dir / "objects/pack").glob("*.promisor")):
             return RedproofError(
                 "partial_clone",
@@ -150,7 +169,14 @@ def start_git(folder: Path, args: tuple[str, ...], variables: Mapping[str, str])
             env=environment_outside_hooks() | _QUIET_AND_OFFLINE | dict(variables),
         )
     except FileNotFoundError:
-        raise RedproofError("no_git", "git is not on PATH", "Install git 2.31 or newer.") from None
+        raise RedproofError("no_git", "git is not on PATH", _INSTALL_GIT) from None
+
+
+def _require_recent_git() -> None:
+    version = subprocess.run(["git", "--version"], capture_output=True, text=True, errors="replace").stdout
+    numbers = re.search(r"(\d+)\.(\d+)[.\d]*", version)
+    if numbers and (int(numbers[1]), int(numbers[2])) < (2, 31):
+        raise RedproofError("old_git", f"git {numbers[0]} is too old", _INSTALL_GIT)
 
 
 @contextlib.contextmanager
@@ -159,6 +185,8 @@ def open_repository(folder: Path, scratch: Path) -> Iterator[Repository]:
     query = ("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
     with start_git(folder, query, {}) as process:
         output, complaint = process.communicate()
+    if process.returncode or output.startswith(b"--path-format"):  # an old git repeats what it does not know
+        _require_recent_git()
     if process.returncode:
         cause = _cause_in(complaint.decode(errors="replace"))
         message = f"{folder.absolute()} is not in a git repository's working tree"

@@ -95,6 +95,7 @@ def connect(path: Path) -> sqlite3.Connection:
         if file_format != FORMAT or connection.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
             raise damaged(path, "it is some other database")
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves the data in the drive's cache
     except BaseException:
         connection.close()
         raise

@@ -12,6 +12,7 @@ from redproof.git.tree import Tree
 from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
 from redproof.model.trace import RISK_KINDS
+from redproof.system import platform
 
 OWN_FILE, SHARED_FILE = "redproof.toml", "pyproject.toml"
 _SETTING_NAMES = Settings.__struct_encode_fields__
@@ -53,7 +54,7 @@ def read_settings(tree: Tree) -> Settings:
     for key, value in values.items():
         _require_known_names(file, key, value)
     try:
-        settings = msgspec.convert(values, Settings)
+        settings = msgspec.convert({"fork": platform.can_fork_safely()} | values, Settings)
     except msgspec.ValidationError as error:
         problem, key = str(error).rsplit(" - at `$.", 1)  # Expected `int`, got `str` - at `$.repeat`
         key = key.rstrip("`")

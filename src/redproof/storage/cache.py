@@ -4,17 +4,19 @@ import contextlib
 import hashlib
 import os
 import time
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from redproof.model.errors import RedproofError
-from redproof.system.disk import remove_tree
+from redproof.system.disk import remove_tree, survey
 from redproof.system.locks import try_lock
 
 PARTS = ("snapshots", "parses", "bytecode")
 DEFAULT_CAP_MB = 2048
 SECONDS_BETWEEN_TRIMS = 600
+_CHECKSUM_BYTES = 4
 
 
 def digest(*parts: str | bytes) -> str:
@@ -88,15 +90,17 @@ class Cache:
             raise RedproofError("bad_setting", message, "Set REDPROOF_CACHE to an empty folder.")
 
     def load(self, key: str) -> bytes | None:
-        """What `store` saved under the key, if it is still there."""
+        """What `store` saved under the key, if it is still there and undamaged."""
         try:
-            return (self.root / "parses" / key).read_bytes()
+            stored = (self.root / "parses" / key).read_bytes()
         except OSError:
             return None
+        checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        return content if checksum == _checksum(key, content) else None
 
     def store(self, key: str, content: bytes) -> None:
         with contextlib.suppress(OSError):
-            write_atomically(self.root / "parses" / key, content)
+            write_atomically(self.root / "parses" / key, _checksum(key, content) + content)
 
     def items(self) -> Iterator[CacheItem]:
         for part in PARTS:
@@ -129,6 +133,10 @@ class Cache:
                 self.shrink(self.cap)
 
 
+def _checksum(key: str, content: bytes) -> bytes:
+    return zlib.crc32(content, zlib.crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)
+
+
 def _is_marked(folder: Path) -> bool:
     """Whether the folder has the `.gitignore` that `prepared` writes, which also marks it as a cache."""
     file = folder / ".gitignore"
@@ -156,4 +164,4 @@ def _evict(item: CacheItem) -> bool:
 
 
 def _folder_size(folder: Path) -> int:
-    return sum(os.lstat(os.path.join(parent, name)).st_size for parent, _, names in os.walk(folder) for name in names)
+    return sum(size for size, _, _ in filter(None, survey(str(folder)).values()))

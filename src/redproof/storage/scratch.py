@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from redproof.system import signals
 from redproof.system.disk import remove_tree
 from redproof.system.locks import try_lock
 
@@ -17,16 +18,24 @@ OWNER_FILE = "redproof-owner"  # locked for as long as the folder is in use
 def scratch_folder() -> Iterator[Path]:
     """A new temporary folder, removed on leaving. Those of runs that were killed are removed first."""
     _remove_abandoned()
-    folder = Path(os.path.realpath(tempfile.mkdtemp(prefix=PREFIX)))
-    # The owner file appears already locked, so that no other run takes this folder for an abandoned one.
-    lock = try_lock(folder / "claim")
-    assert lock is not None
-    with lock:
-        (folder / "claim").rename(folder / OWNER_FILE)
-        try:
-            yield folder
-        finally:
-            remove_tree(folder)
+    with contextlib.ExitStack() as cleanup:
+        with signals.postponed():
+            folder = Path(os.path.realpath(tempfile.mkdtemp(prefix=PREFIX)))
+            # The owner file appears already locked, so that no other run takes this folder for an abandoned one.
+            lock = try_lock(folder / "claim")
+            assert lock is not None
+            cleanup.enter_context(lock)
+            cleanup.callback(_remove, folder)
+            (folder / "claim").rename(folder / OWNER_FILE)
+        yield folder
+
+
+def _remove(folder: Path) -> None:
+    """The owner file goes last, so that the next run can finish the job if this one is killed meanwhile."""
+    with signals.postponed(), contextlib.suppress(FileNotFoundError):
+        for name in set(os.listdir(folder)) - {OWNER_FILE}:
+            remove_tree(folder / name)
+        remove_tree(folder)
 
 
 def _remove_abandoned() -> None:
@@ -34,4 +43,4 @@ def _remove_abandoned() -> None:
         with contextlib.suppress(OSError):
             if owner_file.stat().st_uid == os.getuid() and (lock := try_lock(owner_file)):
                 with lock:
-                    remove_tree(owner_file.parent)
+                    _remove(owner_file.parent)

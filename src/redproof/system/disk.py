@@ -72,15 +72,34 @@ def sync_folder(folder: Path) -> None:
 
 
 def remove_tree(path: Path | str) -> None:
-    """Remove a file or folder, also where a test took its permissions away. Links are not followed."""
+    """Remove a file or folder, however deep, also where a test took its permissions away. Links are not followed."""
     if os.path.islink(path) or not os.path.isdir(path):
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(path)
+        if os.path.lexists(path):
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(path)
         return
-    shutil.rmtree(path, ignore_errors=True)
+    with contextlib.suppress(RecursionError):
+        shutil.rmtree(path, ignore_errors=True)
     if os.path.exists(path):
-        with contextlib.suppress(OSError):
-            os.chmod(path, stat.S_IRWXU)
-            for name in os.listdir(path):
-                remove_tree(os.path.join(path, name))
-            os.rmdir(path)
+        _remove_level_by_level(os.fspath(path))
+
+
+def _remove_level_by_level(top: str) -> None:
+    """Move each subfolder up into `top` before emptying it, so that neither paths nor the call stack grow."""
+    waiting = [top]
+    with contextlib.suppress(OSError):
+        os.chmod(top, stat.S_IRWXU)
+        while waiting:
+            folder = waiting.pop()
+            for entry in list(os.scandir(folder)):
+                with contextlib.suppress(OSError):
+                    if not entry.is_dir(follow_symlinks=False):
+                        os.unlink(entry.path)
+                        continue
+                    moved = os.path.join(top, os.urandom(8).hex())
+                    os.chmod(entry.path, stat.S_IRWXU)
+                    os.rename(entry.path, moved)
+                    waiting.append(moved)
+            with contextlib.suppress(OSError):
+                os.rmdir(folder)
+        os.rmdir(top)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from redproof.execute.sandbox.mounts import SYSTEM, Mounts
 from redproof.model.errors import RedproofError
+from redproof.system import platform
 
 _ISOLATION = ("--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent")
 _HARMLESS_VARIABLES = frozenset("CI HOME LANG LANGUAGE LD_LIBRARY_PATH LOGNAME PATH TERM TZ USER".split())
@@ -15,6 +16,9 @@ _SECONDS_TO_ANSWER = 60
 
 def find_bubblewrap() -> list[str]:
     """The start of every sandbox's command, once one has been seen to work here."""
+    if not platform.is_linux():
+        hint = "Run the check in a Linux container, or drop --sandbox for code that you trust."
+        raise RedproofError("no_sandbox", "--sandbox works only on Linux", hint)
     program = shutil.which("bwrap")
     if program is None:
         hint = "Install bubblewrap (Linux only), or drop --sandbox for code that you trust."

@@ -1,5 +1,6 @@
 """GET requests to the GitHub API: redirects, pages, ETags, limits and failures."""
 
+import os
 import time
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -32,14 +33,34 @@ class _Answer(msgspec.Struct):
     etag: str | None
 
 
+def http_client(timeout: float) -> httpx.Client:
+    """A client for GitHub's API, with the proxy and the certificates that the environment names."""
+    headers = {"User-Agent": f"redproof/{__version__}", "X-GitHub-Api-Version": "2022-11-28"}
+    try:
+        return httpx.Client(headers=headers, timeout=timeout, auth=httpx.Auth())
+    except (ImportError, ValueError, httpx.InvalidURL):
+        raise _unusable_proxy() from None
+
+
+def _unusable_proxy() -> GitHubError:
+    """The error for a proxy that httpx refuses. It names only the variables: a value may hold a password."""
+    names = [name for name in sorted(os.environ) if name.lower() in ("all_proxy", "http_proxy", "https_proxy")]
+    if socks := [name for name in names if os.environ[name].lower().startswith("socks")]:
+        hint = (
+            "Unset it, or give it a socks5:// address and run `pip install 'httpx[socks]'` in redproof's environment."
+        )
+        return GitHubError("network", f"cannot use the SOCKS proxy in {' and '.join(socks)}", hint)
+    where = " or ".join(names) or "the system's settings"
+    return GitHubError("network", f"cannot use the proxy in {where}", "Give it an http:// address, or unset it.")
+
+
 class Client:
     """Reads from GitHub's API, one request at a time. After a rate limit or a time-out it sends no more."""
 
     def __init__(self, api: str, token: str | None, cache: Cache, timeout: float) -> None:
         self._api, self._token, self._cache, self._timeout = httpx.URL(api + "/"), token, cache, timeout
         self._stopped: GitHubError | None = None
-        headers = {"User-Agent": f"redproof/{__version__}", "X-GitHub-Api-Version": "2022-11-28"}
-        self._http = httpx.Client(headers=headers, timeout=timeout, auth=httpx.Auth())
+        self._http = http_client(timeout)
 
     def close(self) -> None:
         self._http.close()

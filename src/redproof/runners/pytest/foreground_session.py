@@ -56,7 +56,10 @@ def run_session(run: ForegroundRun) -> ForegroundResult:
     python = find_python(root, run.program or rooted_at(run.trees.settings, root).python)
     environment = without_stale_bytecode(_environment(root, events), root, head.entries, run.scratch / "bytecode")
     command = [str(python), "-m", "pytest", "-p", "redproof_recorder", *run.arguments]
-    exit_code = run_in_foreground(command, run.folder, environment, run.keep_stdout_free, _meanwhile(run, events))
+    # After Ctrl-C pytest ends in good order, or a debugger lets it go on. The tests that finished then count.
+    exit_code = run_in_foreground(
+        command, run.folder, environment, run.keep_stdout_free, _meanwhile(run, events), (0, _EXIT_INTERRUPTED)
+    )
     if exit_code == 1 and not events.exists():  # Python also exits 1 if it finds no pytest, which is no failing test
         hint = "Install pytest there, or name the project's interpreter with --python. Nothing was recorded."
         raise RedproofError("no_pytest", f"{python} could not start pytest", hint)

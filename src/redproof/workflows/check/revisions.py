@@ -15,6 +15,7 @@ from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
 from redproof.model.trace import Target
 from redproof.project.settings import OWN_FILE, SHARED_FILE, read_settings, rooted_at
+from redproof.system import platform
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _settings_at_the_base(base: Tree, head: Tree) -> tuple[Settings, list[str]]:
     except RedproofError as error:
         if proposed is None:
             raise
-        return Settings(), [f"The defaults were used, as at the base {error.message}."]
+        return Settings(fork=platform.can_fork_safely()), [f"The defaults were used, as at the base {error.message}."]
     if proposed in (None, settings):
         return settings, []
     return settings, [

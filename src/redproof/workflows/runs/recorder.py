@@ -19,6 +19,7 @@ from redproof.model.settings import Settings
 from redproof.model.test_ids import function_of
 from redproof.project.settings import closest, read_settings, rooted_at
 from redproof.project.tree_pair import TreePair
+from redproof.system import signals
 from redproof.workflows.runs.product_state import ProductState
 from redproof.workflows.runs.resolve_id import IdResolver
 from redproof.workflows.runs.specs import reread
@@ -125,7 +126,7 @@ class Recorder:
     def store(self, events: Sequence[Event], warnings: Sequence[str] = ()) -> Receipt:
         """Append events. An edit of the spec goes in first, so that they follow the wording they were made under."""
         edit = [self.spec] if self.spec and self.spec != self._stored else []
-        self.ledger.append(self.run, [*edit, *events])
+        self.ledger.append(self.run, [*edit, *events], require=signals.last_chance_to_stop)
         return Receipt(run=self.run, events=[*edit, *events], warnings=[*warnings, *self._link_warnings(events)])
 
     def _link_warnings(self, events: Sequence[Event]) -> Iterator[str]:

@@ -30,18 +30,26 @@ except ImportError:
 
 FOLDER = os.environ.get("REDPROOF_BYTECODE", "")
 _INTERPRETER = MAGIC_NUMBER + repr((sys.version, sys.flags.optimize, sys._xoptions)).encode()
+_CHECKSUM_BYTES = 16
+
+
+def _checksum(key: bytes, content: bytes) -> bytes:
+    return blake2b(content, digest_size=_CHECKSUM_BYTES, key=key).digest()
 
 
 def cached(flavour: str, source: bytes, path: str, compile_it: Callable[[], CodeType]) -> CodeType:
     """The stored code for `source`, or else that of `compile_it`. `flavour` names the way that it is compiled."""
     if not FOLDER:
         return compile_it()
-    entry = f"{FOLDER}/{blake2b(_INTERPRETER + flavour.encode() + source, digest_size=16).hexdigest()}"
+    key = blake2b(_INTERPRETER + flavour.encode() + source, digest_size=16, person=b"with checksum")
+    entry = f"{FOLDER}/{key.hexdigest()}"
     try:
         with FileIO(entry) as stored:
-            code: CodeType = marshal.loads(stored.readall())
-        _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
-        return code
+            checksum, content = stored.read(_CHECKSUM_BYTES), stored.readall()
+        if checksum == _checksum(key.digest(), content):  # marshal would load damaged code, or crash on it
+            code: CodeType = marshal.loads(content)
+            _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
+            return code
     except (OSError, EOFError, ValueError, TypeError):
         pass
     with warnings.catch_warnings(record=True) as warned:
@@ -52,9 +60,8 @@ def cached(flavour: str, source: bytes, path: str, compile_it: Callable[[], Code
     try:
         with FileIO(f"{entry}.{getpid()}", "w") as unfinished:
             content = marshal.dumps(code)
-            complete = unfinished.write(content) == len(content)
-        if complete:
-            replace(f"{entry}.{getpid()}", entry)
+            unfinished.write(_checksum(key.digest(), content) + content)
+        replace(f"{entry}.{getpid()}", entry)
     except OSError:
         pass
     return code

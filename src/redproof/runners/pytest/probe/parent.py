@@ -75,8 +75,10 @@ def _clean_up() -> NoReturn:
     """
     with contextlib.suppress(ChildProcessError):
         os.wait()  # with SIGCHLD ignored, this waits for every keeper
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, RecursionError):  # what stays keeps its owner file, and the next run removes it
         if os.path.exists(_OWNER_FILE):
+            for folder in filter(os.path.isdir, os.listdir()):
+                shutil.rmtree(folder)
             shutil.rmtree(os.getcwd(), ignore_errors=True)
     os._exit(0)
 
