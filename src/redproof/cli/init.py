@@ -16,9 +16,10 @@ from redproof.cli import options
     help="Just this part; it can be given again.",
 )
 @click.option("--source", metavar="GIT_URL[@REF]", help="Where the workflow gets redproof (default: where you did).")
+@click.option("--strict", is_flag=True, help="Make the Stop hook refuse an agent's change while its tests leave gaps.")
 @options.repo
 @options.output_format()
-def init(write: bool, only: tuple[str, ...], source: str | None, repo: Path, output_format: str) -> int:
+def init(write: bool, only: tuple[str, ...], source: str | None, strict: bool, repo: Path, output_format: str) -> int:
     """Set a repository up: settings, a GitHub workflow, a skill for coding agents, and Claude Code hooks.
 
     No file is replaced. The hooks are added beside what .claude/settings.json holds.
@@ -28,6 +29,6 @@ def init(write: bool, only: tuple[str, ...], source: str | None, repo: Path, out
     from redproof.report.setup_text import setup_text
     from redproof.workflows.setup.plan import set_up
 
-    plan = set_up(repo, only, source, write)
+    plan = set_up(repo, only, source, write, strict)
     console.show(as_json(plan) if output_format == "json" else setup_text(plan, console.page()))
     return 0

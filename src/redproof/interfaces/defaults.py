@@ -45,9 +45,6 @@ class LanguageDefaults:
     def diagnose(self, diagnosis: Diagnosis, trees: TreePair) -> None:
         pass
 
-    def install_commands(self, root: Path) -> list[str]:
-        return []
-
 
 class SuiteDefaults:
     """For a `SuiteAnalysis`, which must add `changed`, `old_tests`, `support_paths`, `tests_in` and `edit_of`."""

@@ -61,6 +61,3 @@ class Language(Protocol):
 
     def diagnose(self, diagnosis: Diagnosis, trees: TreePair) -> None:
         """Add to `doctor`'s answer how the head is laid out."""
-
-    def install_commands(self, root: Path) -> list[str]:
-        """The shell commands that install the project at `root` and what its tests need, for `init`'s workflow."""

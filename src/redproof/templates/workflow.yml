@@ -4,6 +4,7 @@ on:
   pull_request:
     # A new title or label can claim a refactor.
     types: [opened, synchronize, reopened, edited, labeled, unlabeled]
+  merge_group: # without it, a merge queue would wait for this check for ever
 
 permissions:
   contents: read
@@ -11,14 +12,11 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: read # for the title and labels in a merge queue; a comment needs `write`
     steps:
       - uses: actions/checkout@v6
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.13"
-      - name: Install the project and what its tests need
-        run: |
-          INSTALL_PROJECT

@@ -1,7 +1,6 @@
 """Python as a `Language`. Its methods import what they need, since most commands use few of them."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from redproof.git.tree import Tree
@@ -67,8 +66,3 @@ class Python:
         layout = PythonTrees.of(trees).layout
         diagnosis.test_side, diagnosis.import_roots = list(test_side_files(layout)), list(import_roots(layout))
         diagnosis.notes += notes_on_unparsed_files(PythonTrees.of(trees))
-
-    def install_commands(self, root: Path) -> list[str]:
-        from redproof.languages.python.install_commands import install_commands
-
-        return install_commands(root)

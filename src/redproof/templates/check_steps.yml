@@ -1,11 +1,9 @@
-      - name: Install redproof
-        env:
-          SOURCE: GIT_URL
-        run: |
-          python -I -m venv "$RUNNER_TEMP/redproof"
-          "$RUNNER_TEMP/redproof/bin/pip" install --quiet "git+${SOURCE:?Set it to the git URL of redproof}"
       - name: Check the change
         id: check
+        env:
+          REDPROOF_GITHUB_TOKEN: ${{ github.token }}
+        # Add --comment=true for one comment that is updated in place.
+        # Add --waiver-label=NAME to count waivers only once a reviewer adds that label.
         run: |
           "$RUNNER_TEMP/redproof/bin/redproof" github --output "$RUNNER_TEMP/report"
       - if: ${{ !cancelled() && steps.check.outputs.report != '' }}
