@@ -41,7 +41,8 @@ def converse(project, conversation, *flags):
 async def ask(client, tool, on_progress=None, **arguments):
     result = await client.call_tool(tool, arguments, progress_callback=on_progress)
     answer = json.loads(result.content[0].text)
-    assert answer == result.structured_content and answer["next"] and len(result.content[0].text) < 5000
+    assert answer == result.structured_content and answer["next"] and answer["folder"]
+    assert len(result.content[0].text) < 5000
     assert result.is_error == ("error" in answer)
     return answer
 
@@ -129,6 +130,17 @@ def test_arguments_as_a_model_may_write_them(project):
         assert (await ask(client, "check", range="old..new", static=True, spec="", run=""))["verdict"] == "unchecked"
         claim = {"before": "older", "after": "new", "test": LIMIT, "expect": "LIMIT", "plugins": "project"}
         assert (await ask(client, "prove", **claim))["error"] == "unknown_ref"
+
+        linked = project.home / "linked"
+        project.git("worktree", "add", "-q", "--detach", linked, "old")
+        (linked / "post/weight.py").write_text(UNTESTED_FIX["post/weight.py"])
+        at_home = await ask(client, "check", static=True)
+        assert (at_home["folder"], at_home["other_worktrees"]) == (str(project.root), [str(linked)])
+        moved = await ask(client, "check", quick=True, folder="../linked")
+        assert (moved["folder"], moved["verdict"]) == (str(linked), "unproven") and "refactor" not in str(moved)
+        project.git("init", "-q", "nested")
+        for folder in ("nested", "missing", str(project.marks), "\0"):
+            assert (await ask(client, "run_list", folder=folder))["error"] == "bad_folder"
 
     converse(project, conversation)
     assert list(project.temporary.iterdir()) == []

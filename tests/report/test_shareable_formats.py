@@ -71,7 +71,8 @@ def test_markdown_shows_the_verdict_and_risks_and_folds_the_rest(folder):
 
 def test_sarif_puts_each_risk_on_its_line(folder):
     results = results_of((folder / "report.sarif").read_text())
-    assert len(results) == len(json.loads((folder / "report.json").read_text())["risks"])
+    trace = json.loads((folder / "report.json").read_text())
+    assert len(results) == len(trace["gaps"]) + sum(risk["kind"] != "test_gap" for risk in trace["risks"])
     assert {
         ("test_fails", "tests/test_leaks.py", 8, "error"),
         ("change_untested", "post/late%20fees.py", 4, "warning"),
@@ -155,7 +156,8 @@ def test_a_secret_that_a_cut_goes_through():
 
 
 @pytest.mark.fast
-def test_sarif_says_of_every_result_whether_it_is_waived():
+def test_sarif_has_no_result_that_is_waived_or_lacks_a_location():
     waived = Risk(kind="no_witness", message="None.", waiver=Waiver("no_witness", "obvious", "a" * 40, "Ada"))
     (run,) = json.loads(shareable(trace_with([waived, Risk(kind="gate_red", message="Red.")]), "sarif"))["runs"]
-    assert [len(result["suppressions"]) for result in run["results"]] == [1, 0]
+    assert [(result["ruleId"], len(result["locations"])) for result in run["results"]] == [("gate_red", 1)]
+    assert run["properties"]["waived"] == [{"ruleId": "no_witness", "message": "None.", "justification": "obvious"}]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-PythonArgument = Annotated[str | None, Field(description="The project's interpreter, if the one found is wrong.")]
+PythonArgument = Annotated[str | None, Field(description="A Python project's interpreter, if the one found is wrong.")]
 LinksArgument = Annotated[list[str] | None, Field(description="Links of the form AC-1=tests/test_x.py::test_y.")]
 SecondsArgument = Annotated[float | None, Field(description="Seconds for one test.")]
 SandboxArgument = Annotated[
@@ -15,3 +15,7 @@ PluginsArgument = Annotated[
 ]
 AttemptsArgument = Annotated[int | None, Field(description="Attempts a side, 2 to 5.")]
 RunArgument = Annotated[str | None, Field(description="The run's name. Default: the current run.")]
+FolderArgument = Annotated[
+    str | None,
+    Field(description="The worktree that you work in, if it is not the one where this server was started."),
+]

@@ -68,12 +68,12 @@ class LedgerTools(Toolset):
     async def test(
         self,
         context: CallContext,
-        args: Annotated[list[str] | None, Field(description="pytest's arguments.")] = None,
+        args: Annotated[list[str] | None, Field(description="The test runner's arguments.")] = None,
         ac: LinksArgument = None,
         run: RunArgument = None,
         python: PythonArgument = None,
     ) -> Brief:
-        """Run pytest in the working tree, and record each outcome as observed."""
+        """Run tests in the working tree, and record each outcome as observed."""
         self.refuse_if_sandboxed("test")
         finished = await self.run_command(context, "test", args or (), ac=ac, run=run, python=self.interpreter(python))
         on_red = "If it failed for the reason that you expected, fix the code and call test again."
@@ -86,7 +86,7 @@ class LedgerTools(Toolset):
         tests: Annotated[list[str], Field(description="Full test ids.")],
         ac: LinksArgument = None,
         command: Annotated[str | None, Field(description="The command that ran them.")] = None,
-        runner_report: Annotated[str | None, Field(description="A file with pytest's output or JUnit XML.")] = None,
+        runner_report: Annotated[str | None, Field(description="A file with JUnit XML or pytest's output.")] = None,
         run: RunArgument = None,
     ) -> Brief:
         """Record an outcome that redproof did not see. It is labelled as reported; prefer the test tool."""

@@ -1,20 +1,24 @@
 """What the tools share: turning arguments into a command, and an answer or an error into a result."""
 
 import functools
+import inspect
 import itertools
 import json
+import os
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any, Self
 
+import anyio.to_thread
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, TextContent
 
+from redproof.mcp.arguments import FolderArgument
 from redproof.mcp.calls import Finished, call
 from redproof.model.errors import RedproofError
 from redproof.report.brief import Brief
+from redproof.workflows.integrations.checkouts import is_in_same_repository
 
-_Parameters = ParamSpec("_Parameters")
 CallContext = Context[Any, Any]
 
 
@@ -23,6 +27,17 @@ class Toolset:
 
     def __init__(self, repo: Path, python: str | None, sandbox: bool) -> None:
         self.repo, self.python, self.sandbox = repo, python, sandbox
+
+    async def in_folder(self, named: str | None) -> Self:
+        """These tools in another folder of the server's repository, such as a worktree that the agent has moved to."""
+        if not named:
+            return self
+        if "\0" not in named:
+            folder = Path(os.path.realpath(self.repo / os.path.expanduser(named)))
+            if await anyio.to_thread.run_sync(is_in_same_repository, self.repo, folder):
+                return type(self)(folder, self.python, self.sandbox)
+        hint = "Name one of the folders that `git worktree list` shows there, or leave it out."
+        raise RedproofError("bad_folder", f"{named!r} is no folder of the repository at {self.repo}", hint)
 
     async def run_command(
         self, context: CallContext, command: str, operands: Sequence[str | None] = (), /, **options: Any
@@ -59,23 +74,30 @@ def _option(name: str, value: object) -> list[str]:
     return [f"{flag}={item}" for item in items if item is not None]
 
 
-def as_tool(function: Callable[_Parameters, Awaitable[Brief]]) -> Callable[_Parameters, Awaitable[CallToolResult]]:
-    """Wrap a method so that its answer, or its error, becomes a tool's result."""
+def as_tool(toolset: Toolset, name: str) -> Callable[..., Awaitable[CallToolResult]]:
+    """The toolset's method as a tool. It gains the argument `folder`, and its answer or error names the folder."""
+    method = getattr(toolset, name)
 
-    @functools.wraps(function)
-    async def tool(*args: _Parameters.args, **options: _Parameters.kwargs) -> CallToolResult:
+    @functools.wraps(method)
+    async def tool(folder: str | None = None, **arguments: Any) -> CallToolResult:
+        tools = toolset
         try:
-            return _result(await function(*args, **options))
+            tools = await toolset.in_folder(folder)
+            return _result({"folder": str(tools.repo), **await getattr(tools, name)(**arguments)})
         except RedproofError as error:
-            return error_result(error.code, error.message, error.hint)
+            return error_result(tools.repo, error.code, error.message, error.hint)
         except OSError as error:
-            return error_result("system", str(error), "Remove the cause, and retry.")
+            return error_result(tools.repo, "system", str(error), "Remove the cause, and retry.")
 
+    # The SDK makes the tool's schema from its signature.
+    signature = inspect.signature(method)
+    folder = inspect.Parameter("folder", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=FolderArgument)
+    tool.__dict__["__signature__"] = signature.replace(parameters=[*signature.parameters.values(), folder])
     return tool
 
 
-def error_result(code: str, message: str, hint: str) -> CallToolResult:
-    return _result({"error": code, "message": message, "next": hint})
+def error_result(folder: Path, code: str, message: str, hint: str) -> CallToolResult:
+    return _result({"folder": str(folder), "error": code, "message": message, "next": hint})
 
 
 def _result(brief: Brief) -> CallToolResult:

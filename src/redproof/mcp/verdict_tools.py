@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
+from anyio.to_thread import run_sync
 from pydantic import Field
 
 from redproof.mcp.arguments import (
@@ -20,8 +21,9 @@ from redproof.mcp.toolset import CallContext, Toolset
 from redproof.model.issue import Assessment
 from redproof.model.proof import Proof
 from redproof.model.trace import Trace
-from redproof.report.brief import Brief, issue_brief, proof_brief, trace_brief
+from redproof.report.brief import Brief, issue_brief, proof_brief, shortened, trace_brief
 from redproof.report.documents import from_json
+from redproof.workflows.integrations.checkouts import other_worktrees
 
 
 @contextlib.contextmanager
@@ -48,7 +50,7 @@ class VerdictTools(Toolset):
         staged: Annotated[bool, Field(description="Judge the index.")] = False,
         quick: Annotated[bool, Field(description="Run only the changed tests.")] = False,
         static: Annotated[bool, Field(description="Run nothing. This proves nothing new.")] = False,
-        refactor: Annotated[bool, Field(description="Claim that behaviour is unchanged.")] = False,
+        refactor: Annotated[bool, Field(description="Only if the user asked to keep behaviour.")] = False,
         spec: Annotated[str | None, Field(description="A file or GitHub issue with acceptance criteria.")] = None,
         ac: LinksArgument = None,
         run: Annotated[str | None, Field(description="Judge this run's criteria and records.")] = None,
@@ -57,7 +59,9 @@ class VerdictTools(Toolset):
         output: Annotated[str | None, Field(description="A new folder for the full reports and logs.")] = None,
         related: Annotated[int | Literal["all"] | None, Field(description="Unchanged test functions to run.")] = None,
         budget: Annotated[float | Literal["none"] | None, Field(description="Seconds for unchanged tests.")] = None,
-        strict: Annotated[bool, Field(description="Also block on untested changes or an incomplete suite.")] = False,
+        strict: Annotated[
+            bool, Field(description="Also block on gaps, untested changes or an incomplete suite.")
+        ] = False,
         sandbox: SandboxArgument = False,
         repeat: AttemptsArgument = None,
         timeout: SecondsArgument = None,
@@ -86,7 +90,12 @@ class VerdictTools(Toolset):
             timeout=timeout,
             python=self.interpreter(python),
         )
-        return trace_brief(from_json(finished.document, Trace))
+        trace = from_json(finished.document, Trace)
+        brief = trace_brief(trace)
+        if trace.verdict == "nothing_to_prove" and (others := await run_sync(other_worktrees, self.repo)):
+            brief["other_worktrees"] = shortened(others)
+            brief["next"] = "Only this folder was checked. If you edited in another worktree, pass that as `folder`."
+        return brief
 
     async def prove(
         self,

@@ -1,12 +1,18 @@
-"""A trace's risks as SARIF 2.1.0."""
+"""A trace's risks and gaps as SARIF 2.1.0."""
 
 import hashlib
 import json
 import os
+from collections import Counter
+from collections.abc import Iterator
 from urllib.parse import quote
 
+import msgspec
+
 from redproof import __version__
-from redproof.model.trace import Risk, RiskKind, Trace
+from redproof.model.change import ChangeId
+from redproof.model.trace import Risk, RiskKind, Trace, Waiver
+from redproof.report.findings_on_lines import Finding, findings_on_lines
 from redproof.report.plain import printable
 from redproof.report.summary import headline, refactor_claimant, report_only_note, risk_sentence, suite_line
 
@@ -42,16 +48,20 @@ RULES: dict[RiskKind, str] = {
 
 
 def trace_sarif(trace: Trace) -> str:
-    kinds = list(dict.fromkeys(risk.kind for risk in trace.risks))
+    # GitHub ignores `suppressions`, and would open an alert for what was waived. So that is no result.
+    found = [finding for finding in findings_on_lines(trace, trace.risks, trace.gaps) if not finding.waiver]
+    kinds = list(dict.fromkeys(finding.kind for finding in found))
     remarks = {
         "suite": suite_line(trace),
         "refactorClaimedBy": refactor_claimant(trace),
         "reportOnly": report_only_note(trace),
+        "held": msgspec.structs.asdict(trace.held) if trace.held.of else None,
+        "waived": [_waived(risk, risk.waiver) for risk in trace.risks if risk.waiver],
     }
     run = {
         "tool": {"driver": {"name": "redproof", "version": __version__, "rules": [_rule(kind) for kind in kinds]}},
         "invocations": [{"executionSuccessful": True}],
-        "results": [_result(risk, kinds.index(risk.kind)) for risk in trace.risks[:MOST_RESULTS]],
+        "results": list(_results(found[:MOST_RESULTS], kinds, _any_path(trace))),
         "properties": {
             "verdict": trace.verdict,
             "summary": headline(trace),
@@ -71,22 +81,38 @@ def _rule(kind: RiskKind) -> dict[str, object]:
     return {"id": kind, "shortDescription": {"text": RULES[kind]}, "fullDescription": text, "help": text}
 
 
-def _result(risk: Risk, rule_index: int) -> dict[str, object]:
-    identity = hashlib.sha256(ascii((risk.kind, risk.subject)).encode()).hexdigest()[:32]
-    result: dict[str, object] = {
-        "ruleId": risk.kind,
-        "ruleIndex": rule_index,
-        "level": "error" if risk.blocking else "warning",
+def _waived(risk: Risk, waiver: Waiver) -> dict[str, str]:
+    return {"ruleId": risk.kind, "message": risk_sentence(risk), "justification": printable(waiver.reason)}
+
+
+def _any_path(trace: Trace) -> str:
+    """Where to put a result that is about no file. GitHub refuses the whole upload if one has no location."""
+    paths = [ChangeId.parse(change.id).path for change in trace.changes]
+    paths += [ChangeId.parse(change.id).path for change in trace.not_judged]
+    paths += [risk.path for risk in trace.risks if risk.path]
+    return paths[0] if paths else "."
+
+
+def _results(found: list[Finding], kinds: list[RiskKind], default_path: str) -> Iterator[dict[str, object]]:
+    seen: Counter[tuple[str | None, ...]] = Counter()
+    for finding in found:
+        identity = (*finding.identity, seen[finding.identity]) if seen[finding.identity] else finding.identity
+        seen[finding.identity] += 1
         # In a SARIF message, `[text](target)` is a link and `{0}` a placeholder.
-        "message": {"text": risk_sentence(risk).replace("](", "] (").replace("{", "{{").replace("}", "}}")},
-        "partialFingerprints": {"redproofRisk/v1": identity},
-    }
-    if risk.path:
-        file = {"uri": quote(os.fsencode(risk.path)), "uriBaseId": "%SRCROOT%"}
-        result["locations"] = [
-            {"physicalLocation": {"artifactLocation": file, "region": {"startLine": risk.line or 1}}}
-        ]
-    # SARIF wants this on every result of a run, or on none.
-    waivers = [risk.waiver] if risk.waiver else []
-    result["suppressions"] = [{"kind": "external", "justification": printable(waiver.reason)} for waiver in waivers]
-    return result
+        text = "\n".join(finding.text).replace("](", "] (").replace("{", "{{").replace("}", "}}")
+        yield {
+            "ruleId": finding.kind,
+            "ruleIndex": kinds.index(finding.kind),
+            "level": "error" if finding.blocking else "warning",
+            "message": {"text": text},
+            "partialFingerprints": {"redproofRisk/v1": hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]},
+            "locations": [_location(finding, default_path)],
+        }
+
+
+def _location(finding: Finding, default_path: str) -> dict[str, object]:
+    file = {"uri": quote(os.fsencode(finding.path or default_path)), "uriBaseId": "%SRCROOT%"}
+    region = {"startLine": finding.line or 1}
+    if finding.end_line:
+        region["endLine"] = finding.end_line
+    return {"physicalLocation": {"artifactLocation": file, "region": region}}

@@ -32,6 +32,14 @@ def test_it_shows_then_adds_and_twice_is_once(project):
     assert project.check(revisions=None)["verdict"] == "nothing_to_prove"
 
 
+def test_strict_is_offered_and_added_once(project):
+    assert "--strict" in project.run("init", "--write", "--only", "hooks").stdout
+    for _ in range(2):
+        project.run("init", "--write", "--only", "hooks", "--strict")
+    ((stop,),) = (group["hooks"] for group in json.loads((project.root / CLAUDE).read_text())["hooks"]["Stop"])
+    assert stop["command"] == "redproof hook stop --strict"
+
+
 def test_what_exists_is_kept(project):
     theirs = {"hooks": [{"type": "command", "command": "make lint"}]}
     settings = {"env": {"GREETING": "grüß"}, "hooks": {"Stop": [theirs]}}
@@ -77,6 +85,7 @@ def test_the_workflow(project, source, expected):
     project.run("init", "--write", "--only", "workflow", *(["--source", source] if source else []))
     text = (project.root / WORKFLOW).read_text()
     assert expected in text and "-r requirements/tests.txt -e '.[test]'" in text
+    assert "merge_group" in yaml.safe_load(text)[True]  # YAML 1.1 reads `on` so
     assert yaml.safe_load(text)["permissions"] == {"contents": "read"}
     assert_actionlint_accepts(project.root)
 
@@ -124,7 +133,7 @@ def test_a_stop_is_refused_until_the_sessions_change_is_proven(project, claude):
     refusal = claude("Stop", stop_hook_active=False)
     assert refusal["decision"] == "block"
     assert "post/weight.py:1" in refusal["reason"] and "Add a test" in refusal["reason"]
-    assert "cannot see --refactor" in refusal["reason"]
+    assert "refactor" not in refusal["reason"] + project.run("check", "--quick", "--session=claude-a_1").stdout
 
     project.write(FIX)
     assert claude("Stop", stop_hook_active=True) == {}
@@ -135,9 +144,28 @@ def test_refusals_end(project, claude):
         project.write({"post/weight.py": RIGHT + f"# {number}\n"})
         return claude("Stop", stop_hook_active=active)
 
-    assert "decision" in stop_after_editing(0, False)
+    assert "decision" in stop_after_editing(0, True)  # another hook has set the flag
     assert "still unproven" in stop_after_editing(0, True)["systemMessage"]
-    assert ["decision" in stop_after_editing(number, True) for number in (1, 2, 3)] == [True, True, False]
+    assert stop_after_editing(0, False).keys() == {"systemMessage"}  # a later turn
+    assert ["decision" in stop_after_editing(number, True) for number in (1, 2, 3, 4)] == [True, True, True, False]
+
+
+def test_a_pause_is_not_refused_and_a_fork_keeps_earlier_edits(project, claude):
+    project.write({"post/earlier.py": "def untested():\n    return 1\n"})
+    claude("SessionStart", source="startup")
+    project.commit(UNTESTED_FIX)
+    paused = claude("Stop", background_tasks=[{"id": "b1", "type": "shell", "status": "running"}])
+    assert paused.keys() == {"systemMessage"}
+
+    assert "--session claude-a_1" in str(claude("SessionStart", source="fork", session_id="fork"))
+    reason = claude("Stop", session_id="fork")["reason"]
+    assert "post/weight.py:1" in reason and "earlier" not in reason
+
+    claude("SessionStart", source="startup", session_id="later")
+    (transcript := project.home / "fork.jsonl").write_text('{"forkedFrom":{"sessionId":"a_1"},"sessionId":"second"}')
+    assert "--session claude-a_1" in str(
+        claude("SessionStart", source="fork", session_id="second", transcript_path=str(transcript))
+    )
 
 
 def test_a_hook_that_cannot_check_says_so_and_does_not_loop(project, claude):
@@ -159,11 +187,14 @@ def test_the_hooks_follow_the_agent_into_a_worktree(project, claude):
     assert "post/weight.py:1" in claude("Stop", cwd=str(linked / "post"))["reason"]
 
 
-def test_the_user_hears_of_a_waiver(project, claude):
+def test_the_user_hears_of_a_claim_or_a_waiver(project, claude):
     claude("SessionStart", source="startup")
     project.commit(UNTESTED_FIX, "Fix it\n\nRedproof-Allow: no_witness it is obvious")
     answer = claude("Stop")
     assert "decision" not in answer and "unchecked" in answer["systemMessage"]
+    assert 'no_witness: "it is obvious"' in answer["systemMessage"]
+    project.git("commit", "--amend", "-m", "refactor: turn it")
+    assert 'claimed by "refactor: turn it"' in claude("Stop")["systemMessage"]
 
 
 def test_a_wrong_option_is_no_refusal(project):

@@ -7,6 +7,7 @@ from redproof.execute.executor import Executor
 from redproof.interfaces.runner import Workers
 from redproof.judge.check.inputs import Observations
 from redproof.judge.check.trace import judge
+from redproof.judge.check.ways_out import without_ways_out
 from redproof.model.progress import Progress
 from redproof.model.trace import Trace
 from redproof.workflows.check.logs import attach_logs
@@ -45,6 +46,8 @@ def carry_out(
         if request.store_results and not observations.interrupted:
             is_stored = store(planned.plan, observations, subject.trees, options)
     trace = judge(planned.plan, observations, planned.records)
+    if request.session:  # this is the check that the Stop hook tells an agent to run
+        trace.risks = list(map(without_ways_out, trace.risks))
 
     if planned.criteria:
         from redproof.workflows.runs.check_criteria import remember
