@@ -54,6 +54,7 @@ def _depth(static: bool, quick: bool) -> "CheckDepth":
 @click.option("--static", is_flag=True, help="Run nothing: answer from the source and the ledger.")
 @click.option("--refactor", is_flag=True, help="Claim that behaviour is unchanged.")
 @click.option("--refactor-source", hidden=True, help="Where the Action found the claim that it passes as --refactor.")
+@click.option("--waivers-refused", hidden=True, help="Why the Action counts no waiver.")
 @click.option(
     "--spec",
     metavar="SOURCE",
@@ -122,6 +123,7 @@ def check(
     static: bool,
     refactor: bool,
     refactor_source: str | None,
+    waivers_refused: str | None,
     spec: str | None,
     links: tuple[str, ...],
     run: str | None,
@@ -166,6 +168,7 @@ def check(
         links=links,
         run=run,
         session=session,
+        waivers_refused=waivers_refused,
     )
     html = None
     if output or output_format == "html":

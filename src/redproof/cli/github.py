@@ -14,10 +14,8 @@ from redproof.model.errors import RedproofError
 if TYPE_CHECKING:
     from redproof.model.trace import Trace
 
-# Through these files, a test could write the job's summary or steer its later steps.
-_RUNNER_FILES = ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE")
 # The parameters of `check` that `--args` may not set.
-_REFUSED_IN_ARGS = ("static", "revisions", "staged", "session", "repo", "output", "output_format", "refactor_source")
+_REFUSED_IN_ARGS = "static revisions staged session repo output output_format refactor_source waivers_refused".split()
 
 
 @click.command(short_help="Check a pull request or a push, in GitHub Actions.")
@@ -33,6 +31,15 @@ _REFUSED_IN_ARGS = ("static", "revisions", "staged", "session", "repo", "output"
 @click.option(
     "--refactor-label", default="refactor", metavar="NAME", help="The label that claims a refactor (default: refactor)."
 )
+@click.option("--waiver-label", default="", metavar="NAME", help="Count waivers only once a reviewer adds this label.")
+@click.option(
+    "--comment",
+    type=bool,
+    default=False,
+    metavar="true|false",
+    help="Keep the report in one comment on the pull request (default: false).",
+)
+@click.option("--comment-key", default="", metavar="TEXT", help="What tells this comment from others of its job.")
 @click.option("--budget", default="", metavar="SECONDS|none", help="As for `check` (default: the setting).")
 @click.option(
     "--strict", type=bool, default=False, metavar="true|false", help="As for `check`; false leaves it to the setting."
@@ -54,43 +61,55 @@ def github(
     logs: bool,
     claims: bool,
     refactor_label: str,
+    waiver_label: str,
+    comment: bool,
+    comment_key: str,
     extra_args: str,
     repo: Path,
     **passed_on: str | bool | None,
 ) -> int:
     """Check the range of the job's event, and write the job summary and annotations. It exits as `check` does.
 
-    A shallow clone is deepened. A pull request's title (`refactor: …`, "Speed up …") or label can claim a refactor.
+    A shallow or partial clone is completed. A pull request's title (`refactor: …`, "Speed up …") or label can claim a
+    refactor. The token for GitHub's API is read from REDPROOF_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN.
     """
     import tempfile
 
     from redproof.cli import console
-    from redproof.report.annotations import annotations, without_commands
+    from redproof.cli.github_job import GitHubJob
+    from redproof.report.annotations import annotation, annotations, without_commands
+    from redproof.report.issue_markdown import inert
     from redproof.report.trace_text import trace_text
-    from redproof.workflows.integrations.github_event import assignment_for
+    from redproof.workflows.integrations.github_event import Labels, assignment_for, read_event
 
-    files = {name: os.environ.pop(name, "") for name in _RUNNER_FILES}
+    job = GitHubJob(comment_key)
     try:
+        event = read_event(os.environ.get("GITHUB_EVENT_NAME", ""), _event_file())
+        job.comments_on = event.pull_request if comment else None
         arguments = [*_check_arguments(extra_args), *_as_options(passed_on), f"--repo={repo}", f"--output={output}"]
         if not logs:
             arguments.append("--no-logs")
-        task = assignment_for(repo, os.environ.get("GITHUB_EVENT_NAME", ""), _event_file(), refactor_label)
+        task = assignment_for(repo, event, Labels(refactor_label, waiver_label), job.api)
         if task.refactor_claim:
             arguments += ["--refactor", f"--refactor-source={task.refactor_source}"]
+        if task.waivers_refused:
+            arguments.append(f"--waivers-refused={task.waivers_refused}")
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".md") as description:
             print(task.description, file=description, flush=True)
             if claims:
                 arguments.append(f"--claims={description.name}")
             trace = _check([*arguments, task.range])
     except Exception as error:
-        _publish_error(error, files)
+        job.publish_error(error)
         raise
-    console.show("\n".join([without_commands(trace_text(trace, console.page())), *annotations(trace)]))
     summary = (output / "report.md").read_text(encoding="utf-8")
     if task.refactor_claim:
         summary += f"\nThe pull request's {task.refactor_claim} claims a refactor.\n"
-    _append(files["GITHUB_STEP_SUMMARY"], summary)
-    _append(files["GITHUB_OUTPUT"], f"verdict={trace.verdict}\nreport={output.absolute()}\n")
+    for warning in filter(None, (*task.warnings, task.waivers_refused)):
+        console.show(annotation("warning", warning, title="redproof"))
+        summary += f"\n{inert(warning)}\n"
+    job.publish(summary, verdict=trace.verdict, report=str(output.absolute()))
+    console.show("\n".join([without_commands(trace_text(trace, console.page())), *annotations(trace)]))
     return trace.exit_code
 
 
@@ -135,23 +154,3 @@ def _check(arguments: list[str]) -> "Trace":
     with contextlib.redirect_stdout(io.StringIO()) as document:
         check.main([*arguments, "--format=json"], prog_name="redproof check", standalone_mode=False)
     return from_json(document.getvalue(), Trace)
-
-
-def _publish_error(error: Exception, files: dict[str, str]) -> None:
-    """Show an error as an annotation, in the job's summary and in the step's outputs."""
-    from redproof.cli import console, errors
-    from redproof.report.annotations import annotation
-    from redproof.report.issue_markdown import inert
-    from redproof.report.redaction import Redactor
-
-    problem = errors.explain(error)
-    text = Redactor.of_this_process().text(f"{problem.message.rstrip('.')}. {problem.hint}")
-    console.show(annotation("error", text, title="redproof gave no answer"))
-    _append(files["GITHUB_STEP_SUMMARY"], f"### ❔ redproof gave no answer\n\n{inert(text[:2000])}\n")
-    _append(files["GITHUB_OUTPUT"], "verdict=error\n")
-
-
-def _append(file: str, text: str) -> None:
-    if file:
-        with open(file, "a", encoding="utf-8") as stream:
-            stream.write(text)

@@ -37,7 +37,7 @@ class CommitEdits(NamedTuple):
     edits: list[FileEdit]
 
 
-def _is_shallow(repository: Repository) -> bool:
+def is_shallow(repository: Repository) -> bool:
     return (repository.common_dir / "shallow").exists()
 
 
@@ -56,7 +56,7 @@ def resolve(repository: Repository, ref: str, flag: str = "") -> str:
             "no_commits", "the repository has no commits on this branch", "Commit the starting point first."
         )
     unknown = f"{flag} {ref!r} names no commit".strip()
-    if _is_shallow(repository):
+    if is_shallow(repository):
         raise RedproofError("unknown_ref", f"{unknown} in this shallow clone", f"Check its spelling. {_DEEPEN}")
     raise RedproofError("unknown_ref", unknown, "Check its spelling with `git branch -a` or `git tag`, or fetch it.")
 
@@ -67,7 +67,7 @@ def merge_base(repository: Repository, left: str, right: str, names: str) -> str
         return left
     if base := repository.line("merge-base", left, right):
         return base
-    if _is_shallow(repository):
+    if is_shallow(repository):
         raise RedproofError("shallow_clone", f"this shallow clone holds no merge base of {names}", _DEEPEN)
     raise RedproofError("no_merge_base", f"{names} share no history", "Name a ref that this branch started from.")
 
@@ -105,11 +105,11 @@ def _branch_point(repository: Repository, head: str) -> str:
             # With several tips, git answers with the latest point that any of them shares with the head.
             latest = repository.line("merge-base", head, *tips)
             return latest or merge_base(repository, tips[0], head, f"{name} and HEAD")
-    if set(refs) <= {current} and not _is_shallow(repository):
+    if set(refs) <= {current} and not is_shallow(repository):
         return head
     raise RedproofError(
         "no_default_branch",
-        "cannot tell which branch is the default one" + (" in this shallow clone" if _is_shallow(repository) else ""),
+        "cannot tell which branch is the default one" + (" in this shallow clone" if is_shallow(repository) else ""),
         "Fetch and name the base: `redproof check BRANCH`, or `redproof check HEAD` for uncommitted work.",
     )
 

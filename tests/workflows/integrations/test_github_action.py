@@ -1,6 +1,7 @@
 """The Action's own script, run by bash on a shallow clone with a sample event, and the GitLab recipe."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -15,16 +16,19 @@ from redproof.report.annotations import annotations
 from support.linters import assert_actionlint_accepts, assert_fits_schema
 from support.parcels import BASE, FIX, UNTESTED_FIX, module
 from support.projects import Project
+from support.pull_request_server import REPOSITORY, TOKEN, PullRequestServer
 
 ROOT = Path(__file__).parents[3]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 STEPS = {step.get("id"): step for step in ACTION["runs"]["steps"]}
+WAIVER = "Redproof-Allow: no_witness it is obvious"
 PRINTS = module("""
     import os
 
     def test_prints():
         print("only for the log")
-        assert is_heavy(20) and "GITHUB_ENV" not in os.environ
+        assert is_heavy(20) and not os.environ.keys() & {"GITHUB_ENV", "REDPROOF_GITHUB_TOKEN"}
+        assert "tool-python" not in os.environ.get("LD_LIBRARY_PATH", "")
 """)
 
 
@@ -35,12 +39,14 @@ def origin(new_project):
     branches = {
         "fix": FIX | {"tests/test_prints.py": PRINTS},
         "untested": UNTESTED_FIX,
+        "waived": UNTESTED_FIX,
         "tidy": {"post/weight.py": "def is_heavy(kilos):\n    return 20 < kilos\n"},
     }
     for name, files in branches.items():
         project.git("checkout", "-qb", name, "old")
-        project.commit(files).commit({"notes.md": name})
+        project.commit(files).commit({"notes.md": name}, "Add notes\n\n" + WAIVER * (name == "waived"))
     project.git("checkout", "-q", "main")
+    project.git("config", "uploadpack.allowFilter", "true")
     project.sh("for n in $(seq 70); do git commit -q --allow-empty -m $n; done")
     # A branch with an untested change takes in a proven one from its target.
     project.git("checkout", "-qb", "behind", "old")
@@ -50,23 +56,24 @@ def origin(new_project):
 
 
 class Job:
-    def __init__(self, origin, home, branch):
+    def __init__(self, origin, home, branch, fetch="--depth=1"):
         self.origin, self.project = origin, Project(home)
         self.project.git("remote", "add", "origin", origin.root.as_uri())
-        self.project.sh(f"git fetch -q --no-tags --depth=1 origin {branch} && git checkout -q --detach FETCH_HEAD")
+        self.project.sh(f"git fetch -q --no-tags {fetch} origin {branch} && git checkout -q --detach FETCH_HEAD")
         self.home, self.head = home, origin.git("rev-parse", branch)
 
     def pull_request(self, title="Fix it", labels=(), body=None, name="pull_request", **inputs):
         ends = {"base": {"sha": self.origin.git("rev-parse", "main")}, "head": {"sha": self.head}}
-        details = {"title": title, "body": body, "labels": [{"name": label} for label in labels]}
+        details = {"number": 7, "title": title, "body": body, "labels": [{"name": label} for label in labels]}
         return self.run(name, {"pull_request": ends | details}, **inputs)
 
     def run(self, name, event, **inputs):
         folder = self.home / f"step-{len(list(self.home.glob('step-*')))}"
         (folder / "venv").mkdir(parents=True)
         (folder / "venv/bin").symlink_to(Path(sys.executable).parent)
+        (folder / "libraries").write_text(f"{folder}/tool-python/lib\n")
         (folder / "event").write_text(json.dumps(event))
-        inputs = {"python": str(self.origin.python), "args": "--repeat 2"} | inputs
+        inputs = {"python": str(self.origin.python), "args": "--repeat 2", "token": TOKEN} | inputs
         values = {f"inputs.{key}": inputs.get(key, own["default"]) for key, own in ACTION["inputs"].items()}
         values["steps.install.outputs.folder"] = str(folder)
         env = {key: values[value.strip("${} ")] for key, value in STEPS["check"]["env"].items()}
@@ -86,8 +93,8 @@ class Job:
         return json.loads(self.published["report.json"])["target"]
 
 
-def test_a_pull_request_on_a_shallow_clone(origin, tmp_path):
-    job = Job(origin, tmp_path, "fix")
+def test_a_pull_request_on_a_shallow_and_partial_clone(origin, tmp_path):
+    job = Job(origin, tmp_path, "fix", fetch="--depth=1 --filter=blob:none")
     hostile = f"$(touch {tmp_path}/ran) `touch {tmp_path}/ran`\n::error::no"
     assert job.pull_request(title=hostile, labels=[hostile], body=hostile) == (0, "proven")
     assert (job.target["base"], job.target["head"]) == (origin.git("rev-parse", "old"), job.head)
@@ -123,6 +130,34 @@ def test_a_title_or_a_label_claims_a_refactor(origin, tmp_path, claim, by):
     assert job.pull_request(**claim) == (0, "proven")
     assert f"{by} claims a refactor" in job.summary
     assert f"pull request's {by}" in json.loads(job.published["report.json"])["refactor"]["source"]
+
+
+def test_the_comment_follows_the_verdict_and_a_waiver_waits_for_its_label(origin, tmp_path, request):
+    server, job = PullRequestServer(), Job(origin, tmp_path, "waived", fetch="--filter=tree:0")
+    request.addfinalizer(server.stop)
+    job.project.env |= {"GITHUB_API_URL": server.url, "GITHUB_REPOSITORY": REPOSITORY}
+    assert job.pull_request(comment="true", args="--quick", **{"waiver-label": "accepted"}) == (1, "unproven")
+    assert "need a reviewer's label" in job.log and server.comments[0]["body"].endswith(job.summary)
+    assert job.pull_request(comment="true", args="--static") == (2, "error")
+    assert server.writes == ["POST", "PATCH"] and "gave no answer" in server.comments[0]["body"]
+
+
+def test_the_actions_python_finds_its_library_wherever_it_was_put(tmp_path):
+    """This stand-in for it only notes LD_LIBRARY_PATH, and makes an environment of itself."""
+    python = tmp_path / "x64/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text(
+        '#!/bin/sh\necho "$LD_LIBRARY_PATH" >> seen\n'
+        'if [ "$3" = venv ]; then mkdir -p "$4/bin"; cp "$0" "$4/bin/python"; cp "$0" "$4/bin/redproof"; fi\n'
+    )
+    python.chmod(0o755)
+    env = {"PATH": os.environ["PATH"], "RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": "out", "LD_LIBRARY_PATH": "/own"}
+    subprocess.run(
+        ["bash", "-ec", STEPS["install"]["run"]], cwd=tmp_path, env=env | {"TOOL_PYTHON": python}, check=True
+    )
+    env["INPUT_FOLDER"] = (tmp_path / "out").read_text().strip().removeprefix("folder=")
+    subprocess.run(["bash", "-ec", STEPS["check"]["run"]], cwd=tmp_path, env=env, check=True)
+    assert (tmp_path / "seen").read_text().splitlines() == [f"{tmp_path}/x64/lib:/own"] * 3
 
 
 def test_report_only_passes_and_strict_blocks_more(origin, tmp_path):
@@ -216,10 +251,11 @@ def test_the_gitlab_recipe(origin, project, merged_results):
         "VIRTUAL_ENV": str(origin.python.parent.parent),
         "REDPROOF_HOME": sys.prefix,
         "CI_MERGE_REQUEST_DIFF_BASE_SHA": origin.git("rev-parse", "old"),
-        "CI_MERGE_REQUEST_TITLE": "perf(post): $(touch ran)",
+        "CI_MERGE_REQUEST_TITLE": "Draft: " * merged_results + "perf(post): $(touch ran)",
         "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": head * merged_results,
         "CI_COMMIT_SHA": origin.git("rev-parse", "fix") if merged_results else head,
     }
     job = yaml.safe_load(recipe)["redproof"]
-    assert project.sh("\n".join(job["script"])).startswith("PROVEN  a refactor")
+    assert {"when": "always"} in yaml.safe_load(recipe)["workflow"]["rules"]  # or the other jobs would not gate merges
+    assert project.sh("\n".join(job["script"])).startswith("REFACTOR HOLDS")
     assert (project.root / job["artifacts"]["paths"][0] / "report.md").exists() and not (project.root / "ran").exists()

@@ -5,6 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from redproof.runners.pytest.hook_environment import users_environment
+
 from support.parcels import BASE, FIX
 from support.projects import Project, make_environment
 
@@ -36,3 +40,24 @@ def test_a_commit_needs_its_test_staged(project, tmp_path):
     assert (project.root / "tests/test_weight.py").read_text() == FIX["tests/test_weight.py"]
     accepted = commit("tests")
     assert accepted.returncode == 0 and "Passed" in accepted.stderr, accepted.stderr
+
+    # As in CI: a shallow checkout of a commit on no branch, and no environment of the project.
+    ci = Project(tmp_path / "ci")
+    ci.sh(f"git fetch -q --depth=1 '{project.root.as_uri()}' main && git checkout -q --detach FETCH_HEAD")
+    ci.env["PRE_COMMIT_HOME"] = project.env["PRE_COMMIT_HOME"]
+    ci.env["VIRTUAL_ENV"] = str(make_environment(tmp_path / "empty").parent.parent)
+    ci.env["PATH"] = f"{ci.env['VIRTUAL_ENV']}/bin:{ci.env['PATH']}"
+    assert "shallow clone" in ci.call(sys.executable, "-m", "pre_commit", "run", "--all-files", "--verbose")
+
+
+@pytest.mark.fast
+@pytest.mark.parametrize("marker", [".install_state_v2", ".prek-hook.json"])
+def test_the_hook_runners_environments_are_not_the_projects(tmp_path, monkeypatch, marker):
+    for name in (f"hook/{marker}", "uvx/bin/prek", *(f"{folder}/bin/python" for folder in ("hook", "uvx", "own"))):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch(0o755)
+        (tmp_path / name.partition("/")[0] / "pyvenv.cfg").touch()
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    monkeypatch.setenv("VIRTUAL_ENV", f"{tmp_path}/hook")
+    monkeypatch.setenv("PATH", f"{tmp_path}/hook/bin:{tmp_path}/uvx/bin:{tmp_path}/own/bin")
+    assert users_environment()["VIRTUAL_ENV"] == f"{tmp_path}/own"

@@ -1,4 +1,4 @@
-"""GET requests to the GitHub API: redirects, pages, ETags, limits and failures."""
+"""Requests to the GitHub API: redirects, pages, ETags, limits and failures."""
 
 import os
 import time
@@ -71,6 +71,12 @@ class Client:
     def content(self, path: str) -> bytes:
         return self._fetch(self._api.join(path), RAW).content
 
+    def write(self, method: str, path: str, document: object) -> None:
+        """Send a JSON document, once: a second try could add a second comment."""
+        response, content = self._send(self._api.join(path), {"Accept": JSON}, method, document)
+        if not response.is_success:
+            raise self._refusal(response, content)
+
     def pages(self, path: str, shape: type[list[_Payload]]) -> tuple[list[_Payload], str | None]:
         """The items of all pages that could be read, and why the rest could not."""
         items: list[_Payload] = []
@@ -132,13 +138,15 @@ class Client:
             url = url.join(response.headers["Location"])
         raise GitHubError("bad_answer", f"{self._api.host} redirects in a circle", "Check GITHUB_API_URL.")
 
-    def _send(self, url: httpx.URL, headers: dict[str, str]) -> tuple[httpx.Response, bytes]:
+    def _send(
+        self, url: httpx.URL, headers: dict[str, str], method: str = "GET", document: object = None
+    ) -> tuple[httpx.Response, bytes]:
         if self._stopped:
             raise self._stopped
         is_api_host = (url.scheme, url.host, url.port) == (self._api.scheme, self._api.host, self._api.port)
         credentials = {"Authorization": f"Bearer {self._token}"} if self._token and is_api_host else {}
         try:
-            with self._http.stream("GET", url, headers=headers | credentials) as response:
+            with self._http.stream(method, url, headers=headers | credentials, json=document) as response:
                 return response, self._body(response)
         except httpx.TimeoutException:
             message = f"{url.host} did not answer within {self._timeout:g} s"

@@ -70,6 +70,7 @@ def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Ca
     changed_tests = dict.fromkeys([*suite.changed.edited, *suite.changed.dependent])
     reach = find_reach(analysis, everything=needs_every_reach)
     runs_related = needs_every_reach and request.depth != "static"
+    waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
     return Plan(
         target=subject.revisions.target,
         settings=trees.settings,
@@ -90,7 +91,7 @@ def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Ca
         refactor_claim=claim,
         refactor_source=refactor.source if refactor else None,
         reverts=reverted_commit(trees) if analysis.difference.may_alter_behaviour else None,
-        waivers=[waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)],
+        waivers=[] if request.waivers_refused else waivers,
         claims=_claims_in(request.summary, trees),
         notes=subject.notes,
     )

@@ -30,6 +30,7 @@ class CheckRequest:
     links: tuple[str, ...] = ()  # each is CRITERION=TEST_ID
     run: str | None = None
     session: str | None = None
+    waivers_refused: str | None = None  # why no waiver counts, as a note for the report
 
     @property
     def needs_the_ledger(self) -> bool:

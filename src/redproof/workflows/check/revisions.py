@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from redproof.git.history import base_of_work, merge_base, resolve
+from redproof.git.history import base_of_work, is_shallow, merge_base, resolve
 from redproof.git.repository import Repository
 from redproof.git.tree import Tree, staged_tree, working_tree
 from redproof.model.errors import RedproofError
@@ -16,6 +16,10 @@ from redproof.model.settings import Settings
 from redproof.model.trace import Target
 from redproof.project.settings import OWN_FILE, SHARED_FILE, read_settings, rooted_at
 from redproof.system import platform
+
+_ONLY_STAGED_EDITS = (
+    "This shallow clone lacks the start of the branch, so its commits were not checked, only the index."
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Revisions:
     base: Tree
     head: Tree
     untracked: frozenset[str] = frozenset()
+    note: str | None = None  # if the base is not the one that was asked for
 
 
 def find_revisions(repository: Repository, typed: str | None, staged: bool) -> Revisions:
@@ -40,6 +45,9 @@ def find_revisions(repository: Repository, typed: str | None, staged: bool) -> R
     tip = resolve(repository, right)
     if start and rest:
         sha = merge_base(repository, start, tip, f"{left or 'HEAD'} and {right}")
+    elif staged and not start and _lacks_start_of_branch(repository, tip):
+        target = Target("staged", tip, None)
+        return Revisions(target, Tree.of_commit(repository, tip), staged_tree(repository, tip), note=_ONLY_STAGED_EDITS)
     else:
         sha = base_of_work(repository, tip, start, left)
     base = Tree.of_commit(repository, sha)
@@ -48,6 +56,17 @@ def find_revisions(repository: Repository, typed: str | None, staged: bool) -> R
     if staged:
         return Revisions(Target("staged", sha, None), base, staged_tree(repository, tip))
     return Revisions(Target("worktree", sha, None), base, *working_tree(repository, tip))
+
+
+def _lacks_start_of_branch(repository: Repository, tip: str) -> bool:
+    """Whether this is a shallow clone without it, such as the one in which CI runs a project's commit hooks."""
+    if not is_shallow(repository):
+        return False
+    try:
+        base_of_work(repository, tip)
+    except RedproofError as error:
+        return error.code in ("shallow_clone", "no_default_branch")
+    return False
 
 
 def settings_for(base: Tree, head: Tree, flags: Mapping[str, Any]) -> tuple[Settings, list[str]]:

@@ -20,7 +20,7 @@ class Subject:
 
     revisions: Revisions
     trees: TreePair
-    notes: list[str]  # on the settings
+    notes: list[str]  # on the range and the settings
     ledger: "Ledger | None" = None
     scope: "Scope | None" = None
 
@@ -35,5 +35,6 @@ def find_subject(request: CheckRequest, workspace: Workspace) -> Subject:
         scope = find_scope(repository, ledger, request.run, request.session, request.range, request.staged)
     revisions = scope.revisions if scope else find_revisions(repository, request.range, request.staged)
     settings, notes = settings_for(revisions.base, revisions.head, request.flags)
+    notes += filter(None, (revisions.note, request.waivers_refused))
     use_project_toolchain(repository.root, settings)
     return Subject(revisions, TreePair(revisions.base, revisions.head, settings), notes, ledger, scope)
