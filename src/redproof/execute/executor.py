@@ -1,7 +1,7 @@
 """Everything that running tests takes, opened and closed together."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from concurrent.futures import Future
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from redproof.execute.builds import built
 from redproof.execute.checkouts import Checkouts
 from redproof.execute.scheduler import Scheduler
 from redproof.execute.snapshots import Snapshots
-from redproof.interfaces.runner import Job, JobResult, Sessions, Workers
+from redproof.interfaces.runner import Job, JobResult, LoadedTests, Sessions, Workers
 from redproof.interfaces.side import Side
 from redproof.model.observation import SideName
 from redproof.model.progress import Progress
@@ -48,6 +48,23 @@ class Executor:
         self.progress.stage(label, sum(len(job.cases or ()) for job in jobs) if is_counted else None)
         self._has_run = True
         return self._scheduler.run(jobs)
+
+    def run_unannounced(self, job: Job) -> JobResult:
+        """Run one job as part of the current stage. Several threads may call it at once."""
+        [result] = self._scheduler.run([job])
+        return result
+
+    def loaded(self, job: Job) -> contextlib.AbstractContextManager[LoadedTests | None]:
+        """The job's cases, kept loaded for many runs. They must all be of one `group`."""
+        return self._scheduler.loaded(job)
+
+    def group(self, path: str) -> Hashable:
+        """A key for a test file of the head. Only files with equal keys may share a session."""
+        return self._sessions.group(self.head, path)
+
+    def cancel(self) -> None:
+        """End the running sessions, each of which raises `Cancelled`."""
+        self._workers.cancel()
 
     def suites(self, side: Side) -> list[str]:
         """The suites of a side, as values for `Job.suite`."""

@@ -1,7 +1,8 @@
 """Runs jobs side by side, and sees that every test in them gets an outcome, whatever becomes of a session."""
 
+import contextlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from posixpath import dirname
@@ -9,7 +10,15 @@ from posixpath import dirname
 from redproof.execute.contention import met_contention
 from redproof.execute.job_parts import files_of, restricted_to, share_of_each_file, split, tests_of
 from redproof.execute.snapshots import Snapshots
-from redproof.interfaces.runner import Job, JobResult, SessionResult, Sessions, ids_by_function
+from redproof.interfaces.runner import (
+    Job,
+    JobResult,
+    KeepsTestsLoaded,
+    LoadedTests,
+    SessionResult,
+    Sessions,
+    ids_by_function,
+)
 from redproof.model.observation import Attempt, Case, Outcome
 
 
@@ -37,6 +46,20 @@ class Scheduler:
     def start(self, jobs: Sequence[Job]) -> Future[list[JobResult]]:
         """Run suite jobs one after another on one worker."""
         return self._pool.submit(lambda: [self._run(job) for job in jobs])
+
+    @contextlib.contextmanager
+    def loaded(self, job: Job) -> Iterator[LoadedTests | None]:
+        """The job's cases, kept loaded in a snapshot of their own. None where each run needs a new session."""
+        if not isinstance(self._sessions, KeepsTestsLoaded) or self._one_at_a_time or job.side.broken:
+            yield None
+            return
+        with self._snapshots.lend(job.side.files) as root:
+            tests = self._sessions.load(job, root)
+            try:
+                yield tests
+            finally:
+                if tests:
+                    tests.close()
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)

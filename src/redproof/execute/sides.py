@@ -1,6 +1,6 @@
 """The sides of a check, each made when it is first needed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,7 +8,6 @@ from redproof.execute.executor import Executor
 from redproof.git.tree import Tree
 from redproof.interfaces.analysis import Analysis, Graft
 from redproof.interfaces.side import FileSource, Side
-from redproof.model.change import Change
 from redproof.model.observation import SideName
 from redproof.model.variant import Variant
 
@@ -37,15 +36,6 @@ class Sides:
         if name not in self._stubbed:
             self._stubbed[name] = self.of_variant(name, self._analysis.variants.stubs(name))
         return self._stubbed[name]
-
-    def undone(self, change: Change, runs_on_import: bool) -> Iterator[Side]:
-        """The head with one change undone, in each way that gives other files."""
-        made: list[Side] = []
-        for variant in self._analysis.variants.undone(change, runs_on_import):
-            side = self.of_variant(SideName.UNDONE, variant)
-            if not any(map(side.same_files, made)):
-                made.append(side)
-                yield side
 
     def of_variant(self, name: SideName, variant: Variant) -> Side:
         """The head as a variant makes it. It is built anew only if the variant alters what a build may read."""

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from redproof.git.repository import Repository
 from redproof.interfaces.side import Side
@@ -48,6 +48,8 @@ class Job:
     collect_only: bool = False
     with_neighbours: bool = False  # nearby test files are imported too, as they are in a run of all tests
     deadline: float | None = None  # by `time.monotonic`; no test starts after it
+    timeout: float | None = None  # seconds for each test, in place of the setting; only variants have one
+    cpu_limit: float | None = None  # the same in processor time, for a runner that can measure that
 
     suite: str | None = None  # one of `Sessions.suites`: whatever the runner collects there, in its own order
     leave_out: Collection[str] = ()  # the files and cases of the suite that are not to run
@@ -130,6 +132,30 @@ class Sessions(Protocol):
 
     def build(self, command: str, root: Path, private: Path) -> str | None:
         """Run the project's build command in `root`. Returns why it failed, or None."""
+
+
+class LoadedTests(Protocol):
+    """A process that has loaded a job's cases, and runs some of them, from a fresh start, whenever it is asked."""
+
+    @property
+    def is_usable(self) -> bool:
+        """False once it has ended, as it does when a test leaves files behind."""
+
+    def run(self, job: Job, files: Mapping[str, bytes]) -> SessionResult | None:
+        """Run the job's cases in their order, with other content for these files. None if it cannot put that in place.
+
+        Only the bodies of functions can differ, since what ran on loading does not run again.
+        """
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class KeepsTestsLoaded(Protocol):
+    """What `Sessions` can offer besides, so that a variant does not cost a new start of the runner."""
+
+    def load(self, job: Job, root: Path) -> LoadedTests | None:
+        """Start loading the job's cases in `root`. None if this project's tests cannot be kept loaded."""
 
 
 class Workers(Protocol):

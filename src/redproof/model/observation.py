@@ -48,7 +48,8 @@ class SideName(StrEnum):
     STUBS_IN_TEST_OPAQUE = "stubs-in-test-opaque"
     STUBS_ON_IMPORT = "stubs-on-import"  # new functions do nothing even while modules load
     STUBS_VALUES = "stubs-values"  # new constants hold other values
-    UNDONE = "undone"  # the head with one change undone
+    UNDONE = "undone"  # the head with one definition, or one statement, undone
+    MUTANT = "mutant"  # the head with a small fault put in
 
     BEFORE = "before"  # `prove`: the earlier commit with the selected test's file
     AFTER = "after"  # `prove`: the later commit
@@ -57,7 +58,7 @@ class SideName(StrEnum):
     @property
     def is_variant(self) -> bool:
         """Whether its code is written by redproof, and so is in no commit."""
-        return self.startswith("stubs") or self is SideName.UNDONE
+        return self.startswith("stubs") or self in (SideName.UNDONE, SideName.MUTANT)
 
 
 class Case(Struct, frozen=True):

@@ -27,6 +27,7 @@ class Variant(Struct, frozen=True, kw_only=True):
     from_base: tuple[str, ...] = ()  # files that are taken whole from the base, or left out if it lacks them
     description: str = ""  # it goes on from "The tests still pass", as in "with `>` in place of `>=`"
     advice: str = ""  # the test that would catch it, as in "Test the case where count is exactly 10."
+    removes_a_field: bool = False  # a record's fields are behaviour, so a test that misses one does notice
     may_do_harm: bool = False  # it alters whether or how files are deleted, processes started or data sent
 
     @property
@@ -48,7 +49,8 @@ class Statement(Struct, frozen=True, kw_only=True):
     path: str
     line: int
     end_line: int
-    on_load: bool = False  # it runs when its file is loaded, and not in a function: a constant, a default, a field
+    on_load: bool = False  # it runs when its file is loaded, and not in a function: a constant, a field
+    shown_by: tuple[int, int] | None = None  # for one that tracing skips, such as `except`: the lines that show it ran
 
     @property
     def key(self) -> str:
@@ -56,7 +58,9 @@ class Statement(Struct, frozen=True, kw_only=True):
 
     @property
     def lines(self) -> range:
-        return range(self.line, self.end_line + 1)
+        """The statement ran if any of these lines did."""
+        first, last = self.shown_by or (self.line, self.end_line)
+        return range(first, last + 1)
 
 
 class Pragma(Struct, frozen=True):

@@ -1,13 +1,15 @@
 """The status of each changed definition: how firmly the tests hold it."""
 
+from collections.abc import Sequence
+
 from redproof.judge.check.covering_tests import ChangeEvidence
 from redproof.model.change import Reach
-from redproof.model.trace import ChangeRow, Link, Status
+from redproof.model.trace import ChangeRow, Link, StatementRow, Status
 
 MOST_TESTS_LISTED = 100
 
 
-def change_row(evidence: ChangeEvidence) -> ChangeRow:
+def change_row(evidence: ChangeEvidence, statements: Sequence[StatementRow] = ()) -> ChangeRow:
     change, reach = evidence.change, evidence.reach
     status, reason = _status(evidence)
     if status == "reached" and reach:
@@ -26,6 +28,7 @@ def change_row(evidence: ChangeEvidence) -> ChangeRow:
         tests_run=len(evidence.covering_tests),
         tests_not_run=evidence.not_run,
         unrun_lines=_unrun_lines(evidence),
+        statements=list(statements),
         callers=reach.callers if reach else [],
     )
 

@@ -18,6 +18,7 @@ from redproof.model.claims import ClaimRow
 from redproof.model.settings import Settings
 from redproof.model.test_ids import TestId
 from redproof.model.trace import CheckDepth, Edit, RefactorClaim, Target, Waiver
+from redproof.model.variant import Pragma, Statement
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +38,8 @@ class Plan:
     dependent_tests: Collection[TestId] = ()  # those of them that changed only through a helper or data
     shared_tests: Sequence[TestId] = ()  # changed only through shared set-up, and treated like unchanged tests
     changed_functions: Mapping[TestId, Edit] = field(default_factory=dict)  # `changed_tests`, one by one
+    statements: Mapping[str, Sequence[Statement]] = field(default_factory=dict)  # by change id
+    pragmas: Sequence[Pragma] = ()  # those that the change adds
     old_tests: Sequence[OldTest] = ()  # the base's tests that the change edits or takes away
     reach: Mapping[str, Reach] = field(default_factory=dict)  # by change id; absent where it was not looked for
     related_tests: Sequence[TestId] = ()  # unchanged tests that can reach the change, the nearest first
@@ -70,9 +73,29 @@ class UndoResult(Struct, frozen=True, array_like=True):
     """What the tests did with one change undone."""
 
     pinned_by: str | None = None  # the test that turned red
-    survived: bool = False  # the tests stayed green
-    not_rerun: int = 0  # tests that ran the change, and were not tried without it
+    survived: bool = False  # the whole suite stayed green
+    not_rerun: int = 0  # only in stored results: tests that ran the change, and were not tried without it
     obstacle: str | None = None  # why undoing it told nothing
+
+
+class Survivor(Struct, frozen=True, kw_only=True):
+    """A variant with which the whole suite passed. The fields are those of `Variant` and `Gap`."""
+
+    kind: Literal["undone", "mutant"]
+    description: str
+    advice: str
+    patch: str
+    before: str
+    after: str
+
+
+class StatementResult(Struct, frozen=True, kw_only=True):
+    """What the tests did with the variants of one changed statement."""
+
+    is_loaded: bool = True  # False if it runs when its file is loaded, and no test loads that
+    caught_by: tuple[str, ...] = ()  # a test for each variant that turned one red
+    survivor: Survivor | None = None
+    obstacle: str | None = None  # why the search ended without an answer
 
 
 FailedRun = Literal["on the head", "on both sides"]
@@ -102,6 +125,7 @@ class Observations:
     rulings: Mapping[str, Ruling] = field(default_factory=dict)
     old_runs: Sequence[OldTestRun] = ()
     undone: Mapping[str, UndoResult] = field(default_factory=dict)  # by change id
+    statements: Mapping[str, StatementResult] = field(default_factory=dict)  # by `Statement.key`
     hazards: tuple[tuple[str, str], ...] = ()
     suite: SuiteRun = SuiteRun()  # noqa: RUF009 - it is frozen
     related_not_run: int = 0

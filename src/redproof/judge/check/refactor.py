@@ -1,4 +1,4 @@
-"""The claim that behaviour is unchanged: the base's tests pass on the head, and run every changed definition."""
+"""The claim that behaviour is unchanged: the base's tests pass on the head, and run every changed line."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from redproof.judge.check.covering_tests import ChangeEvidence, uses
 from redproof.judge.check.inputs import Observations, Plan
 from redproof.judge.check.old_tests import Fate
 from redproof.judge.check.suite import unanswered_tests
-from redproof.model.observation import SideName
+from redproof.model.observation import Attempt, SideName
 from redproof.model.test_ids import TestId
 from redproof.model.trace import Risk
 
@@ -32,14 +32,14 @@ def judge_refactor(plan: Plan, observations: Observations, changes: Sequence[Cha
     is_needed = plan.refactor_claim != "commits" or (bool(changes) and not has_witness)
     broken = list(_broken_tests(observations, ("broken", *_LOST_A_NAME) if is_needed else ("broken",)))
     runnable = [evidence for evidence in changes if evidence.change.id not in plan.difference.abstract]
-    unrun = [evidence for evidence in runnable if not _is_run_by_a_base_test(evidence, observations)]
+    unrun = [risk for evidence in runnable if (risk := _risk_if_unrun(evidence, plan, observations))]
     if broken:
-        return RefactorRuling(False, [*broken, *map(_risk_of_unrun, unrun)])
+        return RefactorRuling(False, [*broken, *unrun])
     if not is_needed or not changes:
         return RefactorRuling()
     if _ran_out_of_time(plan, observations) or _rests_on_unanswered_tests(observations, runnable, unrun):
         return RefactorRuling(lacks_answers=True)
-    return RefactorRuling(not unrun, list(map(_risk_of_unrun, unrun)))
+    return RefactorRuling(not unrun, unrun)
 
 
 def _broken_tests(observations: Observations, fates: Sequence[Fate]) -> Iterator[Risk]:
@@ -57,12 +57,6 @@ def _broken_tests(observations: Observations, fates: Sequence[Fate]) -> Iterator
         yield Risk(kind="refactor_unproven", subject=test_id, message=message, hint=hint)
 
 
-def _risk_of_unrun(evidence: ChangeEvidence) -> Risk:
-    message = "No test of the base was seen to run it and pass."
-    hint = "Commit a test of today's behaviour before the refactor."
-    return Risk(kind="refactor_unproven", subject=evidence.change.id, message=message, hint=hint)
-
-
 def _ran_out_of_time(plan: Plan, observations: Observations) -> bool:
     """Whether the budget ended before a test that can reach the change had its turn. `--related N` leaves some out."""
     was_cut_short = plan.settings.related == "all" and observations.related_not_run > 0
@@ -70,7 +64,7 @@ def _ran_out_of_time(plan: Plan, observations: Observations) -> bool:
 
 
 def _rests_on_unanswered_tests(
-    observations: Observations, changes: Sequence[ChangeEvidence], unrun: Sequence[ChangeEvidence]
+    observations: Observations, changes: Sequence[ChangeEvidence], unrun: Sequence[Risk]
 ) -> bool:
     """Whether tests that gave no answer can reach the change, or may be the ones that run a part of it."""
     suite = observations.suite
@@ -86,13 +80,34 @@ def _rests_on_unanswered_tests(
     return False
 
 
-def _is_run_by_a_base_test(evidence: ChangeEvidence, observations: Observations) -> bool:
+def _risk_if_unrun(evidence: ChangeEvidence, plan: Plan, observations: Observations) -> Risk | None:
+    """The objection to a change that the base's tests do not run, or not every line of it."""
+    change, hint = evidence.change, "Commit a test of today's behaviour before the refactor."
+    attempts = _passes_of_base_tests(evidence, observations)
+    if not attempts:
+        message = "No test of the base was seen to run it and pass."
+        return Risk(kind="refactor_unproven", subject=change.id, message=message, hint=hint)
+    footprints = {id(footprint): footprint for run in attempts for footprint in (run.footprint, run.at_import)}
+    ran = {line for footprint in footprints.values() for line in footprint.lines.get(change.path, ())}
+    statements = plan.statements.get(change.id, ())
+    unrun = [statement.line for statement in statements if not statement.on_load and ran.isdisjoint(statement.lines)]
+    if not unrun:
+        return None
+    lines = f"line {unrun[0]}" if len(unrun) == 1 else f"lines {', '.join(map(str, unrun))}"
+    message = f"No test of the base was seen to run its changed {lines}."
+    return Risk(
+        kind="refactor_unproven", subject=change.id, path=change.path, line=unrun[0], message=message, hint=hint
+    )
+
+
+def _passes_of_base_tests(evidence: ChangeEvidence, observations: Observations) -> list[Attempt]:
+    """The runs on the head's product in which a test of the base used the change, and passed."""
     passes = [(run.tried, run.tried.on(SideName.OLD_TESTS)[0]) for run in observations.old_runs if run.fate == "holds"]
     for test in evidence.covering_tests:
         if _is_steady(test, observations):
             passes += [(test, attempt) for attempt in test.on(SideName.NEW)]
     linked = _linked_tests(evidence)
-    return any(uses(attempt, evidence.change, test.case.selector in linked) for test, attempt in passes)
+    return [attempt for test, attempt in passes if uses(attempt, evidence.change, test.case.selector in linked)]
 
 
 def _is_steady(test: TestAttempts, observations: Observations) -> bool:

@@ -59,8 +59,8 @@ def never_red(tests: Sequence[TestRow]) -> Iterator[Risk]:
 def risks_of_change(row: ChangeRow, evidence: ChangeEvidence, most_callers: int) -> Iterator[Risk]:
     if row.status == "unreached":
         yield Risk(kind="change_untested", subject=row.id, message="No test runs it.", hint="Add a test that does.")
-    if row.status == "exercised" and evidence.undone.survived:
-        message = "Tests run it, and none fails when it is undone" + (f"; {row.reason}." if row.reason else ".")
+    if row.status == "exercised" and evidence.undone.survived and not evidence.undone.not_rerun:
+        message = "Tests run it, and none fails when it is undone."
         yield Risk(kind="change_unpinned", subject=row.id, message=message, hint="Assert on what it changes.")
     if len(row.callers) > most_callers and row.edit == "modified":
         message = f"{len(row.callers)} definitions use it directly."
@@ -79,7 +79,7 @@ def no_witness(tests: Sequence[TestRow], refactor_would_hold: bool, refactor_was
         message = "The code changed, and no test was seen to catch the old behaviour."
         hint = "Get the changed tests to give an answer first."
     elif refactor_would_hold:
-        message += " The existing tests run each changed definition and still pass."
+        message += " The existing tests run each changed line and still pass."
         hint += " If behaviour is meant to be the same, pass --refactor, or type the commit `refactor:`."
     elif not refactor_was_tried:
         hint += " If behaviour is meant to be the same, pass --refactor."

@@ -1,12 +1,14 @@
 """How much of the suite gave an answer. What gave none is counted and named, and never taken as fine."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from redproof.judge.check.advice import NEXT_STEP
 from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.inputs import Observations, Plan
+from redproof.model.change import Change
 from redproof.model.observation import SideName
+from redproof.model.test_ids import TestId
 from redproof.model.trace import Risk, SuiteCounts
 
 _NO_TROUBLE = ("passed", "skipped", "not_found")
@@ -39,6 +41,19 @@ def why_not_all_was_seen(observations: Observations) -> str | None:
         return "some tests gave no answer"
     if suite.untraced:
         return f"{_tests(suite.untraced)} could not be traced in full"
+    return None
+
+
+def why_a_survivor_is_in_doubt(change: Change, linked: Collection[TestId], observations: Observations) -> str | None:
+    """Why a test that could notice a variant of the change has no say. `linked` are those that can reach it."""
+    suite = observations.suite
+    if suite.not_run or not suite.is_collected or suite.start_error:
+        return "part of the suite was not run"
+    for test in unanswered_tests(observations):
+        attempts = test.on(SideName.NEW)
+        ran_unseen = any(attempt.outcome in ("wrong_import", "needs_build") for attempt in attempts)
+        if ran_unseen or test.case.selector in linked or any(change.id in run.footprint.ran for run in attempts):
+            return "a test that may notice it gave no answer"
     return None
 
 

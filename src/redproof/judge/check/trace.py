@@ -8,6 +8,7 @@ from redproof.judge.check.advice import limits_of
 from redproof.judge.check.changes import change_row, uncheckable_row
 from redproof.judge.check.covering_tests import ChangeEvidence, gather_evidence
 from redproof.judge.check.exemptions import SortedChanges, risks_of_exemptions, sort_changes
+from redproof.judge.check.gaps import judge_lines, notes_on_pragmas, risks_of_gaps
 from redproof.judge.check.inputs import Observations, Plan
 from redproof.judge.check.policy import apply_policy, usable_waivers
 from redproof.judge.check.refactor import RefactorRuling, judge_refactor
@@ -36,13 +37,16 @@ def judge(plan: Plan, observations: Observations, records: Records | None = None
     sorted_changes = sort_changes(plan, observations, all_evidence)
     evidence = sorted_changes.need_a_test
     tests = rows_of_tests(plan, observations)
-    changes = [*map(change_row, evidence), *map(uncheckable_row, sorted_changes.uncheckable)]
+    lines = judge_lines(plan, observations, evidence)
+    changes = [change_row(facts, lines.rows.get(facts.change.id, ())) for facts in evidence]
+    changes += map(uncheckable_row, sorted_changes.uncheckable)
     claims = [with_findings(row, tests, changes, plan.changed_paths) for row in plan.claims]
     refactor = judge_refactor(plan, observations, evidence)
 
     risks = [
         *_risks_of_tests(plan, observations, tests),
         *_risks_of_changes(plan, changes, evidence),
+        *risks_of_gaps(lines),
         *_risks_of_no_proof(plan, observations, tests, evidence, refactor),
         *map(removed_but_used, plan.difference.dangling),
         *risks_of_suite(plan, observations),
@@ -77,6 +81,8 @@ def judge(plan: Plan, observations: Observations, records: Records | None = None
         criteria=criteria.rows,
         tests=criteria.tests,
         changes=changes,
+        held=lines.counts,
+        gaps=lines.gaps,
         not_judged=sorted_changes.not_judged,
         risks=risks,
         gates=criteria.gates,
@@ -87,7 +93,14 @@ def judge(plan: Plan, observations: Observations, records: Records | None = None
         suite=suite_counts(observations),
         interrupted=observations.interrupted,
         related_not_run=observations.related_not_run,
-        notes=[*plan.notes, *_notes_on_unparsed(plan), *waiver_notes, *observations.notes, *_notes_on(records)],
+        notes=[
+            *plan.notes,
+            *_notes_on_unparsed(plan),
+            *notes_on_pragmas(plan),
+            *waiver_notes,
+            *observations.notes,
+            *_notes_on(records),
+        ],
         limits=limits_of(observations.sandboxed) if has_run else [],
     )
 

@@ -7,11 +7,15 @@ from posixpath import basename
 from redproof.git.tree import Tree
 from redproof.interfaces.analysis import Graft
 from redproof.interfaces.side import Span
+from redproof.languages.python.mutants.changed_statements import ChangedStatements
+from redproof.languages.python.mutants.pragmas import added_pragmas
 from redproof.languages.python.syntax.module import first_line, last_line, parse
 from redproof.languages.python.tests.doctests import with_examples
 from redproof.languages.python.tests.pytest_config import SHARED_FILES, with_pytest_section
 from redproof.languages.python.trees import PythonTrees
+from redproof.languages.python.variants.remove_values import without_added_values
 from redproof.languages.python.variants.revert_function import StubStyle
+from redproof.languages.python.variants.splice import spliced
 from redproof.languages.python.variants.stubs import Overlay, Stubs
 from redproof.model.change import Change, Difference
 from redproof.model.observation import SideName
@@ -31,6 +35,8 @@ class PythonVariants:
     def __init__(self, trees: PythonTrees, difference: Difference) -> None:
         self._trees, self._difference = trees, difference
         self._stubs = Stubs(trees, difference)
+        self._statements = ChangedStatements(self._stubs.base)
+        self._pragmas: dict[str, list[Pragma]] = {}
 
     @cached_property
     def hazards(self) -> tuple[tuple[str, str], ...]:
@@ -84,6 +90,8 @@ class PythonVariants:
         for style in styles:
             if overlay := self._stubs.one(change, style):
                 yield self._variant(overlay)
+        if change.kind == "values":
+            yield from without_added_values(self._trees, change)
 
     def restored(self) -> tuple[Variant, list[str]]:
         trees = self._trees
@@ -92,26 +100,27 @@ class PythonVariants:
         return self._variant(self._stubs.removed_names()), helpers
 
     def statements(self, change: Change) -> list[Statement]:
-        return []
+        return self._statements.of(change)
 
-    def variants_of(self, statement: Statement) -> list[Variant]:
-        return []
+    def variants_of(self, statement: Statement) -> Iterator[Variant]:
+        return self._statements.variants(statement)
 
     def added_pragmas(self, change: Change) -> list[Pragma]:
-        return []
+        if change.path not in self._pragmas:
+            modules = self._trees.modules(change.path)
+            self._pragmas[change.path] = added_pragmas(change.path, *modules) if modules else []
+        return self._pragmas[change.path]
 
     def _variant(self, overlay: Overlay) -> Variant:
-        replacements = [
-            Replacement(path, 0, len(self._trees.head.read(path) or b""), self._with_shebang(path, content))
-            for path, content in overlay.items()
-            if content is not None
-        ]
-        return Variant(
-            replacements=tuple(replacements), from_base=tuple(path for path in overlay if overlay[path] is None)
-        )
+        head, replacements = self._trees.head, list[Replacement]()
+        for path, content in overlay.items():
+            if content is not None:
+                replacements += spliced(path, head.read(path) or b"", self._trees.module(head, path), content)
+        from_base = tuple(path for path, content in overlay.items() if content is None)
+        return Variant(replacements=tuple(replacements), from_base=from_base)
 
     def _with_shebang(self, path: str, content: bytes) -> bytes:
-        """A rewritten file has lost its comments, and a script needs the first of them to start."""
+        """A file with other doctests has lost its comments, and a script needs the first of them to start."""
         original = self._trees.layout_with(path).tree.read(path) or b""
         first, newline, _ = original.partition(b"\n")
         return first + newline + content if first.startswith(b"#!") else content

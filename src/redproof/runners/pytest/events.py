@@ -86,6 +86,12 @@ class ForkEnded(_Event, tag=EventName.FORK_ENDED):
     status: int
 
 
+class OverLimit(_Event, tag=EventName.OVER_LIMIT):
+    """The running test was stopped for taking too much time or memory."""
+
+    message: str
+
+
 class ThreadsFound(_Event, tag=EventName.THREADS):
     """The project started threads on import, so the session cannot fork for each test."""
 
@@ -105,6 +111,7 @@ ProbeEvent = (
     | FactsSeen
     | CaseFinished
     | ForkEnded
+    | OverLimit
     | ThreadsFound
     | PortConflict
 )

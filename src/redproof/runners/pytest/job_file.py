@@ -49,6 +49,8 @@ class JobDescriber:
             wanted=wanted,
             cases=_wanted_cases(job),
             suite=_describe_suite(job, layout),
+            trials=None,
+            is_variant=job.timeout is not None,
             arguments=pytest_arguments(config, plugins, root, folder, _targets(job, layout, config, list(wanted))),
             plugins=plugins,
             events=str(folder.events),

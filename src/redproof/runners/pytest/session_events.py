@@ -29,6 +29,20 @@ LEAST_SECONDS_AFTER_A_HANG = 3
 SECONDS_TO_WIND_UP = 3  # after a deadline, for the running test and the clean-up of its fixtures
 
 
+@dataclass
+class LoadingTime:
+    """The longest that a session has taken to collect its tests."""
+
+    longest: float = 0.0
+
+    def note(self, seconds: float) -> None:
+        self.longest = max(self.longest, seconds)
+
+    @property
+    def limit(self) -> float:
+        return 5 * self.longest + LEAST_SECONDS_AFTER_A_HANG
+
+
 @dataclass(frozen=True)
 class SessionContext:
     """What all the sessions of one check share, and need in order to read their events."""
@@ -41,6 +55,7 @@ class SessionContext:
     missing_files: MissingFiles
     on_result: Callable[[str], None]
     first_hung: dict[tuple[str, str], str] = field(default_factory=dict)  # a case, by side and test function
+    loading: LoadingTime = field(default_factory=LoadingTime)
 
 
 class SessionEvents:
@@ -55,9 +70,9 @@ class SessionEvents:
         self._reader = events.EventReader(folder.events)
         self._job, self._side, self._is_traced, self._context = job, job.side, is_traced(job), context
         self._stop_file = folder.stop
-        self._was_asked_to_stop = False
+        self._was_asked_to_stop = self._has_started_a_test = False
         self._result = SessionResult()
-        self._last_progress = time.monotonic()
+        self._started = self._last_progress = time.monotonic()
         self._is_waiting = False
         self._cases: dict[str, Case] = {}
         self._running: events.CaseStarted | None = None
@@ -77,6 +92,13 @@ class SessionEvents:
             if self._result.cases is None or time.monotonic() > self._job.deadline + SECONDS_TO_WIND_UP:
                 return True
         return self._has_hung()
+
+    def take(self) -> SessionResult:
+        """What was reported since the last call, for a session that goes on."""
+        self._read()
+        taken = self._result
+        self._result = SessionResult(cases=taken.cases, uncollected=taken.uncollected)
+        return taken
 
     def _has_hung(self) -> bool:
         return not self._is_waiting and time.monotonic() - self._last_progress > self._seconds_allowed()
@@ -105,6 +127,8 @@ class SessionEvents:
         a table of cases, and the full wait for each would take minutes.
         """
         timeout = self._context.timeout
+        if self._job.timeout is not None:  # a variant may also hang while it is loaded
+            return self._job.timeout + (0 if self._running else self._context.loading.limit)
         if not self._running:
             return max(timeout, LEAST_SECONDS_TO_COLLECT)
         hung_case = self._context.first_hung.get((self._side.name, function_of(self._running.id)))
@@ -142,6 +166,7 @@ class SessionEvents:
                 result.uncollected[event.path] = self._not_collected(event)
             case events.CasesCollected():
                 result.cases = event.cases
+                self._context.loading.note(time.monotonic() - self._started)
                 self._cases = {case.id: case for case in event.cases}
             case events.CaseStarted():
                 self._start(event)
@@ -149,6 +174,8 @@ class SessionEvents:
                 self._conclude(self._finished(event))
             case events.ForkEnded() if self._running:
                 self._end_unfinished(self._running, event.status, "")
+            case events.OverLimit() if self._running:
+                self._conclude(self._attempt("timeout", event.message))
             case _:
                 self._apply_to_the_session(event)
 
@@ -173,7 +200,8 @@ class SessionEvents:
         return has_run_all and not has_a_red and all(attempt.outcome in ("passed", "skipped") for attempt in attempts)
 
     def _start(self, event: events.CaseStarted) -> None:
-        if not self._result.attempts:  # the first test: all facts so far come from the collection
+        if not self._has_started_a_test:  # all facts so far come from the collection
+            self._has_started_a_test = True
             self._earlier_facts = self._facts
             self._at_import = footprint_of(self._facts, self._side, self._is_traced)
         self._running, self._facts = event, set()

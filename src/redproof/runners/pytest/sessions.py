@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 
-from redproof.interfaces.runner import Job, SessionResult
+from redproof.interfaces.runner import Job, LoadedTests, SessionResult
 from redproof.interfaces.side import Side
 from redproof.languages.python.trees import PythonTrees
 from redproof.project.tree_pair import TreePair
@@ -17,6 +17,7 @@ from redproof.runners.pytest.installs import Installs
 from redproof.runners.pytest.job_file import JobDescriber
 from redproof.runners.pytest.missing_files import MissingFiles
 from redproof.runners.pytest.outside_state import UserCaches
+from redproof.runners.pytest.probe.job import TrialsDescription
 from redproof.runners.pytest.project_modules import ProjectModules
 from redproof.runners.pytest.session_events import SessionContext, SessionEvents
 from redproof.runners.pytest.session_folder import SessionFolder
@@ -36,6 +37,7 @@ class PytestSessions:
         self.notes: dict[str, None] = {}
         self._trees, self._server = trees, server
         self._session_numbers = itertools.count()
+        self._last_loaded: SessionEvents | None = None
 
         self._interpreter = server.interpreter()
         installs = Installs([trees.layout, trees.base_layout], self._interpreter, files_to_carry(pair))
@@ -72,21 +74,9 @@ class PytestSessions:
     def run(self, job: Job, root: Path) -> SessionResult:
         if job.suite and not (root / job.suite).is_dir():  # a project that this side does not have
             return SessionResult(cases=[])
-        folder = SessionFolder(self._server.scratch / f"s{next(self._session_numbers)}")
-        folder.create()
-        layout = self._trees.layout_of(job.side.tests_from)
-        if job.suite is None:
-            config = layout.config_for(min(test.path for test in job.wanted))
-        else:
-            config = config_of(layout, job.suite)
-        events = SessionEvents(folder, job, self._context, root, layout.working_folder(config))
-        folder.job_file.write_text(json.dumps(self._describer.describe(job, config, root, folder)))
-
-        request = folder.request(self._command(folder), root, root / layout.working_folder(config))
-        if self._user_caches:
-            request["environment"] |= self._user_caches.environment(folder.user_cache)
-        access = partial(self._access, root, folder, job.side.built_in)
-        status = self._server.run(job.number, request, events.is_overdue, access)
+        folder = self._new_folder()
+        events, start = self._prepare(job, root, folder)
+        status = start(events.is_overdue)
 
         require_space(folder.path, root)
         result = events.finish(status, folder.read_log().replace(f"{root}/", ""))
@@ -94,6 +84,41 @@ class PytestSessions:
         if events.found_threads:
             self.notes[_NOTE_ON_THREADS] = None
         return result
+
+    def load(self, job: Job, root: Path) -> LoadedTests | None:
+        has_threads = _NOTE_ON_THREADS in self.notes or (self._last_loaded and self._last_loaded.found_threads)
+        if has_threads or not self._trees.settings.fork:
+            return None
+        from redproof.runners.pytest.loaded_tests import LoadedPytest, describe_trials
+
+        folder = self._new_folder()
+        self._last_loaded, start = self._prepare(job, root, folder, describe_trials(folder))
+        return LoadedPytest(folder, self._last_loaded, start)
+
+    def _new_folder(self) -> SessionFolder:
+        folder = SessionFolder(self._server.scratch / f"s{next(self._session_numbers)}")
+        folder.create()
+        return folder
+
+    def _prepare(
+        self, job: Job, root: Path, folder: SessionFolder, trials: TrialsDescription | None = None
+    ) -> tuple[SessionEvents, Callable[[Callable[[], bool]], int | None]]:
+        """A session's events, and a function that runs it until it ends or is overdue."""
+        layout = self._trees.layout_of(job.side.tests_from)
+        if job.suite is None:
+            config = layout.config_for(min(test.path for test in job.wanted))
+        else:
+            config = config_of(layout, job.suite)
+        events = SessionEvents(folder, job, self._context, root, layout.working_folder(config))
+        folder.job_file.write_text(
+            json.dumps({**self._describer.describe(job, config, root, folder), "trials": trials})
+        )
+
+        request = folder.request(self._command(folder), root, root / layout.working_folder(config))
+        if self._user_caches:
+            request["environment"] |= self._user_caches.environment(folder.user_cache)
+        access = partial(self._access, root, folder, job.side.built_in)
+        return events, partial(self._server.run, job.number, request, access=access)
 
     def build(self, command: str, root: Path, private: Path) -> str | None:
         folder = SessionFolder(private)

@@ -71,6 +71,7 @@ def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Ca
     reach = find_reach(analysis, everything=needs_every_reach)
     runs_related = needs_every_reach and request.depth != "static"
     waivers = [waiver for commit in commits for waiver in waivers_in(commit.message, commit.sha, commit.author)]
+    changes = [change for change in analysis.difference.changes if change.id not in analysis.difference.routine]
     return Plan(
         target=subject.revisions.target,
         settings=trees.settings,
@@ -84,6 +85,8 @@ def _plan(request: CheckRequest, subject: Subject, analysis: Analysis, cache: Ca
         dependent_tests=dict.fromkeys(suite.changed.dependent),
         shared_tests=suite.changed.shared,
         changed_functions=_one_by_one(suite, changed_tests),
+        statements={change.id: analysis.variants.statements(change) for change in changes},
+        pragmas=list({pragma: None for change in changes for pragma in analysis.variants.added_pragmas(change)}),
         old_tests=suite.old_tests,
         reach=reach,
         related_tests=find_related(suite, reach, changed_tests) if runs_related else (),

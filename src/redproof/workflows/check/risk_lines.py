@@ -26,6 +26,8 @@ def locate_risks(trace: Trace, trees: TreePair, spec: "SpecRead | None") -> None
     places |= _places_of_failures(trace)
     for risk in trace.risks:
         subject = risk.subject or ""
+        if risk.line is not None:  # the judge knew the very line
+            continue
         if place := places.get(subject) or _where_defined(TestId.parse(subject), trees) or fallback:
             risk.path, risk.line = place
 

@@ -7,15 +7,12 @@ import msgspec
 from redproof.execute.executor import Executor
 from redproof.execute.sides import Sides
 from redproof.interfaces.analysis import Analysis
-from redproof.judge.check.covering_tests import gather_evidence
-from redproof.judge.check.exemptions import sort_changes
 from redproof.judge.check.inputs import Observations, Plan
 from redproof.judge.check.witness import judge_test
 from redproof.model.observation import SideName
 from redproof.model.test_ids import TestId
 from redproof.workflows.check.budget import Budget, has_passed
 from redproof.workflows.check.old_tests import OldTestsStep
-from redproof.workflows.check.pinning import undo_each_change
 from redproof.workflows.check.suite import SuiteStep
 from redproof.workflows.check.test_runs import RunContext, TestRuns
 from redproof.workflows.check.witnesses import HeadRuns, run_changed, run_unchanged
@@ -74,11 +71,11 @@ class _Steps:
         head_runs.settle("comparing with the old code", budget.end)
 
         observations = self.conclude()
-        if plan.depth == "full" and not plan.refactor_claim and not plan.reverts:
-            changes = sort_changes(plan, observations, gather_evidence(plan, observations)).need_a_test
-            undone = undo_each_change(head_runs, changes, budget.end)
-            observations = replace(observations, undone=undone, notes=head_runs.context.executor.notes)
-        return observations
+        if plan.depth != "full" or plan.reverts:
+            return observations
+        from redproof.workflows.check.variants.step import try_variants  # `--quick` need not pay for this import
+
+        return try_variants(head_runs, self._suite, plan, observations, budget.end)
 
     def _explain_failures(self, budget: Budget) -> None:
         """Find out whether the change is to blame for the failures on the head.

@@ -8,7 +8,7 @@ import msgspec
 from redproof import __version__
 from redproof.git.tree import Tree
 from redproof.judge.check.attempts import TestAttempts
-from redproof.judge.check.inputs import Observations, Plan, SuiteRun, UndoResult
+from redproof.judge.check.inputs import Observations, Plan, StatementResult, SuiteRun, UndoResult
 from redproof.model.change import OldTest
 from redproof.model.events import SpecRead
 from redproof.model.test_ids import TestId
@@ -74,6 +74,7 @@ class StoredCheck(RunOptions, kw_only=True):
     tests: list[TestAttempts]
     old_runs: list[tuple[OldTest, TestAttempts]]
     undone: dict[str, UndoResult] = msgspec.field(name="undoings")
+    statements: dict[str, StatementResult] = {}
     hazards: tuple[tuple[str, str], ...]
     suite: SuiteRun = SuiteRun()
     related_not_run: int
@@ -118,6 +119,7 @@ def store(plan: Plan, observations: Observations, trees: TreePair, options: RunO
         tests=list(observations.tests.values()),
         old_runs=[(run.test, run.tried) for run in observations.old_runs],
         undone=dict(observations.undone),
+        statements=dict(observations.statements),
         hazards=observations.hazards,
         suite=observations.suite,
         related_not_run=observations.related_not_run,

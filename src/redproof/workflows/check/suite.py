@@ -35,7 +35,7 @@ class SuiteStep:
         self._head, self._plan, self._executor = head, plan, head.context.executor
         self._on_base = JobResult()
         self._errors: dict[str, str] = {}  # by suite
-        self._suites: list[str] = []
+        self.suites: list[str] = []
         self._shared, self._searched = set(plan.shared_tests), set[str]()
         self._is_collected, self._is_all_listed = True, False
         self._failed_as_a_whole: FailedRun | None = None
@@ -52,7 +52,7 @@ class SuiteStep:
         else:
             self._collect_both_sides(budget)
             self._run_functions([*plan.related_tests[: plan.settings.related], *plan.shared_tests], budget)
-        if self._errors and self._suites and plan.runs_unchanged_tests:  # single files may load all the same
+        if self._errors and self.suites and plan.runs_unchanged_tests:  # single files may load all the same
             self._run_related(budget)
         self._follow_files_that_do_not_load()
         self._compare_with_the_base(budget)
@@ -72,7 +72,7 @@ class SuiteStep:
             collected=len(cases),
             not_run=sum(not self.results.has_run(case) for case in cases.values() if self._is_due(case)),
             is_collected=self._is_collected,
-            start_error=errors.pop(self._suites[0] if self._suites else "", None),
+            start_error=errors.pop(self.suites[0] if self.suites else "", None),
             failed_as_a_whole=self._failed_as_a_whole,
             other_errors=tuple(errors.values()),
             related_passed=frozenset(passed.intersection(self._plan.related_tests)),
@@ -96,21 +96,21 @@ class SuiteStep:
 
     def _find_suites(self) -> None:
         try:
-            self._suites = self._executor.suites(self._head.context.sides.named(SideName.NEW))
+            self.suites = self._executor.suites(self._head.context.sides.named(SideName.NEW))
         except RedproofError as error:  # no runner is installed, which matters only if the change needs one
             self._errors[""] = f"{error.message}. {error.hint}"
 
     def _jobs(self, side: SideName, deadline: float | None) -> list[Job]:
         return [
             Job(self._head.context.sides.named(side), suite=suite, alone_up_to=0, deadline=deadline)
-            for suite in self._suites
+            for suite in self.suites
         ]
 
     # The whole suite
 
     def _run_whole_suite(self, budget: Budget) -> None:
         """One worker runs the suite. The others list the base's tests, and take the greens to the old side."""
-        if not self._suites:
+        if not self.suites:
             return
         head = self._head
         head.unfit_for_the_suite = {
@@ -164,7 +164,7 @@ class SuiteStep:
         self._is_collected &= self.results.run_functions(dict.fromkeys(tests), _LABEL, budget.suite)
 
     def _add_suite_results(self, results: list[JobResult]) -> None:
-        for suite, result in zip(self._suites, results, strict=True):
+        for suite, result in zip(self.suites, results, strict=True):
             self._head.suite_of |= {case.function: suite for case in result.cases.values()}
             self.results.add(result)
             if result.aborted:
@@ -183,8 +183,8 @@ class SuiteStep:
     def _collect_both_sides(self, budget: Budget) -> None:
         jobs = [*self._jobs(SideName.NEW, budget.suite), *self._jobs(SideName.BASE, budget.suite)]
         results = self._executor.run("listing the tests", [replace(job, collect_only=True) for job in jobs])
-        self._add_suite_results(results[: len(self._suites)])
-        for result in results[len(self._suites) :]:
+        self._add_suite_results(results[: len(self.suites)])
+        for result in results[len(self.suites) :]:
             self._on_base.add(result)
 
     def _follow_files_that_do_not_load(self) -> None:
@@ -199,7 +199,7 @@ class SuiteStep:
                 self.results.follow(case)
 
     def _suite_around(self, path: str) -> str:
-        return max((suite for suite in self._suites if is_within(path, suite)), key=len, default="")
+        return max((suite for suite in self.suites if is_within(path, suite)), key=len, default="")
 
     def _compare_with_the_base(self, budget: Budget) -> None:
         on_head = self.results.on_head

@@ -34,6 +34,7 @@ def replay(plan: Plan, stored: StoredResults, failed_since: Collection[str] = ()
         rulings=rulings,
         old_runs=_old_runs(plan, [deepest, latest], tests, rulings),
         undone={change: _if_still_green(result, rulings) for change, result in deepest.undone.items()},
+        statements=deepest.statements,
         suite=deepest.suite,
         related_not_run=deepest.related_not_run,
         notes=latest.notes,

@@ -41,7 +41,7 @@ class Stubs:
 
     def __init__(self, trees: PythonTrees, difference: Difference, aligned: bool = True) -> None:
         self.trees, self.difference = trees, difference
-        self._base = AlignedBase(trees, difference, aligned)
+        self.base = AlignedBase(trees, difference, aligned)
 
     def everything(self, style: StubStyle) -> Overlay:
         """The overlay that undoes every change, and puts back all that was removed. Added data files stay.
@@ -50,7 +50,7 @@ class Stubs:
         """
         with contextlib.suppress(RecursionError):
             if style.values:
-                style = style._replace(spared=self._base.names_in_rewritten_code)
+                style = style._replace(spared=self.base.names_in_rewritten_code)
             if self._hazards is not None:
                 return self._undo_and_put_all_back(self.difference.changes, style)
         return dict.fromkeys(self.trees.product_paths)
@@ -90,14 +90,14 @@ class Stubs:
         return None
 
     def _find_hazards(self) -> list[tuple[str, str]]:
-        shifted, toggled = self._base.shifted_parameters, self._base.toggled_properties
+        shifted, toggled = self.base.shifted_parameters, self.base.toggled_properties
         if not shifted and not toggled:
             return []
         return [
             (callee.change.id, caller.change.id)
-            for caller in self._base.edited_functions
+            for caller in self.base.edited_functions
             for name in unadapted_callees(caller.old, shifted) | (toggled & identifiers([caller.old]))
-            for callee in self._base.edited_functions
+            for callee in self.base.edited_functions
             if callee.called_as == name and callee.change != caller.change
         ]
 
@@ -120,7 +120,7 @@ class Stubs:
                 overlay[change.path] = None
         for path, undone in undone_by_path.items():
             if path in self.trees.head:
-                overlay[path] = FileReverter(self._base, path, undone, style, needed).content()
+                overlay[path] = FileReverter(self.base, path, undone, style, needed).content()
             else:
                 overlay[path] = self._removed_files[path]
         return overlay
@@ -129,15 +129,15 @@ class Stubs:
         """Whether the file is any different with the change undone. A new constant, for one, is mostly kept."""
         if change.kind != "values":
             return True
-        undone = FileReverter(self._base, change.path, {change.name}, style, needed=self._removed_by(change))
-        untouched = FileReverter(self._base, change.path, set(), style, needed=())
+        undone = FileReverter(self.base, change.path, {change.name}, style, needed=self._removed_by(change))
+        untouched = FileReverter(self.base, change.path, set(), style, needed=())
         return undone.content() != untouched.content()
 
     @cached_property
     def _removed_files(self) -> Overlay:
         """The overlay that brings back the removed files: as they were, or as aligning them with the head left them."""
         overlay: Overlay = {path: None for path in self.trees.product_paths if path not in self.trees.head}
-        for path, (old, _) in self._base.pairs.items():
+        for path, (old, _) in self.base.pairs.items():
             if path in overlay and old is not self.trees.module(self.trees.base, path):
                 overlay[path] = old.text.encode()
         return overlay
@@ -146,7 +146,7 @@ class Stubs:
     def _removed_definitions(self) -> dict[str, list[_RemovedDefinition]]:
         """Each name that a scope has only in the base, with the statements that defined it."""
         definitions: dict[str, list[_RemovedDefinition]] = {}
-        for path, (old, new) in self._base.pairs.items():
+        for path, (old, new) in self.base.pairs.items():
             for scope in old.scopes.keys() & new.scopes.keys():
                 removed = bound_names(old.scopes[scope]) - bound_names(new.scopes[scope])
                 if not removed:
@@ -178,8 +178,8 @@ class Stubs:
     def _old_code_of(self, change: Change) -> list[ast.AST]:
         """The code of the base that undoing the change brings back."""
         key = SymbolId(change.path, change.name)
-        origin = self._base.origins.get(key, key)
-        old, name = self._base.pairs[origin.path].old, origin.name.removeprefix(MODULE)
+        origin = self.base.origins.get(key, key)
+        old, name = self.base.pairs[origin.path].old, origin.name.removeprefix(MODULE)
         code: list[ast.AST] = [*old.functions.get(name, ())]
         # In the base it may have been an assignment or an import.
         outer_scope, _, bare_name = name.rpartition(".")

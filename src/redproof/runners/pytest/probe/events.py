@@ -26,6 +26,7 @@ class EventName:
     FACTS: Final = "facts"
     FINISHED: Final = "finished"
     FORK_ENDED: Final = "fork_ended"
+    OVER_LIMIT: Final = "over_limit"
     THREADS: Final = "threads"
     PORT_CONFLICT: Final = "port_conflict"
 

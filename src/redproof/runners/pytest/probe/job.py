@@ -56,6 +56,23 @@ class SuiteDescription(TypedDict):
     until: list[str]  # stop after the last of these ids; empty to run all
 
 
+class TrialsDescription(TypedDict):
+    """A session that keeps its tests loaded, and runs some of them on each request."""
+
+    request: str  # the file that holds the latest `TrialRequest`
+    asked: str  # a named pipe that gets a byte for each request
+    answered: str  # one that gets a byte when the session is ready, and after each request
+
+
+class TrialRequest(TypedDict):
+    """Tests to run in one fork, up to the first red."""
+
+    ids: list[str]
+    files: dict[str, str]  # other content for some files of the snapshot, as Latin-1
+    timeout: float
+    cpu_limit: float | None  # None for a run that shows what is normal
+
+
 class JobFile(TypedDict):
     """One session."""
 
@@ -63,6 +80,8 @@ class JobFile(TypedDict):
     wanted: dict[str, list[str] | None]  # the names to collect in each file; None for all
     cases: dict[str, WantedCases] | None  # by test function; None for every case
     suite: SuiteDescription | None  # in place of `wanted` and `cases`
+    trials: TrialsDescription | None
+    is_variant: bool  # the code may be mutated, and so must not use up the machine's memory
     arguments: list[str]  # pytest's command line
     plugins: bool  # whether the project's plugins are loaded
     events: str  # the file to report to

@@ -25,24 +25,24 @@ from .selection import SelectionPlugin
 from .watch import Watcher
 
 if TYPE_CHECKING:
-    from .job import JobFile
+    from .job import JobFile, TrialsDescription
 
 OUTPUT_LIMIT = 100_000
 
 
-def _fork() -> int:
+def fork() -> int:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # about threads, which are checked for here
         return os.fork()
 
 
-def _has_threads() -> bool:
+def has_threads() -> bool:
     """Whether other threads run. A fork holds only the thread that made it, and would wait for those for ever."""
     if threading.active_count() > 1:
         return True
     if not os.path.isdir("/proc/self/task") or len(os.listdir("/proc/self/task")) == 1:
         return False
-    pid = _fork()  # some native pools, such as OpenBLAS's, step aside for a fork
+    pid = fork()  # some native pools, such as OpenBLAS's, step aside for a fork
     if pid == 0:
         os._exit(0)
     os.waitpid(pid, 0)
@@ -77,15 +77,18 @@ class RunningPlugin:
         self.watcher.flush()
         tests = self.selection.chosen
         self.turns = os.open(self.job["turns"], os.O_RDONLY)
-        gc.freeze()  # the garbage of collection must not raise its warnings in a test
-        gc.enable()
+        if not self.job["trials"]:  # those first look for the project's functions, which freezing would hide
+            gc.freeze()  # the garbage of collection must not raise its warnings in a test
+            gc.enable()
         if self.job["collect_only"] or not tests:
             return True
         marked_forked = []
         if forked := session.config.pluginmanager.get_plugin("pytest_forked"):  # its fork would keep the reports
             session.config.pluginmanager.unregister(forked)
             marked_forked = [(test_id, item) for test_id, item in tests if item.get_closest_marker("forked")]
-        if len(tests) == 1 or len(tests) <= self.job["alone_up_to"]:
+        if self.job["trials"]:
+            self._serve_trials(self.job["trials"], tests, can_fork=not marked_forked)
+        elif len(tests) == 1 or len(tests) <= self.job["alone_up_to"]:
             self._run_alone(tests)
         elif marked_forked:
             self._run_alone(marked_forked)
@@ -97,6 +100,14 @@ class RunningPlugin:
         if isinstance(excinfo.value, pytest.exit.Exception):
             self.events.emit(EventName.ABORTED, message=f"pytest.exit was called: {excinfo.value}")
 
+    def _serve_trials(self, trials: TrialsDescription, tests: list[tuple[str, pytest.Item]], can_fork: bool) -> None:
+        from .trials import TrialServer
+
+        if can_fork and not has_threads():
+            TrialServer(trials, self.root, self.job["side"]["watched"], self.events, tests, self._run_together).serve()
+        else:
+            self.events.emit(EventName.THREADS)
+
     def _run_together(self, tests: list[tuple[str, pytest.Item]]) -> None:
         following = [*(item for _, item in tests[1:]), None]
         for (test_id, item), next_item in zip(tests, following):
@@ -107,7 +118,7 @@ class RunningPlugin:
     def _run_alone(self, tests: list[tuple[str, pytest.Item]]) -> None:
         """Run each test in a fork, for as long as the next would start afresh. Without forks, run only the first."""
         if len(tests) > 1 and self.job["fork"]:
-            if not _has_threads():
+            if not has_threads():
                 self._run_in_forks(tests)
                 return
             self.events.emit(EventName.THREADS)
@@ -122,7 +133,7 @@ class RunningPlugin:
     def _run_in_fork(self, test_id: str, item: pytest.Item) -> bool:
         """Run one test in a fork, and say whether to go on to the next."""
         seed = random.getstate()
-        pid = _fork()
+        pid = fork()
         if pid == 0:
             carry_on = False
             try:

@@ -12,7 +12,7 @@ from collections.abc import Generator
 from importlib.machinery import PathFinder
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from . import bytecode, side
+from . import bytecode, limits, side
 from .events import EventName, Events
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ def main(job_file: str) -> NoReturn:
     with open(job_file, "rb") as file:
         job: JobFile = json.load(file)
     tempfile.tempdir = None
+    if job["is_variant"]:
+        limits.cap_memory()
     gc.disable()  # until the tests run: configuring and importing make little garbage
     # pytest is imported only now, as it may be, or may import, the project.
     watcher = side.enter(job_file, job)
