@@ -36,12 +36,12 @@ def _related(_context: click.Context, _parameter: click.Parameter, value: str | 
     return int(str(value))
 
 
-def _refuse_contradictions(fail_on: tuple[str, ...], allow: tuple[str, ...]) -> None:
+def refuse_contradictions(fail_on: tuple[str, ...], allow: tuple[str, ...]) -> None:
     if both := set(fail_on) & set(allow):
         raise RedproofError("usage", f"{min(both)} is in both --fail-on and --allow", "Keep it in one.")
 
 
-def _depth(static: bool, quick: bool) -> "CheckDepth":
+def depth_of(static: bool, quick: bool) -> "CheckDepth":
     if static:
         return "static"
     return "quick" if quick else "full"
@@ -150,7 +150,7 @@ def check(
     from redproof.workflows.check import command as workflow
     from redproof.workflows.output import require_unused, write_folder
 
-    _refuse_contradictions(flags["fail_on"], flags["allow"])
+    refuse_contradictions(flags["fail_on"], flags["allow"])
     if output:
         require_unused(output, may_be_empty=True)
     summary = read_text(claims, "--claims") if claims else ""
@@ -158,7 +158,7 @@ def check(
         repo,
         revisions,
         staged,
-        _depth(static, quick),
+        depth_of(static, quick),
         refactor,
         bool(output) and not no_logs,
         flags,

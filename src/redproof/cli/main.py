@@ -9,6 +9,7 @@ import click
 
 from redproof import __version__
 from redproof.cli import (
+    audit,
     bench,
     cache,
     check,
@@ -34,7 +35,7 @@ from redproof.system import signals, streams
 NO_ANSWER = 2
 # The headings of `--help`. Scripts find the commands after the first "Commands:", so the first heading ends that way.
 COMMAND_GROUPS: dict[str, list[click.Command]] = {
-    "Everyday Commands": [check.check, ui.ui, prove.prove, demo.demo, init.init, doctor.doctor],
+    "Everyday Commands": [check.check, ui.ui, prove.prove, audit.audit, demo.demo, init.init, doctor.doctor],
     "Issues and acceptance criteria": [
         issue.issue,
         run.run,

@@ -17,7 +17,12 @@ def met_contention(attempt: Attempt) -> bool:
     return any(map(_shows_contention, attempt.failures))
 
 
+def tells_of_contention(message: str) -> bool:
+    """Whether an error's message speaks of a port, a lock or a path that is taken."""
+    return bool(_OF_A_PORT_OR_LOCK.search(message) or _OF_A_SHARED_PATH.search(message))
+
+
 def _shows_contention(failure: Failure) -> bool:
-    if _OF_A_PORT_OR_LOCK.search(failure.message) or _OF_A_SHARED_PATH.search(failure.message):
+    if tells_of_contention(failure.message):
         return True
     return failure.phase != "call" and bool(_OF_A_SHARED_FIXTURE.search(failure.message))

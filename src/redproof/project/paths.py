@@ -78,7 +78,7 @@ def routine_kind(path: str, in_package: bool, conventions: Conventions) -> WhyNo
     is_source = suffix == conventions.source_suffix
     if in_package and is_source:
         return None
-    if _is_manifest(folders, name, conventions):
+    if is_manifest(path, conventions):
         return WhyNotJudged.MANIFEST
     if _is_tooling(folders, name, in_package, conventions):
         return WhyNotJudged.TOOLING
@@ -94,7 +94,9 @@ def _is_standard_document(folders: list[str], name: str, in_package: bool) -> bo
     return _is_spelt_as_a_document(name) or (not in_package and _ASSET_FOLDERS.isdisjoint(folders))
 
 
-def _is_manifest(folders: list[str], name: str, conventions: Conventions) -> bool:
+def is_manifest(path: str, conventions: Conventions) -> bool:
+    """Whether the file describes a project or its dependencies."""
+    *folders, name = path.split("/")
     patterns = (*conventions.main_manifests, *conventions.other_manifests, *_MANIFESTS)
     return any(fnmatchcase(name, pattern) for pattern in patterns) or "requirements" in folders[:1]
 

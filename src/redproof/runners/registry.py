@@ -1,5 +1,8 @@
 """The test runners that redproof can drive. No other module outside a runner's own package imports one."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 from redproof.interfaces.registry import Registry
 from redproof.interfaces.runner import Runner
 
@@ -16,3 +19,17 @@ RUNNERS: Registry[Runner] = Registry(
     pytest=_pytest,
 )
 DEFAULT_RUNNER = RUNNERS["pytest"]
+
+
+def variables_for_setup(variables: Mapping[str, str], root: Path) -> dict[str, str]:
+    """The environment variables for a command that installs dependencies in the private clone at `root`."""
+    from redproof.runners.pytest.setup_variables import for_installing_in
+
+    return for_installing_in(variables, root)
+
+
+def variables_for_checks_in_a_clone(variables: Mapping[str, str]) -> dict[str, str]:
+    """The environment variables under which the runners prefer what that command installed."""
+    from redproof.runners.pytest.setup_variables import without_active_environment
+
+    return without_active_environment(variables)

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from redproof.model.errors import RedproofError
 from redproof.system.disk import remove_tree, survey
@@ -27,11 +28,19 @@ def digest(*parts: str | bytes) -> str:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Write the file so that a reader sees its old content or its new one, never a part."""
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to write in parts. It takes the place of `path` once the block has ended well."""
     partial = path.with_name(f"{path.name}.{os.urandom(4).hex()}.part")
     try:
-        partial.write_bytes(content)
+        with partial.open("wb") as file:
+            yield file
         partial.replace(path)
-    except OSError:
+    except BaseException:
         partial.unlink(missing_ok=True)
         raise
 

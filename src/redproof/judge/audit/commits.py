@@ -1,0 +1,52 @@
+"""One commit's row in an audit, from its trace."""
+
+from msgspec.structs import asdict, replace
+
+from redproof.judge.check.suite import COULD_NOT_START
+from redproof.judge.check.verdict import Grounds, verdict
+from redproof.model.audit import AuditedCommit, AuditError, CommitLabel
+from redproof.model.observation import SideName
+from redproof.model.trace import CheckDepth, RiskKind, Target, Trace
+
+_LABEL_OF_AN_ERROR: dict[str, CommitLabel] = {
+    "no_parent": "no_parent",
+    "shallow_clone": "no_parent",
+    "setup_failed": "setup_failed",
+    **dict.fromkeys(("no_python", "no_pytest", "old_pytest", "no_runner"), "suite_cannot_start"),
+}
+_DID_NOT_START = ("collection_error", "setup_error", "needs_plugin", "needs_build")
+
+
+def trace_without_a_check(target: Target, depth: CheckDepth, error: AuditError) -> Trace:
+    """The trace of a commit that could not be checked. Only for the first commit is no answer missing."""
+    grounds = Grounds(lacks_answers=error.code != "no_parent")
+    return Trace(verdict=verdict(grounds), evidence=None, depth=depth, target=target, error=asdict(error))
+
+
+def audited_commit(row: AuditedCommit, trace: Trace | None) -> AuditedCommit:
+    """The row, with what the trace says."""
+    label = _LABEL_OF_AN_ERROR.get(row.error.code, "check_failed") if row.error else None
+    if trace is None:
+        return replace(row, label=label)
+    if label is None and _suite_cannot_start(trace):
+        label = "suite_cannot_start"
+    blocked_by = blocking_kinds(trace)
+    return replace(row, verdict=trace.verdict, seconds=trace.seconds, blocked_by=blocked_by, label=label, held=trace.held)
+
+
+def blocking_kinds(trace: Trace) -> list[RiskKind]:
+    """The kinds of risk that make a trace unproven."""
+    if trace.verdict != "unproven":
+        return []
+    return list(dict.fromkeys(risk.kind for risk in trace.risks if risk.blocking))
+
+
+def _suite_cannot_start(trace: Trace) -> bool:
+    """Whether the runner gave up, or no test got as far as its first line on the commit's own code."""
+    if trace.verdict != "inconclusive":
+        return False
+    if any(risk.kind == "suite_incomplete" and risk.message.startswith(COULD_NOT_START) for risk in trace.risks):
+        return True
+    outcomes = {run.outcome for test in trace.tests for run in test.attempts if run.side == SideName.NEW}
+    none_ran = trace.suite is None or not trace.suite.ran
+    return none_ran and bool(outcomes) and outcomes.issubset(_DID_NOT_START)

@@ -1,0 +1,59 @@
+"""Which other settings would have changed a commit's result, as far as the risks in its trace tell."""
+
+import json
+from collections.abc import Iterator
+from typing import Literal
+
+from redproof.judge.check.policy import BLOCKING, BLOCKING_IF_STRICT
+from redproof.model.audit import AuditedCommit, AuditOptions
+from redproof.model.change import ChangeId
+from redproof.model.trace import Trace
+from redproof.project.paths import in_script_folder
+
+Effect = Literal["unblocks", "blocks", "may_answer"]
+REFACTOR_CLAIM = "a refactor claim, or refactor-patterns"
+
+
+def effects_on(row: AuditedCommit, trace: Trace, options: AuditOptions) -> Iterator[tuple[str, Effect]]:
+    """Each setting that would alone make a difference, and that difference."""
+    if trace.verdict == "unproven":
+        yield from ((setting, "unblocks") for setting in _would_unblock(row, trace, options))
+    elif trace.verdict == "inconclusive":
+        yield from ((setting, "may_answer") for setting in _may_answer(row, trace, options))
+    else:
+        yield from ((setting, "blocks") for setting in _would_block(trace, options))
+
+
+def _would_unblock(row: AuditedCommit, trace: Trace, options: AuditOptions) -> Iterator[str]:
+    kinds = set(row.blocked_by)
+    yield f"allow = {json.dumps(row.blocked_by)}"
+    if kinds <= BLOCKING_IF_STRICT and kinds.isdisjoint(options.flags.get("fail_on", ())):
+        yield "strict = false"
+    if kinds != {"no_witness"}:
+        return
+    if trace.refactor and trace.refactor.holds and not trace.refactor.claimed:
+        yield REFACTOR_CLAIM
+    # Only folders of scripts and examples: to ignore the product would unblock anything.
+    folders = {ChangeId.parse(change.id).path.partition("/")[0] + "/" for change in trace.changes}
+    if folders and all(map(in_script_folder, folders)):
+        yield f"ignore-paths = {json.dumps(sorted(folders))}"
+
+
+def _would_block(trace: Trace, options: AuditOptions) -> Iterator[str]:
+    kinds = {risk.kind for risk in trace.risks if not risk.waiver}.difference(options.flags.get("allow", ()))
+    if kinds & BLOCKING_IF_STRICT:
+        yield "strict = true"
+    for kind in sorted(kinds - BLOCKING):  # one of those that did not block is allowed by the project's settings
+        yield f"fail-on = {json.dumps([kind])}"
+
+
+def _may_answer(row: AuditedCommit, trace: Trace, options: AuditOptions) -> Iterator[str]:
+    reasons = {test.reason for test in trace.tests}
+    if "needs_build" in reasons:
+        yield "--build CMD"
+    elif row.label == "suite_cannot_start" and not options.setup:
+        yield "--setup CMD"
+    if "out_of_time" in reasons:
+        yield "a larger --budget"
+    if "timeout" in reasons:
+        yield "a larger --timeout"

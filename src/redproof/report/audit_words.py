@@ -1,0 +1,44 @@
+"""An audit's findings in words, for any format."""
+
+from redproof.model.audit import Audit, AuditedCommit, CommitLabel, SettingEffect
+from redproof.model.trace import Held
+from redproof.report.phrases import count
+
+LABELS: dict[CommitLabel, str] = {
+    "suite_cannot_start": "suite cannot start",
+    "setup_failed": "setup failed",
+    "no_parent": "no parent",
+    "check_failed": "check failed",
+}
+NO_ANSWER_NOTE = "A required check also fails where it has no answer, unless report-only is set."
+
+
+def result_of(row: AuditedCommit) -> str:
+    """The label of a commit that has one, or else its verdict."""
+    return LABELS[row.label] if row.label else str(row.verdict).replace("_", " ")
+
+
+def audit_headline(audit: Audit) -> str:
+    sentence = f"{audit.summary.blocked} of {count(len(audit.commits), 'commit')} would have been blocked"
+    return f"{sentence}, and {audit.summary.no_answer} got no answer" if audit.summary.no_answer else sentence
+
+
+def effect_sentence(effect: SettingEffect) -> str:
+    return {
+        "unblocks": f"would unblock {count(effect.commits, 'commit')}",
+        "blocks": f"would block {effect.commits} more",
+        "may_answer": f"may get an answer for {count(effect.commits, 'commit')}",
+    }[effect.effect]
+
+
+def held_sentence(audit: Audit) -> str:
+    held = audit.summary.held
+    if held is None:
+        return "No changed line was measured." + (" That takes a full check." if audit.depth != "full" else "")
+    return f"Tests held {held_share(held)}."
+
+
+def held_share(held: Held) -> str:
+    """As in "3 of 5 changed lines (60%)". The share is rounded down, so that 100% means all."""
+    share = f"{held.lines} of {count(held.of, 'changed line')} ({100 * held.lines // held.of}%)"
+    return f"{share}, and gave no answer on {held.untried}" if held.untried else share
