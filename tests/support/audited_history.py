@@ -50,7 +50,10 @@ def make_history(project):
     project.commit(fee, "Add a fee", "fee")
     project.commit({"redproof.toml": "repeat = 'often'\n"}, "Break the settings", "bad-settings")
     project.commit({"redproof.toml": None}, "Mend the settings", "mended")
-    needs_more = {"tests/conftest.py": "import not_installed\n", "shop/tax.py": "def tax(price):\n    return price / 4\n"}
+    needs_more = {
+        "tests/conftest.py": "import not_installed\n",
+        "shop/tax.py": "def tax(price):\n    return price / 4\n",
+    }
     return project.commit(needs_more | {"requirements.txt": "not-installed\n"}, "Need more", "needs-more")
 
 
@@ -63,7 +66,7 @@ def audit(project, output, *flags, revisions="main"):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 240
+    deadline = time.monotonic() + 120
     while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.05)

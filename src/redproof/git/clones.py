@@ -53,6 +53,10 @@ def ignore_untracked_files(folder: Path) -> None:
     (folder / ".git/info/exclude").write_text("*\n")
 
 
+def object_format(commit: str) -> str:
+    return "sha256" if len(commit) == 64 else "sha1"
+
+
 def _borrow(repository: Repository, commit: str, folder: Path) -> None:
     _create(folder, commit, _shallow_commits(repository))
     (folder / ".git/objects/info/alternates").write_bytes(bytes(repository.common_dir / "objects") + b"\n")
@@ -62,9 +66,9 @@ def _borrow(repository: Repository, commit: str, folder: Path) -> None:
 
 def _create(folder: Path, commit: str, shallow: bytes) -> None:
     folder.mkdir(parents=True)
-    object_format = "sha256" if len(commit) == 64 else "sha1"
+    options = ("--quiet", "--template=", f"--object-format={object_format(commit)}")
     # The refs are written as a file, which git's other format for them would not read.
-    _git(folder, "-c", "init.defaultRefFormat=files", "init", "-q", "--template=", f"--object-format={object_format}")
+    _git(folder, "-c", "init.defaultRefFormat=files", "init", *options)
     if shallow:
         (folder / ".git/shallow").write_bytes(shallow)
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
+from redproof.git.clones import object_format
 from redproof.git.repository import join_records
 from redproof.git.tree import Tree
 
@@ -26,14 +28,23 @@ def patch_text(old: Tree, new: Tree) -> str | None:
     """The patch for `git apply`, as text. A file that is not UTF-8 gets a binary patch; None if git makes none."""
     parts = _patch_of_each_file(old, new)
     if not all(map(_is_utf_8, parts)):
-        binary_parts = _patch_of_each_file(old, new, "-c", "core.bigFileThreshold=1")
+        binary_parts = _patch_of_each_file(old, new, f"--git-dir={_where_all_is_binary(new)}")
         parts = [part if _is_utf_8(part) else binary for part, binary in zip(parts, binary_parts, strict=True)]
     return b"".join(parts).decode() if all(map(_is_utf_8, parts)) else None
 
 
-def _patch_of_each_file(old: Tree, new: Tree, *settings: str) -> list[bytes]:
+def _where_all_is_binary(tree: Tree) -> Path:
+    """A private git folder. Its attributes overrule any that the project has."""
+    folder = tree.repository.private / "all-binary"
+    tree.repository.run("init", "--bare", "--template=", f"--object-format={object_format(tree.commit)}", str(folder))
+    (folder / "info").mkdir(exist_ok=True)
+    (folder / "info/attributes").write_text("* -diff\n")
+    return folder
+
+
+def _patch_of_each_file(old: Tree, new: Tree, *options: str) -> list[bytes]:
     plain = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--src-prefix=a/", "--dst-prefix=b/")
-    command = ("-c", "core.quotePath=true", *settings, "diff-tree", "-r", "-p", "--binary", *plain, old.oid, new.oid)
+    command = ("-c", "core.quotePath=true", *options, "diff-tree", "-r", "-p", "--binary", *plain, old.oid, new.oid)
     return _START_OF_A_FILE.split(old.repository.run(*command))
 
 

@@ -31,7 +31,9 @@ def audited_commit(row: AuditedCommit, trace: Trace | None) -> AuditedCommit:
     if label is None and _suite_cannot_start(trace):
         label = "suite_cannot_start"
     blocked_by = blocking_kinds(trace)
-    return replace(row, verdict=trace.verdict, seconds=trace.seconds, blocked_by=blocked_by, label=label, held=trace.held)
+    return replace(
+        row, verdict=trace.verdict, seconds=trace.seconds, blocked_by=blocked_by, label=label, held=trace.held
+    )
 
 
 def blocking_kinds(trace: Trace) -> list[RiskKind]:

@@ -75,8 +75,9 @@ class AuditPlugin(WorkerPlugin):
         return self._machine.carry_out(order)
 
     def transition(self, key: Any, start: str, finish: str, **kwargs: Any) -> None:
-        """Dask cannot stop a task that is running. It only marks it as cancelled, also when the client is killed."""
-        if finish == "cancelled" and self._machine and isinstance(key, tuple) and key[:2] == (TASK_NAME, self.name):
+        """Dask cannot stop a task that is running. It only releases it, also when the client is killed."""
+        is_ours = isinstance(key, tuple) and key[:2] == (TASK_NAME, self.name)
+        if is_ours and self._machine and start == "executing" and finish in ("released", "cancelled"):
             self._machine.cancel(key[2])
 
     async def teardown(self, worker: Worker) -> None:

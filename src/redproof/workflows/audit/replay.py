@@ -45,7 +45,7 @@ def replayed_task(request: CheckRequest, trace: Trace) -> ReplayedTask:
         with_tests = partly_changed(trees.base, trees.head, set(trees.changed_paths).difference(product_paths))
         test_patch, patch = patch_text(trees.base, with_tests), patch_text(with_tests, trees.head)
         if test_patch is None or patch is None:
-            raise NoTask("it changes a file that is not UTF-8, and that git does not treat as binary")
+            raise NoTask("its patch cannot be written as UTF-8")
 
         workers = DEFAULT_RUNNER.start(workspace.repository, trees.settings, workspace.cache, workspace.scratch)
         workspace.cleanup.callback(workers.close)
