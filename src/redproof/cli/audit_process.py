@@ -21,6 +21,7 @@ from redproof.model.audit import AuditError, CommitOutcome, PlacedOrder
 from redproof.model.trace import Trace
 from redproof.report.documents import as_json, from_json
 from redproof.report.redaction import redacted
+from redproof.system import signals
 from redproof.workflows.audit import one_commit
 from redproof.workflows.audit.replay import NoTask, replayed_task
 
@@ -58,7 +59,7 @@ def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
 
 def main() -> None:
     gc.set_threshold(100_000)  # parsing makes many objects and little garbage
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    signals.catch()
     orders, answers = _take_standard_streams()
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     main_thread = threading.get_ident()
@@ -70,8 +71,10 @@ def main() -> None:
 
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
         threading.Thread(target=listen, daemon=True).start()
+        signals.start_raising()
         while True:
             outcome = carry_out(from_json(lines.get().decode(), PlacedOrder))
+            signals.raise_if_received()  # an outcome that was cut short is not sent
             answers.write(json.dumps(msgspec.to_builtins(outcome)).encode() + b"\n")
             answers.flush()
     os._exit(0)  # the check has cleaned up, and an unsent answer must not be flushed

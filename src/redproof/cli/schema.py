@@ -10,7 +10,7 @@ RECORDS = {
     "job": "redproof.model.page:JobStatus",
     "prove": "redproof.model.proof:Proof",
     "issue": "redproof.model.issue:Assessment",
-    "audit": "redproof.model.audit:Audit",
+    "audit": "redproof.model.audit:AuditResult",
 }
 
 

@@ -138,7 +138,7 @@ class AuditSummary(Struct, kw_only=True):
     untested_files: list[UntestedFile]
 
 
-class Audit(Struct, kw_only=True):
+class AuditResult(Struct, kw_only=True):
     """The answer of `redproof audit`. Commits are listed oldest first."""
 
     version: Literal[1] = 1

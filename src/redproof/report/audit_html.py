@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from pathlib import Path
 
-from redproof.model.audit import Audit, AuditedCommit, AuditSummary
+from redproof.model.audit import AuditedCommit, AuditResult, AuditSummary
 from redproof.model.trace import Trace
 from redproof.report import audit_words as words
 from redproof.report.audit_charts import MARKS, TONES, bar, commit_squares, held_columns, legend, literal
@@ -23,7 +23,7 @@ _PAINTED = re.compile(r"((?:\x1b\[\d+m)+)([^\x1b]*)\x1b\[0m")
 _CLASS_OF_A_CODE = {"1": "strong", "2": "muted", "31": "bad", "32": "good", "33": "warn", "36": "note"}
 
 
-def audit_html(audit: Audit, trace_of: Callable[[str], Trace | None]) -> Iterator[str]:
+def audit_html(audit: AuditResult, trace_of: Callable[[str], Trace | None]) -> Iterator[str]:
     """The parts of the file. `trace_of` reads a commit's trace."""
     style = "\n".join((Path(__file__).parent / name).read_text("utf-8") for name in _STYLES)
     yield (
@@ -51,7 +51,7 @@ def _card(heading: str, parts: Iterable[str]) -> Iterator[str]:
     yield "</section>\n"
 
 
-def _header(audit: Audit) -> Iterator[str]:
+def _header(audit: AuditResult) -> Iterator[str]:
     facts = [f"redproof audit of <b>{literal(audit.repository)}</b>", f"<code>{literal(audit.range)}</code>"]
     if audit.commits:
         facts.append(f"{audit.commits[0].date[:10]} to {audit.commits[-1].date[:10]}")
@@ -62,7 +62,7 @@ def _header(audit: Audit) -> Iterator[str]:
     yield "</header>\n"
 
 
-def _overview(audit: Audit) -> Iterator[str]:
+def _overview(audit: AuditResult) -> Iterator[str]:
     yield from commit_squares(audit.commits)
     verdicts = {verdict: number for verdict, number in audit.summary.verdicts.items() if number}
     yield legend(*((TONES[verdict], f"{number} {verdict.replace('_', ' ')}") for verdict, number in verdicts.items()))
@@ -98,7 +98,7 @@ def _settings(summary: AuditSummary) -> Iterator[str]:
     return _table(rows, "No setting would change a result.")
 
 
-def _held(audit: Audit) -> Iterator[str]:
+def _held(audit: AuditResult) -> Iterator[str]:
     yield f"<p>{words.held_sentence(audit)}</p>"
     if audit.summary.held_over_time:
         yield from held_columns(audit.summary.held_over_time)

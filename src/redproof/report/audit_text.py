@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from redproof.model.audit import Audit
+from redproof.model.audit import AuditResult
 from redproof.report import audit_words as words
 from redproof.report.columns import width_of
 from redproof.report.phrases import count
@@ -14,7 +14,7 @@ _MOST_ROWS = 6
 Row = tuple[str, str]  # a name and its remark
 
 
-def audit_text(audit: Audit, report: Path, page: TerminalPage) -> str:
+def audit_text(audit: AuditResult, report: Path, page: TerminalPage) -> str:
     summary = audit.summary
     page.headline("AUDIT", "cyan", words.audit_headline(audit), audit.seconds)
     counts = [f"{number} {verdict.replace('_', ' ')}" for verdict, number in summary.verdicts.items() if number]
@@ -34,7 +34,7 @@ def audit_text(audit: Audit, report: Path, page: TerminalPage) -> str:
     return str(page)
 
 
-def _without_an_answer(audit: Audit) -> list[Row]:
+def _without_an_answer(audit: AuditResult) -> list[Row]:
     rows = []
     for row in audit.commits:
         if row.verdict in (None, "inconclusive"):
@@ -54,7 +54,7 @@ def _section(page: TerminalPage, heading: str, mark: str, colour: str | None, ro
     page.note_omitted(rows, _MOST_ROWS, "of these")
 
 
-def _closing_notes(audit: Audit, report: Path, page: TerminalPage) -> list[str]:
+def _closing_notes(audit: AuditResult, report: Path, page: TerminalPage) -> list[str]:
     notes = []
     if audit.summary.no_answer:
         notes.append(words.NO_ANSWER_NOTE)

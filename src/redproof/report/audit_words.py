@@ -1,6 +1,6 @@
 """An audit's findings in words, for any format."""
 
-from redproof.model.audit import Audit, AuditedCommit, CommitLabel, SettingEffect
+from redproof.model.audit import AuditedCommit, AuditResult, CommitLabel, SettingEffect
 from redproof.model.trace import Held
 from redproof.report.phrases import count
 
@@ -18,7 +18,7 @@ def result_of(row: AuditedCommit) -> str:
     return LABELS[row.label] if row.label else str(row.verdict).replace("_", " ")
 
 
-def audit_headline(audit: Audit) -> str:
+def audit_headline(audit: AuditResult) -> str:
     sentence = f"{audit.summary.blocked} of {count(len(audit.commits), 'commit')} would have been blocked"
     return f"{sentence}, and {audit.summary.no_answer} got no answer" if audit.summary.no_answer else sentence
 
@@ -31,7 +31,7 @@ def effect_sentence(effect: SettingEffect) -> str:
     }[effect.effect]
 
 
-def held_sentence(audit: Audit) -> str:
+def held_sentence(audit: AuditResult) -> str:
     held = audit.summary.held
     if held is None:
         return "No changed line was measured." + (" That takes a full check." if audit.depth != "full" else "")

@@ -4,16 +4,10 @@ from msgspec.structs import asdict, replace
 
 from redproof.judge.check.suite import COULD_NOT_START
 from redproof.judge.check.verdict import Grounds, verdict
-from redproof.model.audit import AuditedCommit, AuditError, CommitLabel
+from redproof.model.audit import AuditedCommit, AuditError
 from redproof.model.observation import SideName
 from redproof.model.trace import CheckDepth, RiskKind, Target, Trace
 
-_LABEL_OF_AN_ERROR: dict[str, CommitLabel] = {
-    "no_parent": "no_parent",
-    "shallow_clone": "no_parent",
-    "setup_failed": "setup_failed",
-    **dict.fromkeys(("no_python", "no_pytest", "old_pytest", "no_runner"), "suite_cannot_start"),
-}
 _DID_NOT_START = ("collection_error", "setup_error", "needs_plugin", "needs_build")
 
 
@@ -25,9 +19,9 @@ def trace_without_a_check(target: Target, depth: CheckDepth, error: AuditError) 
 
 def audited_commit(row: AuditedCommit, trace: Trace | None) -> AuditedCommit:
     """The row, with what the trace says."""
-    label = _LABEL_OF_AN_ERROR.get(row.error.code, "check_failed") if row.error else None
     if trace is None:
-        return replace(row, label=label)
+        return row
+    label = row.label
     if label is None and _suite_cannot_start(trace):
         label = "suite_cannot_start"
     blocked_by = blocking_kinds(trace)

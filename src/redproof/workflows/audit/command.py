@@ -17,13 +17,14 @@ from redproof.git.repository import Repository, open_repository
 from redproof.git.tree import Tree
 from redproof.judge.audit.commits import audited_commit
 from redproof.judge.audit.summary import Tally
-from redproof.model.audit import Audit, AuditedCommit, AuditOptions, CommitOrder, CommitOutcome
+from redproof.model.audit import AuditedCommit, AuditOptions, AuditResult, CommitOrder, CommitOutcome
 from redproof.model.errors import RedproofError
 from redproof.model.trace import Trace
 from redproof.project.settings import read_settings
 from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.storage.cache import digest, replacing
 from redproof.storage.scratch import scratch_folder
+from redproof.system import signals
 from redproof.system.process import usable_cores
 from redproof.workflows.audit import failures, tasks
 from redproof.workflows.audit.environments import environment_key
@@ -87,20 +88,22 @@ class AuditRun:
         self._options_key = _options_key(request.options)
         self._resumed: set[str] = set()
 
-    def run(self, progress: AuditProgress) -> Audit:
+    def run(self, progress: AuditProgress) -> AuditResult:
         """Check what is missing, and sum up. After Ctrl-C, the answer holds the commits that were finished."""
         started, interrupted = time.monotonic(), False
         waiting = self._find_waiting()
         try:
             self._check(waiting, progress)
-        except KeyboardInterrupt:
-            interrupted = True
+        except (KeyboardInterrupt, RedproofError) as error:
+            interrupted = isinstance(error, KeyboardInterrupt) or bool(signals.received())  # git gets Ctrl-C too
+            if not interrupted:
+                raise
 
         tally, name = Tally(self._request.options), tasks.repository_name(self._repository)
         for commit, stored in self._stored_results():
             trace = stored.trace()
             tally.add(self._row(commit, stored, trace), trace)
-        return Audit(
+        return AuditResult(
             repository=name,
             range=self._request.range,
             depth=self._request.options.depth,
@@ -209,6 +212,7 @@ class AuditRun:
         )
         if row.error and trace and trace.verdict == "proven":  # the check went well, and making the task did not
             row.why_no_task, row.error = row.error.message, None
+        row.label = failures.label_of(row.error) if row.error else None
         return audited_commit(row, trace)
 
     def _export_tasks(self, file: Path, name: str) -> int:

@@ -7,17 +7,27 @@ import msgspec
 from redproof.git.first_parents import MainlineCommit, is_root
 from redproof.git.repository import Repository
 from redproof.judge.audit.commits import trace_without_a_check
-from redproof.model.audit import AuditError, AuditOptions, CommitOutcome
+from redproof.model.audit import AuditError, AuditOptions, CommitLabel, CommitOutcome
 from redproof.model.trace import Target, Trace
 
 # Every other commit would fail in the same way.
-END_THE_AUDIT = frozenset({"disk_full", "no_git", "no_sandbox", "worker_refused"})
+END_THE_AUDIT = frozenset({"disk_full", "no_git", "old_git", "no_sandbox", "worker_refused"})
 # These say nothing of the commit, so it gets no verdict.
 _OF_THE_MACHINE = frozenset(
-    {"cancelled", "git_failed", "internal", "out_of_memory", "partial_clone", "system", "worker_died"}
+    {"cancelled", "git_failed", "internal", "out_of_memory", "partial_clone", "system", "unreadable", "worker_died"}
 )
 # These will be the same the next time.
 _LASTING = frozenset({"bad_setting", "no_parent", "too_large"})
+_LABELS: dict[str, CommitLabel] = {
+    "no_parent": "no_parent",
+    "shallow_clone": "no_parent",
+    "setup_failed": "setup_failed",
+    **dict.fromkeys(("no_python", "no_pytest", "old_pytest", "not_installed"), "suite_cannot_start"),
+}
+
+
+def label_of(error: AuditError) -> CommitLabel:
+    return _LABELS.get(error.code, "check_failed")
 
 
 def is_reusable(trace: Trace, retry: bool) -> bool:

@@ -1,18 +1,21 @@
 """The work on one commit, as a worker's process does it."""
 
 import contextlib
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from redproof.execute.contention import tells_of_contention
+from redproof.interfaces.runner import Workers
 from redproof.model.audit import PlacedOrder
 from redproof.model.progress import Progress
 from redproof.model.trace import Trace
-from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.project.tree_pair import TreePair
+from redproof.runners.registry import RUNNERS
 from redproof.workflows.audit.environments import prepared_clone
 from redproof.workflows.check.command import CheckRequest, check
 from redproof.workflows.check.subject import find_subject
-from redproof.workflows.workspace import working_in
+from redproof.workflows.workspace import Workspace, working_in
 
 
 @contextlib.contextmanager
@@ -37,13 +40,20 @@ def check_commit(request: CheckRequest) -> Trace:
     return check(request, Progress())[0]
 
 
+def start_runner(trees: TreePair, workspace: Workspace) -> Workers:
+    """The runner of the project that the trees belong to. It ends with the workspace."""
+    scratch = Path(tempfile.mkdtemp(dir=workspace.scratch))
+    runner = RUNNERS[trees.project.runner]
+    workers = runner.start(workspace.repository, trees.settings, workspace.cache, scratch, trees.project)
+    workspace.cleanup.callback(workers.close)
+    return workers
+
+
 def require_runners(request: CheckRequest) -> None:
-    """Raise unless the commit's test runner starts on this machine."""
+    """Raise unless the commit's test runners start on this machine."""
     with working_in(request.repo) as workspace:
-        settings = find_subject(request, workspace).trees.settings
-        workers = DEFAULT_RUNNER.start(workspace.repository, settings, workspace.cache, workspace.scratch)
-        with contextlib.closing(workers):
-            workers.versions()
+        for trees in [find_subject(request, workspace).trees]:
+            start_runner(trees, workspace).versions()
 
 
 def met_contention(trace: Trace) -> bool:

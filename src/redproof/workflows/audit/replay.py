@@ -19,7 +19,7 @@ from redproof.model.progress import Progress
 from redproof.model.test_ids import TestId
 from redproof.model.trace import Trace
 from redproof.project.tree_pair import TreePair
-from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.workflows.audit.one_commit import start_runner
 from redproof.workflows.check.budget import Budget
 from redproof.workflows.check.request import CheckRequest
 from redproof.workflows.check.subject import find_subject
@@ -47,8 +47,7 @@ def replayed_task(request: CheckRequest, trace: Trace) -> ReplayedTask:
         if test_patch is None or patch is None:
             raise NoTask("its patch cannot be written as UTF-8")
 
-        workers = DEFAULT_RUNNER.start(workspace.repository, trees.settings, workspace.cache, workspace.scratch)
-        workspace.cleanup.callback(workers.close)
+        workers = start_runner(trees, workspace)
         pair = TreePair(with_tests, trees.head, trees.settings)
         with contextlib.closing(Executor(pair, workers, workspace.cache, workspace.scratch, Progress())) as executor:
             fail_to_pass, pass_to_pass = _sort_tests(executor, trace, witnesses)
