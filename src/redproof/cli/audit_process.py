@@ -21,6 +21,8 @@ from redproof.model.audit import AuditError, CommitOutcome, PlacedOrder
 from redproof.model.trace import Trace
 from redproof.report.documents import as_json, from_json
 from redproof.report.redaction import redacted
+from redproof.runners.registry import keeping_processes
+from redproof.storage.scratch import scratch_folder
 from redproof.system import signals
 from redproof.workflows.audit import one_commit
 from redproof.workflows.audit.replay import NoTask, replayed_task
@@ -69,7 +71,7 @@ def main() -> None:
             lines.put(line)
         signal.pthread_kill(main_thread, signal.SIGTERM)
 
-    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
+    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError), scratch_folder() as folder, keeping_processes(folder):
         threading.Thread(target=listen, daemon=True).start()
         signals.start_raising()
         while True:

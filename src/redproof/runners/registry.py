@@ -1,6 +1,7 @@
 """The test runners that redproof can drive. No other module outside a runner's own package imports one."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from redproof.interfaces.registry import Registry
@@ -33,3 +34,10 @@ def variables_for_checks_in_a_clone(variables: Mapping[str, str]) -> dict[str, s
     from redproof.runners.pytest.setup_variables import without_active_environment
 
     return without_active_environment(variables)
+
+
+def keeping_processes(folder: Path) -> AbstractContextManager[None]:
+    """In this block, checks that follow one another share the runner's processes. They may write to `folder`."""
+    from redproof.runners.pytest.fork_server import KEPT_PARENTS
+
+    return KEPT_PARENTS.keeping(folder)

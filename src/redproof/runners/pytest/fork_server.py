@@ -11,7 +11,7 @@ import signal
 import socket
 import subprocess
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -97,6 +97,39 @@ class ParentProcess:
         self.control.close()
 
 
+class KeptParents:
+    """Parents that outlive a check, in a process that makes many. A parent knows no change, so any check may use it."""
+
+    def __init__(self) -> None:
+        self.folder: Path | None = None  # for their logs; while it is None, no parent is kept
+        self._parents: dict[int, ParentProcess] = {}  # by attempt number
+        self._environments: dict[int, Mapping[str, str]] = {}
+
+    @contextlib.contextmanager
+    def keeping(self, folder: Path) -> Iterator[None]:
+        self.folder = folder
+        try:
+            yield
+        finally:
+            self.folder = None
+            while self._parents:
+                self._parents.popitem()[1].close()
+
+    def parent(self, number: int, python: Path, environment: Mapping[str, str]) -> ParentProcess:
+        """The attempt number's last parent, if it is alive and was started in the same way. Otherwise a new one."""
+        assert self.folder
+        if last := self._parents.get(number):
+            if (last.python, self._environments[number]) == (python, environment) and last.process.poll() is None:
+                return last
+            self._parents.pop(number).close()
+        self._parents[number] = ParentProcess(python, environment, self.folder / f"parent-{number}.log")
+        self._environments[number] = environment
+        return self._parents[number]
+
+
+KEPT_PARENTS = KeptParents()
+
+
 class ForkServer:
     """Runs requests in forks of parent processes.
 
@@ -121,6 +154,8 @@ class ForkServer:
 
     def _parent(self, number: int) -> ParentProcess:
         with self._starting:
+            if KEPT_PARENTS.folder:
+                return KEPT_PARENTS.parent(number, self.python, self._seeded_environment(number))
             if number not in self._parents:
                 log = self.scratch / f"parent-{number}.log"
                 self._parents[number] = ParentProcess(self.python, self._seeded_environment(number), log)
