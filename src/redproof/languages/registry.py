@@ -18,7 +18,14 @@ def _python() -> Language:
     return Python()
 
 
+def _files() -> Language:
+    from redproof.languages.files.language import Files
+
+    return Files()
+
+
 LANGUAGES: Registry[Language] = Registry(
+    files=_files,
     python=_python,
 )
 DEFAULT_LANGUAGE = LANGUAGES["python"]
@@ -26,4 +33,9 @@ DEFAULT_LANGUAGE = LANGUAGES["python"]
 
 def language_of(path: str) -> Language | None:
     """The language that a source file is written in. None for any other file."""
-    return next((LANGUAGES[name] for name in SUFFIXES if name in LANGUAGES and path.endswith(SUFFIXES[name])), None)
+    return LANGUAGES.get(language_name_of(path) or "")
+
+
+def language_name_of(path: str) -> str | None:
+    """Like `language_of`, without importing the language."""
+    return next((name for name, suffixes in SUFFIXES.items() if path.endswith(suffixes)), None)

@@ -20,3 +20,8 @@ class Project(Struct, frozen=True):
 
 PYTHON_PROJECT = Project("", "python", "pytest")
 """All of a repository's Python, however many manifests it has: pytest runs it as one project with several suites."""
+
+NO_PROJECT = Project("", "files", "none")
+"""Stands for the changed files that lie in no project. They are sorted like any others, and no test runs for them."""
+
+LANGUAGE_OF_RUNNER = {"pytest": "python", "vitest": "javascript", "jest": "javascript", "go": "go", "command": "files"}

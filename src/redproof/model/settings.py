@@ -7,6 +7,15 @@ from msgspec import Meta, Struct
 from redproof.model.trace import RiskKind
 
 
+class RunnerSetting(Struct, frozen=True, forbid_unknown_fields=True):
+    """One entry of `runners`, as it was typed."""
+
+    root: str = ""
+    kind: str | None = None
+    command: str | None = None
+    tests: tuple[str, ...] = ()
+
+
 class Settings(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     python: str | None = None
     repeat: Annotated[int, Meta(ge=2, le=5)] = 3
@@ -29,3 +38,4 @@ class Settings(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
     blast_radius: Annotated[int, Meta(ge=0)] = 20
     test_paths: tuple[str, ...] | None = None
     ignore_paths: tuple[str, ...] = ()
+    runners: tuple[RunnerSetting, ...] = ()

@@ -321,6 +321,15 @@ class SuiteCounts(Struct):
     no_answer: int
 
 
+class ProjectRow(Struct):
+    """A project that the change touches, with its own verdict. `root` is "." for the repository's."""
+
+    root: str
+    language: str
+    runner: str
+    verdict: Verdict
+
+
 class Trace(Struct, kw_only=True):
     """The answer of `redproof check`."""
 
@@ -333,6 +342,7 @@ class Trace(Struct, kw_only=True):
     target: Target
     run: str | None = None
     session: str | None = None
+    projects: list[ProjectRow] = []
     criteria: list[CriterionTrace] = []
     tests: list[TestRow] = []
     changes: list[ChangeRow] = []

@@ -11,6 +11,16 @@ from redproof.model.trace import WhyNotJudged
 TEST_FOLDERS = frozenset(
     {"test", "tests", "testing", "__tests__", "__snapshots__", "testdata", "test_data", "testsuite"}
 )
+_SAMPLE_FOLDERS = frozenset(
+    (
+        "__fixtures__ _vendor bower_components fixture fixtures node_modules site-packages test_data testdata "
+        "third_party vendor"
+    ).split()
+)
+_TEST_FILE_NAME = re.compile(
+    r"test_.+\.(py|rb|sh|c|cpp)|.+_(test|spec)\.(py|go|rb|rs|exs|sh|c|cc|cpp|dart)|.+[.-](test|spec)\.[cm]?[jt]sx?"
+    r"|tests\.py|.+(Tests?|Spec|IT)\.(java|kt|cs|php|swift|scala|groovy)"
+)
 _EXAMPLE_FOLDERS = frozenset(
     (
         "bench benchmark benchmarks demo demos example examples notebooks sample samples typing-examples typing_tests"
@@ -139,3 +149,19 @@ def in_example_folder(path: str) -> bool:
 def in_script_folder(path: str) -> bool:
     """Whether the path lies in a folder of development tools, or in one that `in_example_folder` accepts."""
     return in_example_folder(path) or not _TOOL_FOLDERS.isdisjoint(path.split("/")[:-1])
+
+
+def is_test_file(path: str) -> bool:
+    """Whether it is named as a file of tests, in any language."""
+    name = path.rpartition("/")[2]
+    return bool(_TEST_FILE_NAME.fullmatch(name)) or ("/__tests__/" in f"/{path}" and name.endswith(("js", "ts", "sx")))
+
+
+def in_test_folder(path: str) -> bool:
+    """Whether a folder above it is named as one for tests."""
+    return any(map(is_test_folder_name, path.split("/")[:-1]))
+
+
+def is_sample(path: str, among_tests: bool = True) -> bool:
+    """Whether it is vendored code or a sample for tests. `among_tests` counts all in a test folder as samples."""
+    return not _SAMPLE_FOLDERS.isdisjoint(path.split("/")[:-1]) or (among_tests and in_test_folder(path))

@@ -10,8 +10,9 @@ import msgspec
 
 from redproof.git.tree import Tree
 from redproof.model.errors import RedproofError
-from redproof.model.settings import Settings
+from redproof.model.settings import RunnerSetting, Settings
 from redproof.model.trace import RISK_KINDS
+from redproof.project.declared import declared_projects
 from redproof.system import platform
 
 OWN_FILE, SHARED_FILE = "redproof.toml", "pyproject.toml"
@@ -20,6 +21,7 @@ _EXPECTED_VALUES = {
     "budget": 'Give a number of seconds above 0, or "none".',
     "related": 'Give a whole number from 0, or "all".',
     **dict.fromkeys(("fork", "report-only", "sandbox", "strict", "waivers"), "Give true or false, without quotes."),
+    "runners": "Write each entry under a heading with double brackets: [[runners]], or [[tool.redproof.runners]].",
     "refactor-patterns": "Give a list of regular expressions, such as ['^Tidy '].",
 }
 
@@ -62,6 +64,7 @@ def read_settings(tree: Tree) -> Settings:
         raise RedproofError("bad_setting", f"{key} in {file} has a wrong value", hint) from None
     for pattern in settings.refactor_patterns:
         _require_usable_pattern(file, pattern)
+    declared_projects(settings.runners, file)
     return settings
 
 
@@ -86,6 +89,12 @@ def _require_known_names(file: str, key: str, value: object) -> None:
     if key not in _SETTING_NAMES:
         hint = closest(key, _SETTING_NAMES, "settings")
         raise RedproofError("bad_setting", f"{file} has an unknown setting, {key!r}", hint)
+    for entry in value if key == "runners" and isinstance(value, list) else ():
+        for name in entry if isinstance(entry, dict) else ():
+            if name not in RunnerSetting.__struct_fields__:
+                hint = closest(name, RunnerSetting.__struct_fields__, "keys")
+                hint = "Put that setting above the first entry of runners." if name in _SETTING_NAMES else hint
+                raise RedproofError("bad_setting", f"runners in {file} has an unknown key, {name!r}", hint)
     if key in ("fail-on", "allow") and isinstance(value, list):
         for kind in value:
             if kind not in RISK_KINDS:

@@ -1,6 +1,6 @@
 """The two trees of a change."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from redproof.git.tree import Tree
@@ -22,9 +22,11 @@ class TreePair:
         project: Project = PYTHON_PROJECT,
         paths: Iterable[str] | None = None,
         others: Collection[Project] = (),
+        borrowed: Mapping[str, Project] | None = None,
     ) -> None:
         self.base, self.head, self.settings, self.project = base, head, settings, project
         self.others = others  # the repository's other projects, whose tests are not this one's
+        self.borrowed = borrowed or {}  # the changed paths that belong to other projects, with their owners
         self._paths = None if paths is None else sorted(paths)
 
     @cached_property

@@ -7,8 +7,6 @@ from pathlib import Path
 from redproof.interfaces.registry import Registry
 from redproof.interfaces.runner import Runner
 
-LANGUAGE_OF_RUNNER = {"pytest": "python", "vitest": "javascript", "jest": "javascript", "go": "go", "command": "files"}
-
 
 def _pytest() -> Runner:
     from redproof.runners.pytest.runner import Pytest
@@ -16,7 +14,14 @@ def _pytest() -> Runner:
     return Pytest()
 
 
+def _command() -> Runner:
+    from redproof.runners.command.runner import CommandRunner
+
+    return CommandRunner()
+
+
 RUNNERS: Registry[Runner] = Registry(
+    command=_command,
     pytest=_pytest,
 )
 DEFAULT_RUNNER = RUNNERS["pytest"]

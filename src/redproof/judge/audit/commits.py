@@ -41,7 +41,7 @@ def _suite_cannot_start(trace: Trace) -> bool:
     """Whether the runner gave up, or no test got as far as its first line on the commit's own code."""
     if trace.verdict != "inconclusive":
         return False
-    if any(risk.kind == "suite_incomplete" and risk.message.startswith(COULD_NOT_START) for risk in trace.risks):
+    if any(risk.kind == "suite_incomplete" and COULD_NOT_START in risk.message for risk in trace.risks):
         return True
     outcomes = {run.outcome for test in trace.tests for run in test.attempts if run.side == SideName.NEW}
     none_ran = trace.suite is None or not trace.suite.ran

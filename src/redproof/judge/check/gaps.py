@@ -1,12 +1,11 @@
 """Which changed statements the tests hold, and the gaps among the others."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from redproof.judge.check.covering_tests import ChangeEvidence
 from redproof.judge.check.inputs import Observations, Plan, StatementResult, Survivor
-from redproof.model.trace import Gap, Held, Risk, StatementRow
+from redproof.model.trace import Gap, Risk, StatementRow
 from redproof.model.variant import Statement
 
 _ORDER = ("undone", "mutant", "not_run")
@@ -19,11 +18,6 @@ class HeldLines:
 
     rows: dict[str, list[StatementRow]] = field(default_factory=dict)
     gaps: list[Gap] = field(default_factory=list)
-
-    @property
-    def counts(self) -> Held:
-        statuses = Counter(row.status for rows in self.rows.values() for row in rows)
-        return Held(statuses["held"], statuses.total(), statuses["untried"])
 
 
 def judge_lines(plan: Plan, observations: Observations, changes: Sequence[ChangeEvidence]) -> HeldLines:

@@ -15,6 +15,7 @@ from redproof.judge.check.old_tests import OldTestRun
 from redproof.judge.check.witness import Ruling
 from redproof.model.change import Difference, OldTest, Reach
 from redproof.model.claims import ClaimRow
+from redproof.model.project import PYTHON_PROJECT, Project
 from redproof.model.settings import Settings
 from redproof.model.test_ids import TestId
 from redproof.model.trace import CheckDepth, Edit, RefactorClaim, Target, Waiver
@@ -30,6 +31,10 @@ class Plan:
     depth: CheckDepth
     difference: Difference
     changed_paths: Sequence[str] = ()
+    project: Project = PYTHON_PROJECT
+    place: str = ""  # the folder by which reports name the project
+    borrowed: Mapping[str, Project] = field(default_factory=dict)  # the changed paths of other projects, with owners
+    foreign_code: Collection[str] = ()  # those of them that are source in another language
     untracked: Collection[str] = ()
     product_changed: bool = True
     tests_changed: bool = False
@@ -51,6 +56,10 @@ class Plan:
     waivers: Sequence[Waiver] = ()
     claims: Sequence[ClaimRow] = ()  # what a summary names
     notes: Sequence[str] = ()
+
+    @property
+    def label(self) -> str:
+        return f"{self.place or '.'} ({self.project.runner})"
 
     @property
     def runs_unchanged_tests(self) -> bool:
@@ -109,6 +118,7 @@ class SuiteRun(Struct, frozen=True, kw_only=True):
     not_run: int = 0
     is_collected: bool = True  # False if time ran out before the runner had listed the tests
     start_error: str | None = None  # why the runner could not start the suite of a changed project
+    start_hint: str | None = None  # what to do about that, if the runner says so
     other_errors: tuple[str, ...] = ()  # the same for other projects of the repository
     failed_as_a_whole: FailedRun | None = None  # where the runner failed a run in which no test failed
     related_passed: frozenset[TestId] = frozenset()  # the tests that can reach a change, and passed

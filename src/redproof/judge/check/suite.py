@@ -11,7 +11,7 @@ from redproof.model.observation import SideName
 from redproof.model.test_ids import TestId
 from redproof.model.trace import Risk, SuiteCounts
 
-COULD_NOT_START = "The suite could not start"  # how the message of that risk begins
+COULD_NOT_START = "The suite could not start"  # how the message of that risk begins, after a project's name
 _NO_TROUBLE = ("passed", "skipped", "not_found")
 
 
@@ -82,7 +82,8 @@ def risks_of_suite(plan: Plan, observations: Observations) -> Iterator[Risk]:
     if observations.interrupted:
         yield _incomplete("The check was interrupted. This is what it knew by then.", "Run it again.")
     for error in filter(None, (suite.start_error, *suite.other_errors)):
-        yield _incomplete(f"{COULD_NOT_START}: {error}", "Make a plain run of the tests work, as doctor shows it.")
+        hint = suite.start_hint or "Make a plain run of the tests work, as doctor shows it."
+        yield _incomplete(f"{COULD_NOT_START}: {error}", hint)
     if suite.failed_as_a_whole:
         message = f"No test failed, but a plugin or a hook made the run fail {suite.failed_as_a_whole}."
         yield _incomplete(message, "Run the tests yourself to see why. An unused snapshot can do this.")

@@ -47,3 +47,8 @@ def _without_a_proof(grounds: Grounds, kinds: set[RiskKind], blocks: bool) -> Ve
     if not blocks:
         return "unchecked"
     return "inconclusive" if any(test.result == "inconclusive" for test in changed(grounds.tests)) else "unproven"
+
+
+def worst(verdicts: Sequence[Verdict]) -> Verdict:
+    """The verdict of a change, given those of its projects."""
+    return min(verdicts, key=("unproven", "inconclusive", "unchecked", "proven", "nothing_to_prove").index)

@@ -16,7 +16,7 @@ class PythonTrees(TreePair):
 
     def __init__(self, pair: TreePair) -> None:
         base, head, settings = pair.base, pair.head, pair.settings
-        super().__init__(base, head, settings, pair.project, pair.changed_paths, pair.others)
+        super().__init__(base, head, settings, pair.project, pair.changed_paths, pair.others, pair.borrowed)
         self.base_layout, self.layout = Layout(base, settings.test_paths), Layout(head, settings.test_paths)
         self._modules: dict[str, Module | None] = {}
 

@@ -29,7 +29,7 @@ class HtmlReport:
         observed, depth = ObservationState("none"), finished.trace.depth
         if finished.options and depth != "static":
             now = timestamp(time.time())
-            only_pass = describe_pass(finished.options, now, depth, len(finished.observations.tests))
+            only_pass = describe_pass(finished.options, now, depth, len(finished.tests))
             judged_with = finished.options.judging.as_typed()
             observed = ObservationState("current", now, depth, passes=[only_pass], judged_with=judged_with)
         self.view = View.of(finished.trace, finished.planned, finished.observations, observed)

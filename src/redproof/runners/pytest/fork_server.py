@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 from redproof.interfaces.runner import Cancelled
-from redproof.model.errors import RedproofError
+from redproof.model.errors import NotInstalled
 from redproof.runners.pytest import probe
 from redproof.runners.pytest.probe.job import KeeperRequest
 
@@ -72,7 +72,7 @@ class ParentProcess:
                 )
             except OSError as error:
                 self.control.close()
-                raise RedproofError("no_python", f"cannot start {python}: {error.strerror}", PYTHON_HINT) from None
+                raise NotInstalled("no_python", f"cannot start {python}: {error.strerror}", PYTHON_HINT) from None
 
     def interpreter(self) -> Interpreter:
         """What the parent says of itself. The first call waits until it has started."""
@@ -84,7 +84,7 @@ class ParentProcess:
                 except (OSError, ValueError):
                     last_line = "".join(self.log.read_text(errors="replace").strip().splitlines()[-1:]) or "no output"
                     message = f"{self.python} did not start as Python 3.9 or newer ({last_line})"
-                    raise RedproofError("no_python", message, PYTHON_HINT) from None
+                    raise NotInstalled("no_python", message, PYTHON_HINT) from None
             return self._interpreter
 
     def kill(self) -> None:
@@ -165,15 +165,15 @@ class ForkServer:
         """The project's interpreter. Raises `RedproofError` if it cannot run the probe."""
         interpreter = self._describe_interpreter()
         if interpreter.version < (3, 9):
-            raise RedproofError("no_python", f"{self.python} is older than Python 3.9", PYTHON_HINT)
+            raise NotInstalled("no_python", f"{self.python} is older than Python 3.9", PYTHON_HINT)
         if not interpreter.has_pytest:
             hint = (
                 f"Install it there (`{self.python} -m pip install pytest`), or name another interpreter with --python."
             )
-            raise RedproofError("no_pytest", f"pytest is not installed for {self.python}", hint)
+            raise NotInstalled("no_pytest", f"pytest is not installed for {self.python}", hint)
         if interpreter.pytest.partition(".")[0] in ("3", "4", "5", "6"):
             message = f"{self.python} has pytest {interpreter.pytest}"
-            raise RedproofError("old_pytest", message, "Upgrade it to pytest 7 or newer.")
+            raise NotInstalled("old_pytest", message, "Upgrade it to pytest 7 or newer.")
         return interpreter
 
     def run(self, number: int, request: KeeperRequest, is_overdue: Callable[[], bool], access: Access) -> int | None:

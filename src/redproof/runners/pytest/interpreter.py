@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from redproof.model.errors import RedproofError
+from redproof.model.errors import NotInstalled, RedproofError
 from redproof.runners.pytest.hook_environment import users_environment
 
 # The starts of their names. Each would make a run differ from what the project's own configuration says.
@@ -39,7 +39,7 @@ def choose_python(root: Path, named: str | None) -> tuple[Path, str | None]:
         for place, why in _usual_places(root, environment):
             if program := shutil.which(place, path=environment.get("PATH")):
                 return Path(program).absolute(), why
-        raise RedproofError("no_python", "found no Python for the project", "Name its interpreter with --python.")
+        raise NotInstalled("no_python", "found no Python for the project", "Name its interpreter with --python.")
     place = os.path.expanduser(named)
     if os.path.isdir(place):
         place = os.path.join(place, "bin/python")

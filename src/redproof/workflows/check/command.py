@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from redproof.model.progress import Progress
 from redproof.model.trace import Trace
-from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.workflows.check.request import CheckRequest
+from redproof.workflows.check.started_workers import StartedWorkers
 from redproof.workflows.check.subject import find_subject
 from redproof.workflows.workspace import working_in
 
@@ -26,10 +26,8 @@ def check(
         progress.stage("reading the change", None)
         subject, workers = find_subject(request, workspace), None
         if request.depth != "static":
-            workers = DEFAULT_RUNNER.start(
-                workspace.repository, subject.trees.settings, workspace.cache, workspace.scratch, subject.trees.project
-            )
-            workspace.cleanup.callback(workers.close)
+            workers = StartedWorkers(workspace)
+            workers.start_early(subject.split.pairs)
 
         # Imported only now, so that the test runner loads on another core meanwhile.
         from redproof.workflows.check.steps import carry_out

@@ -1,6 +1,7 @@
 """The log of each attempt, for `--output` and the page."""
 
 import re
+from collections.abc import Sequence
 
 from redproof.judge.check.inputs import Observations
 from redproof.model.observation import Attempt
@@ -21,17 +22,18 @@ def log_of(test_id: str, attempt: Attempt) -> str:
     return "\n".join([*lines, "", attempt.output]).rstrip() + "\n"
 
 
-def attach_logs(trace: Trace, observations: Observations) -> dict[str, str]:
+def attach_logs(trace: Trace, observations: Sequence[Observations]) -> dict[str, str]:
     """Give each attempt in the trace the path of its log, and return the logs by path. A silent pass has none."""
-    deleted = {run.tried.case.id: run.tried for run in observations.old_runs}
+    deleted = {run.tried.case.id: run.tried for each in observations for run in each.old_runs}
+    tests = {test_id: test for each in observations for test_id, test in each.tests.items()}
     logs: dict[str, str] = {}
     for row in trace.tests:
         if not row.attempts:
             continue
-        test = deleted[row.id] if row.edit == "deleted" else observations.tests[row.id]
+        test = deleted[row.id] if row.edit == "deleted" else tests[row.id]
         test_id = TestId.parse(row.id)
         name = re.sub(r"[^A-Za-z0-9]+", "-", test_id.name + test_id.case)[:60].strip("-")
-        for attempt_row, attempt in zip(row.attempts, test.attempts, strict=True):
+        for attempt_row, attempt in zip(row.attempts, test.attempts, strict=False):
             if attempt.outcome != "passed" or attempt.output:
                 attempt_row.log = f"logs/{len(logs) + 1:04}-{name}-{attempt.side}-{attempt.number + 1}.log"
                 logs[attempt_row.log] = log_of(row.id, attempt)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from redproof.git.history import Commit
 from redproof.git.tree import Tree
 from redproof.judge.check.commits import claims_refactor, denies_refactor, has_refactor_type, subject_of
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
 from redproof.model.trace import Refactor
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
+from redproof.workflows.projects.split import Split
 
 
 def refactor_claim(trees: TreePair, commits: Sequence[Commit], cache: Cache) -> Refactor | None:
@@ -82,6 +83,10 @@ def _commit_needs_witness(commit: Commit, trees: TreePair, cache: Cache) -> bool
 
 
 def _needs_witness(trees: TreePair, cache: Cache) -> bool:
-    difference = DEFAULT_LANGUAGE.analyse(trees, cache).difference
+    return any(_project_needs_witness(pair, cache) for pair in Split(trees, cache).own_pairs)
+
+
+def _project_needs_witness(trees: TreePair, cache: Cache) -> bool:
+    difference = LANGUAGES[trees.project.language].analyse(trees, cache).difference
     exempt_paths = difference.scripts | difference.uncheckable
     return any(change.path not in exempt_paths and change.id not in difference.routine for change in difference.changes)

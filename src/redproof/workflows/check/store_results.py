@@ -1,6 +1,6 @@
 """Storing what a check saw. Only the page reads it back; a check always runs its tests."""
 
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -11,6 +11,7 @@ from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.inputs import Observations, Plan, StatementResult, SuiteRun, UndoResult
 from redproof.model.change import OldTest
 from redproof.model.events import SpecRead
+from redproof.model.project import PYTHON_PROJECT, Project
 from redproof.model.test_ids import TestId
 from redproof.model.wire import as_bytes
 from redproof.project.tree_pair import TreePair
@@ -79,6 +80,8 @@ class StoredCheck(RunOptions, kw_only=True):
     suite: SuiteRun = SuiteRun()
     related_not_run: int
     notes: list[str]
+    project: Project = PYTHON_PROJECT
+    others: list["StoredCheck"] = []  # the same for each further project of the check
 
 
 def content_of(tree: Tree) -> str:
@@ -98,10 +101,10 @@ def judging_options(request: CheckRequest, planned: "PlannedCheck") -> JudgingOp
     )
 
 
-def run_options(request: CheckRequest, planned: "PlannedCheck", program: Path) -> RunOptions:
-    plan = planned.plan
+def run_options(request: CheckRequest, planned: "PlannedCheck", interpreter: str) -> RunOptions:
+    plan = planned.projects[0].plan
     return RunOptions(
-        program=str(program),
+        program=interpreter,
         refactor=plan.refactor_claim,
         options={name: getattr(plan.settings, name) for name in _RUN_SETTINGS},
         judging=judging_options(request, planned),
@@ -109,9 +112,8 @@ def run_options(request: CheckRequest, planned: "PlannedCheck", program: Path) -
     )
 
 
-def store(plan: Plan, observations: Observations, trees: TreePair, options: RunOptions, is_rerun: bool = False) -> bool:
-    """Store the observations, and return whether that worked. A check's answer stands either way."""
-    stored = StoredCheck(
+def _as_stored(plan: Plan, observations: Observations, options: RunOptions, is_rerun: bool) -> StoredCheck:
+    return StoredCheck(
         **msgspec.structs.asdict(options),
         format=FORMAT,
         depth=SOME_TESTS if is_rerun else plan.depth,
@@ -124,7 +126,16 @@ def store(plan: Plan, observations: Observations, trees: TreePair, options: RunO
         suite=observations.suite,
         related_not_run=observations.related_not_run,
         notes=list(observations.notes),
+        project=plan.project,
     )
+
+
+def store(
+    checks: Sequence[tuple[Plan, Observations]], trees: TreePair, options: RunOptions, is_rerun: bool = False
+) -> bool:
+    """Store each project's observations, and return whether that worked. A check's answer stands either way."""
+    stored, *others = (_as_stored(plan, observations, options, is_rerun) for plan, observations in checks)
+    stored.others = others
     try:
         ObservationStore(trees.head.repository.common_dir).put(
             content_of(trees.base), content_of(trees.head), as_bytes(stored), if_too_large=as_bytes(options)

@@ -116,6 +116,8 @@ class SuiteResults:
             return False
         if footprint.ran or footprint.loaded & (facts.data_files | facts.prose_files):
             return True
+        if facts.difference.is_opaque:
+            return True
         is_linked = self._related is None or case.selector in self._related or TestId(case.path) in self._related
         acts_unseen = facts.changed_on_import or facts.has_whole_files or facts.has_unjudged_effects or at_import.ran
         return is_linked and bool(acts_unseen or not footprint.complete)

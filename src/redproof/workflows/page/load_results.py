@@ -8,11 +8,10 @@ from typing import cast
 
 import msgspec
 
-from redproof.interfaces.analysis import Analysis
 from redproof.model.page import CheckPass, Depth, ObservationState
 from redproof.model.test_ids import TestId
 from redproof.storage.observations import ObservationStore, StoredFile
-from redproof.workflows.check.plan import PlannedCheck
+from redproof.workflows.check.plan import PlannedProject
 from redproof.workflows.check.store_results import FORMAT, SOME_TESTS, RunOptions, StoredCheck, content_of
 from redproof.workflows.page.last_options import options_in
 
@@ -47,8 +46,8 @@ class StoredResults:
         return {test.case.id: shown.at for check, shown in pairs for test in check.tests}
 
 
-def load_results(planned: PlannedCheck, program: Path | None) -> StoredResults:
-    """The checks back to the latest full one. They ran with `program` or, without it, with the latest check's."""
+def load_results(planned: PlannedProject, program: Path | None) -> StoredResults:
+    """A project's checks, back to the latest full one. They ran with `program` or, without it, with the latest check's."""
     trees = planned.trees
     store = ObservationStore(trees.head.repository.common_dir)
     base, head = content_of(trees.base), content_of(trees.head)
@@ -58,13 +57,20 @@ def load_results(planned: PlannedCheck, program: Path | None) -> StoredResults:
     why_none = None
     of_these_files = [file for file in of_this_base if file.head == head]
     for file in of_these_files:
-        if (check := _read(store, file, planned.analysis)) is None:
+        if (whole := _read(store, file)) is None:
             why_none = "What the last check saw could not be kept, or is of a newer version of redproof."
             break
-        if program and not _is_same_program(Path(check.program), program):
+        if (check := _part_for(planned, whole)) is None:
+            continue
+        if (
+            program
+            and check.project.language == "python"
+            and check.program
+            and not _is_same_program(Path(check.program), program)
+        ):
             why_none = f"The last check used another interpreter, {check.program}, so what it saw does not apply."
             continue
-        program = Path(check.program)
+        program = Path(check.program) if check.program else program
         checks.insert(0, check)
         passes.insert(0, describe_pass(check, _time(file), check.depth, len(check.tests)))
         if check.depth == "full":
@@ -72,24 +78,32 @@ def load_results(planned: PlannedCheck, program: Path | None) -> StoredResults:
     if checks:
         depth = max((shown.depth for shown in passes), key=_SHALLOWEST_FIRST.index)
         return StoredResults(ObservationState("current", passes[-1].at, depth, passes=passes), checks)
-    if of_these_files:
+    if why_none:
         return StoredResults(ObservationState("outdated", _time(of_these_files[0]), why=why_none), [])
-    if planned.plan.target.kind != "range":  # a commit never changes, so another check was of something else
+    if (
+        not of_these_files and planned.plan.target.kind != "range"
+    ):  # a commit never changes, so another check was of something else
         for file, options in options_in(store, of_this_base):
             if not options.of_commit:
                 return StoredResults(ObservationState("outdated", _time(file), why=_EDITED), [])
     return StoredResults(ObservationState("none"), [])
 
 
-def _read(store: ObservationStore, file: StoredFile, analysis: Analysis) -> StoredCheck | None:
+def _read(store: ObservationStore, file: StoredFile) -> StoredCheck | None:
     try:
         check = msgspec.json.decode(store.read(file), type=StoredCheck)
     except (OSError, msgspec.MsgspecError):
         return None
-    if check.format == 1:
-        for test in (*check.tests, *(tried for _, tried in check.old_runs)):
-            test.attempts = [analysis.classify(attempt, test.case) for attempt in test.attempts]
     return check if check.format <= FORMAT else None
+
+
+def _part_for(planned: PlannedProject, whole: StoredCheck) -> StoredCheck | None:
+    """What a stored check saw of one project. None if it did not run that."""
+    check = next((part for part in (whole, *whole.others) if part.project == planned.plan.project), None)
+    if check and check.format == 1:
+        for test in (*check.tests, *(tried for _, tried in check.old_runs)):
+            test.attempts = [planned.analysis.classify(attempt, test.case) for attempt in test.attempts]
+    return check
 
 
 def describe_pass(check: RunOptions, at: str, depth: str, tests: int) -> CheckPass:

@@ -11,23 +11,24 @@ from redproof.git.tree import Tree
 from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.inputs import Observations
 from redproof.judge.check.rows import place_of
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.judge.check.witness import Ruling
 from redproof.model.errors import RedproofError
 from redproof.model.events import RunFinished, TestOutcome, TestsRan
 from redproof.model.observation import SideName
 from redproof.model.page import JobOutcome
 from redproof.model.progress import Progress
 from redproof.model.test_ids import TestId, function_of
-from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.workflows.check.command import check
 from redproof.workflows.check.plan import plan_check
 from redproof.workflows.check.request import CheckRequest
 from redproof.workflows.check.run import run_chosen
+from redproof.workflows.check.started_workers import StartedWorkers
 from redproof.workflows.check.steps import FinishedCheck
 from redproof.workflows.check.store_results import content_of, run_options, store
 from redproof.workflows.check.subject import find_subject
 from redproof.workflows.page.last_options import like_the_last_check
 from redproof.workflows.page.query import Query, Site
+from redproof.workflows.projects.records import RepositoryTests
 from redproof.workflows.runs.recorder import LONGEST_MESSAGE, Recorder, open_ledger
 from redproof.workflows.workspace import Workspace, working_in
 
@@ -41,8 +42,8 @@ def rerun(site: Site, query: Query, tests: Sequence[str], progress: Progress) ->
         request = like_the_last_check(request, find_subject(request, workspace).revisions)
         recorder = _recorder(query, workspace)
         if tests:
-            rulings = _rerun_chosen(request, tests, workspace, recorder, progress).rulings
-            return JobOutcome(dict(Counter(ruling.result for ruling in rulings.values())))
+            rulings = _rerun_chosen(request, tests, workspace, recorder, progress)
+            return JobOutcome(dict(Counter(ruling.result for ruling in rulings)))
         trace, _ = check(request, progress, lambda finished: _record_check(finished, recorder))
         return JobOutcome(dict(Counter(test.result for test in trace.tests)), trace.verdict)
 
@@ -56,26 +57,28 @@ def _recorder(query: Query, workspace: Workspace) -> Recorder | None:
 
 def _rerun_chosen(
     request: CheckRequest, tests: Sequence[str], workspace: Workspace, recorder: Recorder | None, progress: Progress
-) -> Observations:
-    repository, cache, scratch, _ = workspace
+) -> list[Ruling]:
     progress.stage("reading the change", None)
-    planned = plan_check(replace(request, depth="quick"), find_subject(request, workspace), cache, progress)
-    trees = planned.trees
-    index = DEFAULT_LANGUAGE.index_tests(trees, cache)
+    subject, started = find_subject(request, workspace), StartedWorkers(workspace)
+    index = RepositoryTests(subject.split, workspace.cache)
     chosen = list(dict.fromkeys(index.selector(function_of(test)) for test in tests))
-    plan = replace(planned.plan, wanted_tests=chosen, refactor_claim="flag" if request.refactor else None)
-    with (
-        contextlib.closing(DEFAULT_RUNNER.start(repository, trees.settings, cache, scratch, trees.project)) as workers,
-        contextlib.closing(Executor(trees, workers, cache, scratch, progress)) as executor,
-    ):
-        observations = run_chosen(plan, planned.analysis, executor, chosen)
-    if not _found_a_test(observations):
-        raise RedproofError("not_found", f"{DEFAULT_RUNNER.name} did not collect {tests[0]}", "Check the test's id.")
-    options = run_options(request, replace(planned, plan=plan), workers.program)
-    is_stored = store(plan, observations, trees, options, is_rerun=True)
-    _record(recorder, trees.head, observations.tests.values())
+    planned = plan_check(replace(request, depth="quick"), subject, workspace.cache, progress, chosen)
+    checks = []
+    for project in planned.projects:
+        if its_tests := [test for test in chosen if subject.split.owners.of(test.path) == project.plan.project]:
+            plan = replace(project.plan, wanted_tests=its_tests)
+            workers, scratch = started.of(project.trees)
+            with contextlib.closing(Executor(project.trees, workers, workspace.cache, scratch, progress)) as executor:
+                checks.append((plan, run_chosen(plan, project.analysis, executor, its_tests)))
+    if not any(_found_a_test(observations) for _, observations in checks):
+        runner = checks[0][0].project.runner if checks else "the test runner"
+        raise RedproofError("not_found", f"{runner} did not collect {tests[0]}", "Check the test's id.")
+    options = run_options(request, planned, started.interpreter)
+    options.refactor = "flag" if request.refactor else None
+    is_stored = store(checks, subject.trees, options, is_rerun=True)
+    _record(recorder, subject.trees.head, (test for _, observations in checks for test in observations.tests.values()))
     _require_stored(is_stored)
-    return observations
+    return [ruling for _, observations in checks for ruling in observations.rulings.values()]
 
 
 def _found_a_test(observations: Observations) -> bool:
@@ -86,7 +89,7 @@ def _found_a_test(observations: Observations) -> bool:
 
 def _record_check(finished: FinishedCheck, recorder: Recorder | None) -> None:
     """Record the tests that the run cares about: linked ones, changed ones, and those with a history."""
-    trace, tests = finished.trace, finished.observations.tests
+    trace, tests = finished.trace, finished.tests
     listed = {test for criterion in trace.criteria for test in criterion.tests}
     listed |= {row.id for row in trace.tests if row.history or row.edit != "unchanged"}
     _record(recorder, finished.planned.trees.head, (test for test_id, test in tests.items() if test_id in listed))

@@ -1,6 +1,7 @@
 """A trace with all that its page can ask for, held in memory: a working tree's objects do not outlast a check."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from redproof.judge.check.attempts import TestAttempts
 from redproof.judge.check.covering_tests import ChangeEvidence, gather_evidence
@@ -27,16 +28,25 @@ class View:
     paths: frozenset[str]
 
     @classmethod
-    def of(cls, trace: Trace, planned: PlannedCheck, observations: Observations, observed: ObservationState) -> "View":
+    def of(
+        cls, trace: Trace, planned: PlannedCheck, observations: Sequence[Observations], observed: ObservationState
+    ) -> "View":
         base, head = planned.trees.base, planned.trees.head
-        deleted = {run.tried.case.id: run.tried for run in observations.old_runs if run.test.successor is None}
-        paths = {change.path for change in planned.plan.difference.changes}
+        old_runs = (run for each in observations for run in each.old_runs)
+        tests = {run.tried.case.id: run.tried for run in old_runs if run.test.successor is None}
+        evidence: dict[str, ChangeEvidence] = {}
+        for plan, seen in planned.with_plans(observations):
+            tests |= seen.tests
+            for facts in gather_evidence(plan, seen):
+                other = evidence.get(facts.change.id)
+                evidence[facts.change.id] = _joined(other, facts) if other else facts
+        paths = {facts.change.path for facts in evidence.values()}
         return cls(
             trace,
             observed,
             head.repository.root.name,
-            {**deleted, **observations.tests},
-            {evidence.change.id: evidence for evidence in gather_evidence(planned.plan, observations)},
+            tests,
+            evidence,
             {path: _texts(base.skim(path, b"\0"), head.skim(path, b"\0")) for path in paths},
             frozenset(head.entries),
         )
@@ -45,6 +55,12 @@ class View:
         """Whether the id can name a test of the head. Only its runner can say for sure."""
         test_id = TestId.parse(test)
         return bool(test_id.name) and test_id.path in self.paths
+
+
+def _joined(one: ChangeEvidence, other: ChangeEvidence) -> ChangeEvidence:
+    """The evidence of two projects that checked the same change."""
+    lines = None if one.lines is None or other.lines is None else one.lines | other.lines
+    return replace(one, covering_tests=one.covering_tests + other.covering_tests, lines=lines)
 
 
 def _texts(old: bytes, new: bytes) -> tuple[str, str] | None:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from redproof.judge.criteria.history import RecordedTest
 from redproof.judge.criteria.spec_versions import SpecVersions, removed
-from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.ledger.store import Ledger
 from redproof.model.errors import RedproofError
 from redproof.model.events import Linked, SpecCriterion, SpecRead
 from redproof.model.test_ids import TestId, function_of
-from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
+from redproof.workflows.projects.records import RepositoryTests
+from redproof.workflows.projects.split import Split
 from redproof.workflows.runs.histories import Histories
 from redproof.workflows.runs.links import links_from
 from redproof.workflows.runs.product_state import ProductState
@@ -31,12 +31,13 @@ class CriteriaEvidence:
 
     scope: Scope
     ledger: Ledger
-    trees: TreePair
+    split: Split
     cache: Cache
     source: str | SpecRead | None = None
     typed_links: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        self.trees = self.split.whole
         self.notes: list[str] = []
         self.run = self.scope.run.run if self.scope.run else None
         self.spec = self._read_spec()
@@ -49,7 +50,7 @@ class CriteriaEvidence:
             require_criteria(self.spec)
 
         trees, revisions = self.trees, self.scope.revisions
-        self.index = DEFAULT_LANGUAGE.index_tests(trees, self.cache, is_on_disk=revisions.target.kind == "worktree")
+        self.index = RepositoryTests(self.split, self.cache, is_on_disk=revisions.target.kind == "worktree")
         self.resolver = IdResolver(trees.head, revisions.untracked)
         self.product = ProductState(trees.head, revisions.untracked, trees.settings, self.cache, spec_path)
         self.old_product = ProductState(trees.base, revisions.untracked, trees.settings, self.cache, spec_path)

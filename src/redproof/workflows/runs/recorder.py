@@ -10,7 +10,6 @@ from redproof.git.object_store import holds
 from redproof.git.repository import Repository
 from redproof.git.tree import Tree, working_tree
 from redproof.interfaces.records import TestIndex
-from redproof.languages.registry import DEFAULT_LANGUAGE
 from redproof.ledger.store import Ledger
 from redproof.model.errors import RedproofError
 from redproof.model.events import Code, Entry, Event, Linked, RunFinished, RunStarted, SpecRead, TestsRan
@@ -20,6 +19,8 @@ from redproof.model.test_ids import function_of
 from redproof.project.settings import closest, read_settings, rooted_at
 from redproof.project.tree_pair import TreePair
 from redproof.system import signals
+from redproof.workflows.projects.records import RepositoryTests
+from redproof.workflows.projects.split import Split
 from redproof.workflows.runs.product_state import ProductState
 from redproof.workflows.runs.resolve_id import IdResolver
 from redproof.workflows.runs.specs import reread
@@ -107,8 +108,12 @@ class Recorder:
         return TreePair(self.head, self.head, self.settings)
 
     @cached_property
+    def split(self) -> Split:
+        return Split(self.trees, self.cache)
+
+    @cached_property
     def index(self) -> TestIndex:
-        return DEFAULT_LANGUAGE.index_tests(self.trees, self.cache, is_on_disk=True)
+        return RepositoryTests(self.split, self.cache, is_on_disk=True)
 
     @cached_property
     def resolver(self) -> IdResolver:
