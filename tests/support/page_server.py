@@ -123,3 +123,14 @@ def running_tests(project):
     return {pid for pid, state in listing if not state.startswith("Z")} & {
         mark.name for mark in project.marks.iterdir()
     }
+
+
+def report_of(project, *args):
+    """The address of a check's single file."""
+    path = project.home / "report.html"
+    path.write_text(project.run("check", *args, "--format", "html", "--python", project.python).stdout)
+    return path.as_uri()
+
+
+def node(page, text):
+    return page.locator(".node", has_text=text)

@@ -1,52 +1,35 @@
-"""The page in a real Chromium: the one that $CHROMIUM names, the one on PATH, or Playwright's own."""
+"""The page in a real browser."""
 
-import os
+import json
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect
 
-from support.page_server import BASE, ENDLESS, FIX, HEAVY, RANGE, eventually, running_tests, serving
+from redproof.model.wire import as_bytes
+from redproof.workflows.issue.bench import run_bench
+
+from support.page_server import (
+    BASE,
+    ENDLESS,
+    FIX,
+    HEAVY,
+    RANGE,
+    SCHEMAS,
+    eventually,
+    node,
+    report_of,
+    running_tests,
+    serving,
+)
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)>é"
-expect.set_options(timeout=120_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    with sync_playwright() as playwright:
-        try:
-            browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
-        except Error as error:
-            pytest.fail(f"Install Chromium (`apt-get install chromium`), or name it in $CHROMIUM. {error}")
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def page(browser):
-    page, complaints = browser.new_page(viewport={"width": 1280, "height": 900}), []
-    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(str(error)))
-    page.on("dialog", lambda dialog: complaints.append(dialog.message))
-    page.set_default_timeout(120_000)
-    page.complaints = complaints
-    yield page
-    page.close()
-    assert complaints == []
 
 
 @pytest.fixture(scope="module")
 def demo(new_project):
     with serving(new_project(), "--demo", python=False) as server:
         yield server
-
-
-def node(page, text):
-    return page.locator(".node", has_text=text)
 
 
 def test_the_verdict_and_risks_come_first_and_lead_to_their_places(page, demo):
@@ -56,7 +39,7 @@ def test_the_verdict_and_risks_come_first_and_lead_to_their_places(page, demo):
     assert "token" not in page.url
     assert ["blocks" in text for text in page.locator(".risk").all_inner_texts()] == [True] * 3 + [False] * 3
     page.locator(".risks").get_by_role("link", name="late_fee").click()
-    expect(page.locator("#detail [data-mark=unrun]")).to_contain_text("min(days * 2, 30)")
+    expect(page.locator("#detail [data-status=not_run]")).to_contain_text("min(days * 2, 30)")
     expect(page.locator("#detail")).to_contain_text("gate docstrings failed")
     page.get_by_label("Risks only").check()
     expect(page.locator(".node")).to_have_count(4)
@@ -142,14 +125,96 @@ def test_the_picker_lives_in_the_url(page, demo):
     assert "404" in page.complaints.pop()
 
 
-def test_the_issue_and_bench_views_compute(page, demo):
+def test_the_range_form_stays_open_takes_a_range_and_hands_the_focus_back(page, demo):
+    page.goto(demo.address)
+    picker, base = page.get_by_label("What to prove"), page.get_by_label("Base", exact=True)
+    node(page, "AC-1").click()
+    picker.select_option("other")
+    page.keyboard.press("Escape")
+    expect(picker).to_be_focused()
+    expect(page.locator("#detail")).to_be_visible()
+
+    picker.select_option("other")
+    page.keyboard.type("  ")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("Name a base: a branch, a tag or a commit.")
+    page.keyboard.type("HEAD~.")
+    page.go_back()  # this draws the whole page again, as a job that ends does
+    expect(page.locator("#detail")).to_be_hidden()
+    expect(base).to_be_focused()
+    page.keyboard.type(".HEAD")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile(r"\?base=HEAD%7E&head=HEAD$"))
+    expect(page.locator(".verdict")).to_contain_text("no test has run on these files")
+    expect(page.locator(".notice")).to_have_count(0)
+    expect(picker).to_be_focused()
+
+
+IS_UNCOVERED = """element => {
+    const box = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2));
+}"""
+
+
+@pytest.mark.parametrize("width", [1280, 1000, 400])
+def test_the_details_cover_nothing_and_are_one_tab_away(page, demo, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto(demo.address)
+    chosen, close = node(page, "test_at_deadline"), page.get_by_role("button", name="Close")
+    chosen.press("Enter")
+    expect(page.locator(".assertion")).to_be_visible()
+    assert page.locator(".node.lit").evaluate_all(f"nodes => nodes.map({IS_UNCOVERED})") == [True] * 3
+    assert close.evaluate(IS_UNCOVERED)
+    for key, focused in (("Tab", close), ("Shift+Tab", chosen), ("Tab", close), ("Escape", chosen)):
+        page.keyboard.press(key)
+        expect(focused).to_be_focused()
+        assert focused.evaluate(IS_UNCOVERED)
+
+    link = page.locator(".groups").get_by_role("link", name="test_at_deadline")
+    link.press("Enter")
+    page.locator("#detail").get_by_role("link", name="expired").press("Enter")
+    expect(page.locator(".diff")).to_be_visible()
+    expect(page.locator("#detail")).to_be_focused()
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    page.keyboard.press("Escape")
+    expect(link).to_be_focused()
+    assert link.evaluate(IS_UNCOVERED)
+
+
+def test_the_issue_view_shows_a_draft_s_quote_and_outlasts_a_reload(page, demo):
+    own_words = "`late_fee` returns 0 for 0 days, and never exceeds 30."
+    issue = f"# Late\n## Acceptance criteria\n- `expired` is true at the deadline.\n\n## Notes\n{own_words}"
+    draft = json.dumps(
+        {"criteria": [{"text": "`late_fee` returns 0 for 0 days", "quote": own_words, "source_id": "issue-body"}]}
+    )
     page.goto(f"{demo.address}&view=issue")
-    page.get_by_label("The issue's text").fill("# Late\n## Acceptance criteria\n- `late_fee` returns 0 for 0 days.")
+    page.get_by_label("The issue's text").fill(issue)
+    page.get_by_text("Put an analysis written elsewhere").click()
+    page.get_by_label("The analysis, as JSON").fill(draft)
     page.get_by_role("button", name="Assess").click()
     expect(page.locator(".verdict")).to_contain_text("ACTIONABLE")
-    expect(page.locator("#main")).to_contain_text("Claim Gate audit")
-    page.get_by_role("link", name="ProofBench").click()
+    page.reload()
+    expect(page.get_by_label("The issue's text")).to_have_value(issue)
+    expect(page.get_by_label("The analysis, as JSON")).to_have_value(draft)
+    expect(page.locator("td", has_text="The draft's wording").locator("q")).to_have_text(own_words.replace("`", ""))
+    expect(page.locator("td code", has_text=re.compile("^expired$")).first).to_be_visible()
+    assert "`" not in page.locator("[aria-live]").inner_text()
+
+
+def test_proofbench_computes_and_opens_a_failing_fixture(page, demo, tmp_path):
+    page.goto(f"{demo.address}&view=bench")
     expect(page.locator("h1")).to_have_text(re.compile(r"ProofBench: (\d\d) of \1 fixtures hold"))
+
+    fixture = json.loads(min((SCHEMAS.parent / "eval/fixtures").glob("*.json")).read_text())
+    (tmp_path / "01-sound.json").write_text(json.dumps(fixture))
+    actual, fixture["expected"]["verdict"] = fixture["expected"]["verdict"], "EVIDENCE-LIMITED"
+    (tmp_path / "02-wrong.json").write_text(json.dumps(fixture))
+    page.route("**/api/bench", lambda route: route.fulfill(body=as_bytes(run_bench(tmp_path))))
+    page.reload()
+    expect(page.locator(".verdict.bad h1")).to_have_text("ProofBench: 1 of 2 fixtures hold.")
+    expect(page.locator(".fixture[open] summary")).to_contain_text("02-wrong")
+    differing = page.locator(".fixture[open] tr", has_text="differs").locator("td")
+    expect(differing).to_contain_text(["verdict", "EVIDENCE-LIMITED", actual, "differs"])
 
 
 def test_a_re_run_fills_in_the_page(page, project):
@@ -167,22 +232,36 @@ def test_a_re_run_fills_in_the_page(page, project):
         page.goto("about:blank")
 
 
-def test_cancel_ends_the_tests_and_the_page_stays_usable(page, project):
+def jobs_of(server):
+    return json.loads(server.send("/api/jobs").body)["jobs"]
+
+
+def test_a_double_click_starts_one_job_and_each_of_ten_can_be_cancelled(page, project):
     with serving(project.change(BASE, ENDLESS)) as server:
         page.goto(f"{server.address}&{RANGE}")
-        page.get_by_role("button", name="Run the check").click()
+        page.get_by_role("button", name="Run the check").dblclick()
         eventually(lambda: running_tests(project))
         node(page, "stamps").click()
         expect(page.locator(".diff")).to_contain_text("return 9")
         job = page.locator(".job", has_text="Running the check")
-        job.get_by_role("button", name="Cancel").click()
-        expect(job).to_contain_text("Cancelled")
+        expect(job).to_have_count(1)
+        assert "post.py" not in job.inner_text()
+        assert [other["progress"]["done"] for other in jobs_of(server) if other["kind"] == "check"] == [0]
+
+        for number in range(9):  # these wait for the check
+            server.start(tests=[f"{HEAVY}_{number}"])
+        expect(page.locator(".job")).to_have_count(10)
+        for card in (page.locator(".job").last, page.locator(".job").nth(1)):
+            card.get_by_role("button", name="Cancel").click()
+            expect(card).to_contain_text("Cancelled")
+        page.get_by_role("button", name="Cancel all 8 jobs").click()
+        expect(page.locator(".job", has_text="Cancelled")).to_have_count(10)
         eventually(lambda: not running_tests(project))
         page.goto("about:blank")
 
 
 def page_through(page):
-    expect(page.locator(".flow h2")).to_contain_text("drawing 12 of 100")
+    expect(page.locator(".of-change h3")).to_have_text("Code 12 of 130")
     page.get_by_role("link", name="Show all").click()
     expect(page.locator(".flow tbody tr")).to_have_count(100)
     page.get_by_role("link", name="Next").first.click()
@@ -197,12 +276,6 @@ def test_paging_served_and_offline(page, project):
         page_through(page)
         page.goto(report_of(project, "old..new", "--static"))
     page_through(page)
-
-
-def report_of(project, *args):
-    path = project.home / "report.html"
-    path.write_text(project.run("check", *args, "--format", "html", "--python", project.python).stdout)
-    return path.as_uri()
 
 
 def test_markup_stays_text_served_and_offline(page, project):
@@ -237,4 +310,5 @@ def test_markup_stays_text_served_and_offline(page, project):
     page.reload()
     expect(page.locator(".diff")).to_be_visible()
     expect(page.get_by_role("button", name="Re-run")).to_have_count(0)
+    expect(page.locator(".block", has_text="How it ran")).to_contain_text(f"with {project.python} (repeat 3")
     assert [url.partition("#")[0] for url in requests] == [report]

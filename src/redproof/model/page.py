@@ -9,7 +9,9 @@ from redproof.model.trace import (
     ChangeRow,
     CriterionTrace,
     Evidence,
+    Gap,
     GateRow,
+    LineStatus,
     Link,
     Location,
     Result,
@@ -100,7 +102,9 @@ class ProofPage(Trace, kw_only=True):
     totals: dict[str, int]
     listed: dict[str, int]
     statuses: dict[str, dict[str, int]]
+    verdict_word: str  # such as "Proven in part"
     headline: str
+    untried: str | None = None  # how many changed lines have no answer, and why
     observed: ObservationState
     places: list[PagePart | None]
     marks: dict[str, list[str]]
@@ -120,10 +124,14 @@ class DiffLine(Struct, array_like=True):
 
 
 class Diff(Struct):
-    """One change's diff. `note` says why some or all of it is missing."""
+    """One change's diff. `note` says why some or all of it is missing.
+
+    `statuses` is parallel to `lines`, and says how firmly the tests hold each line of a changed statement.
+    """
 
     lines: list[DiffLine]
     note: str | None = None
+    statuses: list[LineStatus | None] = []
 
 
 class PartDetail(Struct, kw_only=True):
@@ -139,6 +147,7 @@ class PartDetail(Struct, kw_only=True):
     raised: str | None = None  # the whole message of the test's `failure`, with the values that were compared
     diff: Diff | None = None
     links: list[Link] = []
+    gaps: list[Gap] = []
     criteria: list[str] = []
     changes: list[str] = []
     risks: list[Risk] = []
@@ -184,10 +193,11 @@ class JobProgress(Struct):
 
 
 class JobOutcome(Struct):
-    """What a job found: how many tests had each result and, for a whole check, the verdict."""
+    """What a job found: how many tests had each result and, for a whole check, the verdict and the gaps."""
 
     results: dict[str, int]
     verdict: Verdict | None = None
+    gaps: int = 0
 
 
 class JobStatus(Struct, kw_only=True):

@@ -81,7 +81,7 @@ class PageApi:
         part = _parse_json(msgspec.json.encode(parameters), PagePart)
         pages = self.views.pages_for(query)
         detail = pages.detail(part)
-        detail.diff = diff_of(pages.view, part.id) if detail.change else None
+        detail.diff = diff_of(pages.view, detail.change) if detail.change else None
         return json_response(detail)
 
     def targets(self, _request: Request, _body: bytes) -> Response:

@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 
-from redproof.report.page.wording import headline_of
+from redproof.report.page.wording import wording_of
 from redproof.web.jobs import Jobs
 from redproof.workflows.page.load_view import look
 from redproof.workflows.page.paging import Pages
@@ -27,7 +27,7 @@ class ViewCache:
             pages = self._take_if_current(query, current)
             if pages is None:
                 view = self.jobs.read(str(query), lambda progress: look(self.site, query, progress))
-                pages = Pages(view, headline_of(view), self.sample)
+                pages = Pages(view, wording_of(view), self.sample)
                 if fingerprint(self.site, query) != current:  # an edit came in between, and might be undone again
                     return pages
             self._cached[query] = current, pages

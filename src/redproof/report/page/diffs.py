@@ -1,8 +1,9 @@
 """One change's lines, highlighted, with what the tests did to each."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from posixpath import splitext
 from typing import Literal
 
 from pygments.lexers import TextLexer, get_lexer_for_filename
@@ -13,6 +14,7 @@ from redproof.judge.check.covering_tests import ChangeEvidence
 from redproof.languages.registry import language_of
 from redproof.model.change import MODULE, Change
 from redproof.model.page import Diff, DiffLine
+from redproof.model.trace import ChangeRow, LineStatus, StatementRow
 from redproof.workflows.page.view import View
 
 MOST_LINES = 1500
@@ -29,6 +31,7 @@ _TOKEN_KINDS = (
     (Token.Name.Decorator, "name"),
     (Token.Name.Builtin, "builtin"),
 )
+_USUAL_SUFFIXES = {".mts": ".ts", ".cts": ".ts", ".cjs": ".js"}  # for those that Pygments may not know
 _Tokens = list[tuple[str, str]]  # one line, as pairs of a kind of syntax and its text
 
 
@@ -72,8 +75,9 @@ _source_file = functools.lru_cache(maxsize=16)(_SourceFile)
 
 def _highlighted(path: str, text: str) -> list[_Tokens]:
     """The tokens of each line. Neighbours of one kind are joined."""
+    stem, suffix = splitext(path)
     try:
-        lexer = get_lexer_for_filename(path, stripnl=False)
+        lexer = get_lexer_for_filename(stem + _USUAL_SUFFIXES.get(suffix, suffix), stripnl=False)
     except ClassNotFound:
         lexer = TextLexer(stripnl=False)
     lines: list[_Tokens] = [[]]
@@ -89,9 +93,9 @@ def _highlighted(path: str, text: str) -> list[_Tokens]:
     return lines
 
 
-def diff_of(view: View, change_id: str) -> Diff:
+def diff_of(view: View, change: ChangeRow) -> Diff:
     """One change's diff. A short function is shown whole, and anything else only around its edits."""
-    evidence = view.evidence[change_id]
+    evidence = view.evidence[change.id]
     if (texts := view.sources[evidence.change.path]) is None:
         return Diff([], "This file is binary, or too large to show.")
     old, new = (_source_file(evidence.change.path, text) for text in texts)
@@ -99,11 +103,27 @@ def diff_of(view: View, change_id: str) -> Diff:
     if evidence.change.kind != "function" or len(lines) > LONGEST_FUNCTION_SHOWN_WHOLE:
         lines = list(_near_edits(lines))
     note = f"Showing {MOST_LINES:,} of {len(lines):,} lines; see `git diff` for the rest."
-    return Diff(lines[:MOST_LINES], note if len(lines) > MOST_LINES else None)
+    shown = lines[:MOST_LINES]
+    statuses = [_status_of(line, change.statements) for line in shown]
+    return Diff(shown, note if len(lines) > MOST_LINES else None, statuses)
+
+
+def _status_of(line: DiffLine, statements: Sequence[StatementRow]) -> LineStatus | None:
+    """The status of the smallest statement around a line of code. One that is not counted can only be `not_run`."""
+    around = [statement for statement in statements if line.new and statement.line <= line.new <= statement.end_line]
+    if around and _is_code(line.tokens):
+        return min(around, key=lambda statement: statement.end_line - statement.line).status
+    return "not_run" if line.mark == "unrun" else None
+
+
+def _is_code(tokens: _Tokens) -> bool:
+    return any(kind != "comment" and text.strip() for kind, text in tokens)
 
 
 def _diff_lines(old: _SourceFile, new: _SourceFile, evidence: ChangeEvidence) -> Iterator[DiffLine]:
     before, after = old.line_numbers_of(evidence.change), new.line_numbers_of(evidence.change)
+    if not after and evidence.change.kind == "function":  # its language cannot say where it lies
+        before, after = list(range(1, len(old.lines) + 1)), list(range(1, len(new.lines) + 1))
     matcher = SequenceMatcher(None, [old.lines[n - 1] for n in before], [new.lines[n - 1] for n in after])
     for edit, old_from, old_to, new_from, new_to in matcher.get_opcodes():
         old_numbers, new_numbers = before[old_from:old_to], after[new_from:new_to]
@@ -123,8 +143,7 @@ def _test_mark(file: _SourceFile, line: int, evidence: ChangeEvidence) -> Litera
     None outside the changed statements, as only those are traced.
     """
     statements = [(first, last) for first, last in evidence.change.statements if first <= line <= last]
-    is_code = any(kind != "comment" and text.strip() for kind, text in file.tokens[line - 1])
-    if not (statements and is_code) or evidence.lines is None:
+    if not (statements and _is_code(file.tokens[line - 1])) or evidence.lines is None:
         return None
     first, last = min(statements, key=lambda span: span[1] - span[0])
     if evidence.lines.isdisjoint(range(first, last + 1)):

@@ -9,11 +9,11 @@ from redproof.model.page import ObservationState
 from redproof.model.wire import as_bytes
 from redproof.report.page.bundle import assets, joined_script, split_off_styles
 from redproof.report.page.diffs import diff_of
-from redproof.report.page.wording import headline_of
+from redproof.report.page.wording import wording_of
 from redproof.report.redaction import Redactor
 from redproof.workflows.check.steps import FinishedCheck
 from redproof.workflows.page.load_results import describe_pass, timestamp
-from redproof.workflows.page.paging import PAGED, Pages
+from redproof.workflows.page.paging import Pages
 from redproof.workflows.page.view import View
 
 _SERVED_SCRIPT = '<script type="module" src="/assets/main.js"></script>'
@@ -42,14 +42,15 @@ class HtmlReport:
             for path, texts in self.view.sources.items()
         }
         view = replace(self.view, sources=sources)
-        pages = Pages(view, headline_of(view))
+        pages = Pages(view, wording_of(view))
         document = {
-            "proof": pages.page(1, max(1, *(len(getattr(view.trace, name)) for name in PAGED))),
+            "proof": pages.whole(),
             "risks": pages.risk_numbers(),
             "logs": {test: pages.logs(test) for test in view.tests if self.with_logs},
             "raised": {test: pages.raised(test) for test in view.tests if self.with_logs},
         }
-        document = redactor.value(document) | {"diffs": {change: diff_of(view, change) for change in pages.changes}}
+        diffs = {change.id: diff_of(view, change) for change in view.trace.changes}
+        document = redactor.value(document) | {"diffs": diffs}
         # With no "<" left in it, no text of the project's can end the element or start a comment.
         data = as_bytes(document).decode().replace("<", "\\u003c")
         files = assets()

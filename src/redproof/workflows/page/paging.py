@@ -3,10 +3,11 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
+from redproof.judge.check.changes import MOST_TESTS_LISTED
 from redproof.model.errors import RedproofError
 from redproof.model.page import LinkedRows, PagePart, Paging, PartDetail, ProofPage, TestBrief
 from redproof.model.trace import Link, TestRow, Trace
@@ -15,38 +16,50 @@ from redproof.workflows.page.trace_index import TraceIndex
 from redproof.workflows.page.view import View
 
 _FILTERED = ("criteria", "tests", "changes")  # the lists that `only=risks` shortens
-PAGED = (*_FILTERED, "not_judged", "risks", "gates", "approvals", "claims")
-_RowLists = dict[str, list[Any]]  # by their names in `PAGED`
+_PAGED = (*_FILTERED, "not_judged", "risks", "gaps", "gates", "approvals", "claims")
+_RowLists = dict[str, list[Any]]  # by their names in `_PAGED`
+
+
+class Wording(NamedTuple):
+    """What the page says in the terminal's words. These are fields of `ProofPage`."""
+
+    verdict_word: str
+    headline: str
+    untried: str | None
 
 
 class Pages:
     """A view as the server's answers. All lists are cut alike: page 2 has the second hundred rows of each."""
 
-    def __init__(self, view: View, headline: str, sample: bool = False) -> None:
-        self.view, self.headline, self.sample = view, headline, sample
+    def __init__(self, view: View, wording: Wording, sample: bool = False) -> None:
+        self.view, self.wording, self.sample = view, wording, sample
         self._index = TraceIndex(view)
-        self.changes = self._index.changes
         self._statuses = _count_statuses(view.trace)
-        self._all_rows: _RowLists = {name: getattr(view.trace, name) for name in PAGED}
+        self._all_rows: _RowLists = {name: getattr(view.trace, name) for name in _PAGED}
         self._risky_rows = self._all_rows | {
             name: [row for row in self._all_rows[name] if row.id in self._index.risk_kinds_by_id] for name in _FILTERED
         }
 
-    def page(self, number: int, size: int, risks_only: bool = False) -> ProofPage:
-        """One page, counted from 1, with up to `size` rows of each list."""
+    def whole(self) -> ProofPage:
+        """Everything as one page, for the single file."""
+        return self.page(1, max(1, *map(len, self._all_rows.values())), most_links=None)
+
+    def page(
+        self, number: int, size: int, risks_only: bool = False, most_links: int | None = MOST_TESTS_LISTED
+    ) -> ProofPage:
+        """One page, counted from 1, with up to `size` rows of each list and `most_links` tests of each change."""
         lists = self._risky_rows if risks_only else self._all_rows
         window = slice((number - 1) * size, number * size)
         page_rows = {name: rows[window] for name, rows in lists.items()}
-        linked = self._linked_rows(page_rows, most_borrowed=0 if risks_only else size)
+        linked = self._linked_rows(page_rows, 0 if risks_only else size, most_links)
         longest_list = max(map(len, lists.values()))
-        fields: dict[str, Any] = {**asdict(self.view.trace), **page_rows}
+        fields: dict[str, Any] = {**asdict(self.view.trace), **page_rows, **self.wording._asdict()}
         return ProofPage(
             **fields,
             page=Paging(number, size, max(1, math.ceil(longest_list / size))),
             totals={name: len(rows) for name, rows in self._all_rows.items()},
             listed={name: len(rows) for name, rows in lists.items()},
             statuses=self._statuses,
-            headline=self.headline,
             observed=self.view.observed,
             places=self._index.risk_places[window],
             marks=self._risk_kinds(page_rows, linked),
@@ -60,7 +73,7 @@ class Pages:
         lists = (linked.criteria, *(page_rows[name] for name in _FILTERED), linked.tests, linked.changes)
         return {row.id: kinds[row.id] for rows in lists for row in rows if row.id in kinds}
 
-    def _linked_rows(self, page_rows: _RowLists, most_borrowed: int) -> LinkedRows:
+    def _linked_rows(self, page_rows: _RowLists, most_borrowed: int, most_links: int | None) -> LinkedRows:
         """The rows that this page's rows link to, and that are on another page or filtered out.
 
         There are more tests than changes, so a late page has only tests, which would seem to run nothing. Such a page
@@ -73,8 +86,8 @@ class Pages:
         other_criteria = [index.criteria[criterion] for criterion in criterion_ids if criterion not in page_criteria]
         borrowed_changes = [] if page_rows["changes"] else _looked_up(page_tests, index.changes_by_test)[:most_borrowed]
         criteria = [*page_rows["criteria"], *other_criteria]
-        named_tests = _distinct(row.tests for row in (*criteria, *page_rows["changes"]))
-        tests = _distinct(map(index.rows_for, named_tests))
+        of_changes = ([link.test for link in index.links[change.id][:most_links]] for change in page_rows["changes"])
+        tests = _distinct([*(criterion.tests for criterion in criteria), *of_changes])
         changes = _distinct([*(criterion.changes for criterion in criteria), borrowed_changes])
         on_page = {*page_tests, *(change.id for change in page_rows["changes"])}
         return LinkedRows(
@@ -136,8 +149,8 @@ class Pages:
                 return PartDetail(criterion=index.criteria[part.id], risks=risks)
             case "change" if part.id in index.changes:
                 criteria = [criterion.id for criterion in index.criteria.values() if part.id in criterion.changes]
-                links = index.links[part.id]
-                return PartDetail(change=index.changes[part.id], links=links, criteria=criteria, risks=risks)
+                links, gaps = index.links[part.id], [gap for gap in self.view.trace.gaps if gap.change == part.id]
+                return PartDetail(change=index.changes[part.id], links=links, gaps=gaps, criteria=criteria, risks=risks)
             case "test" if part.id in index.tests or part.id in index.changes_by_test:
                 return PartDetail(
                     test=index.tests.get(part.id) or TestRow(id=part.id, edit="unchanged", result="not_run"),
@@ -160,11 +173,13 @@ def _looked_up(tests: Iterable[str], ids_by_test: dict[str, list[str]]) -> list[
 
 
 def _count_statuses(trace: Trace) -> dict[str, dict[str, int]]:
-    """For each list, how many of its rows have each status."""
+    """For each list, and for the changed statements, how many of its rows have each status."""
     return {
         "criteria": dict[str, int](Counter(criterion.status for criterion in trace.criteria)),
         "tests": dict(Counter(map(_test_status, trace.tests))),
         "changes": dict[str, int](Counter(change.status for change in trace.changes)),
+        "lines": dict[str, int](Counter(line.status for change in trace.changes for line in change.statements)),
+        "gaps": dict[str, int](Counter(gap.kind for gap in trace.gaps)),
         "gates": dict[str, int](Counter(gate.status for gate in trace.gates)),
         "risks": dict(Counter("blocking" if risk.blocking else "advisory" for risk in trace.risks)),
     }

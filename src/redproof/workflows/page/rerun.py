@@ -45,7 +45,8 @@ def rerun(site: Site, query: Query, tests: Sequence[str], progress: Progress) ->
             rulings = _rerun_chosen(request, tests, workspace, recorder, progress)
             return JobOutcome(dict(Counter(ruling.result for ruling in rulings)))
         trace, _ = check(request, progress, lambda finished: _record_check(finished, recorder))
-        return JobOutcome(dict(Counter(test.result for test in trace.tests)), trace.verdict)
+        results = Counter[str](test.result for test in trace.tests if test.edit != "deleted")
+        return JobOutcome(dict(results), trace.verdict, len(trace.gaps))
 
 
 def _recorder(query: Query, workspace: Workspace) -> Recorder | None:

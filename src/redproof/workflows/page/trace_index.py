@@ -51,12 +51,12 @@ class TraceIndex:
                 if link.test not in listed:
                     self.unlisted_links_by_test[link.test].append((change.id, link))
 
-    def rows_for(self, test: str) -> list[str]:
+    def _rows_for(self, test: str) -> list[str]:
         """The ids of a test's rows. The source knows a parametrised test by its function, but each case has a row."""
         return [test] if test in self.tests else self._tests_by_function_or_file.get(test) or [test]
 
     def _links_to_rows(self, links: list[Link]) -> list[Link]:
-        by_row = {row: Link(row, link.method, link.distance) for link in links for row in self.rows_for(link.test)}
+        by_row = {row: Link(row, link.method, link.distance) for link in links for row in self._rows_for(link.test)}
         return list(by_row.values())
 
     def _index_risks(self, risks: list[Risk]) -> None:

@@ -1,7 +1,7 @@
 // The ProofBench view: each fixture's expected and actual result, computed on every visit.
 import { call } from "./api.js";
 import { fill, h } from "./dom.js";
-import { failure, sign, status, table, waiting } from "./parts.js";
+import { failure, prose, sign, status, table, waiting } from "./parts.js";
 import { spaced } from "./words.js";
 
 export function benchView() {
@@ -27,7 +27,7 @@ function fixture({ name, invariant, passed, comparisons }) {
     [spaced(row.field), value(row.expected), value(row.actual), status(row.matches ? ["good", "same"] : ["bad", "differs"])]);
   return h("details.group.fixture", { open: !passed },
     h("summary.heading", status(passed ? ["good", "holds"] : ["bad", "fails"]),
-      h("span.grow", h("div.mono", name), h("div.muted", invariant)),
+      h("span.grow", h("div.mono", name), h("div.muted", prose(invariant))),
       verdict && h("span.muted", "expected ", value(verdict.expected), " got ", value(verdict.actual)), h("span.more", "all fields")),
     table(["Field", "Expected", "Actual", "Result"], rows));
 }

@@ -3,40 +3,80 @@ import { rerunButton } from "./activity.js";
 import { getPart } from "./api.js";
 import { changeDetail } from "./detail-change.js";
 import { testDetail } from "./detail-test.js";
-import { byKey, fill, h } from "./dom.js";
+import { fill, h } from "./dom.js";
+import { byKey, controlAt } from "./focus.js";
+import { linesHeld } from "./gaps.js";
 import { canRun } from "./groups.js";
 import { isFullId, splitId } from "./ids.js";
-import { approvalChip, block, breakable, evidence, failure, gateChip, linkTo, namedLink, status, waiting } from "./parts.js";
+import { approvalChip, block, breakable, evidence, failure, gateChip, linkTo, namedLink, prose, status, waiting } from "./parts.js";
 import { riskItem } from "./risks.js";
-import { choose, chosen, selection, targetQuery } from "./state.js";
+import { choose, chosen, isNarrow, selection, targetQuery } from "./state.js";
 import { statusOf, when } from "./words.js";
 
 const panel = document.getElementById("detail");
+const frame = panel.parentElement;
 let shown = { key: null, proof: null };
+let opener = null; // a bookmark of the control that opened the panel
 
 export function closeDetail() {
-  const key = chosen("select");
-  if (!key) return;
-  choose({ select: null });
-  byKey(key)?.focus();
+  if (!panel.hidden) choose({ select: null });
 }
 
-export async function drawDetail(proof) {
-  const part = proof && selection();
-  const now = { key: part && chosen("select"), proof };
-  panel.hidden = !part;
+/** Shows or hides the panel, beside the page or in the place that the flow has left for it. */
+export function placeDetail(proof) {
+  const place = document.querySelector(".place-for-details") ?? frame;
+  if (panel.parentElement !== place) place.append(panel);
+  panel.hidden = !(proof && selection());
+}
+
+/** Fills the panel, and moves the focus if the selection has changed. `mark` is where the focus was before. */
+export async function drawDetail(proof, mark) {
+  const now = { key: panel.hidden ? null : chosen("select"), proof };
   if (now.key === shown.key && now.proof === shown.proof) return;
-  const isAnother = now.key !== shown.key;
+  const earlierKey = shown.key;
   shown = now;
-  if (!part) return;
+  if (panel.hidden) {
+    const hasLostItsPlace = !controlAt(mark) || mark.element.matches("main");
+    if (earlierKey && proof && hasLostItsPlace) wayBack(earlierKey).focus();
+    return;
+  }
+  const part = selection();
   panel.dataset.kind = part.kind;
   const top = h("div.row", h("span.kind", part.kind), h("button.small", { onclick: closeDetail, "data-key": "close" }, "Close"));
-  if (isAnother) {
+  if (now.key !== earlierKey) {
+    if (!earlierKey || !panel.contains(controlAt(mark))) opener = mark;
     fill(panel, top, waiting("Loading"));
-    if (!document.activeElement.matches(".node")) panel.focus({ preventScroll: true });
+    bringIntoView(top);
   }
   const content = await contentOf(part).catch(failure);
   if (shown === now) fill(panel, top, content);
+}
+
+/** A node keeps the focus, so that the arrow keys go on working. From anything else it goes to the panel. */
+function bringIntoView(top) {
+  if (!document.activeElement.matches(".node")) panel.focus({ preventScroll: true });
+  if (!isNarrow()) return;
+  panel.closest(".flow").scrollIntoView();
+  top.scrollIntoView({ block: "nearest" });
+  if (document.activeElement !== panel) document.activeElement.scrollIntoView({ block: "nearest" });
+}
+
+/** The control to return to from the panel: the one that opened it, or the selected part's node. */
+function wayBack(key) {
+  const control = opener && controlAt(opener);
+  if (control && !control.matches(".node")) return control;
+  return byKey(key) ?? control ?? byKey("show");
+}
+
+/** Tab leads from the selected node straight into the panel, and Shift+Tab leads back. */
+export function followTab(event) {
+  if (panel.hidden) return;
+  const close = byKey("close");
+  const isLeaving = event.shiftKey && [panel, close].includes(event.target);
+  const isEntering = !event.shiftKey && event.target.dataset.key === shown.key;
+  if (!isLeaving && !isEntering) return;
+  event.preventDefault();
+  (isEntering ? close : wayBack(shown.key)).focus();
 }
 
 async function contentOf({ kind, id }) {
@@ -49,9 +89,9 @@ async function contentOf({ kind, id }) {
   const links = (linkedKind, ids) => ids.length > 0 && h("ul.plain", ids.map((other) => h("li", namedLink(linkedKind, other))));
   return [
     h("h2.mono", breakable(name)), path && h("div.path", path, row.line && `:${row.line}`),
-    h("div.row.state", h("span", status(statusOf(kind, row)), " ", evidence(row.evidence), row.edit && h("span.tag", row.edit)),
-      tests?.length > 0 && rerunButton("Re-run", tests, "button.small.of-detail")),
-    kind === "criterion" && [h("p.statement", row.text), row.detail && h("p.muted", row.detail)],
+    h("div.row.state", h("span", status(statusOf(kind, row)), " ", evidence(row.evidence), row.edit && h("span.tag", row.edit), linesHeld(row)),
+      tests?.length > 0 && rerunButton("Re-run", tests, "details")),
+    kind === "criterion" && [h("p.statement", prose(row.text)), row.detail && h("p.muted", prose(row.detail))],
     risks,
     kind === "test" && [testDetail(detail), block("Code", links("change", detail.changes))],
     kind === "change" && changeDetail(detail),

@@ -1,4 +1,5 @@
 // Making elements. Strings always become text nodes, so nothing a project wrote is ever read as markup.
+import { bookmark, refocus } from "./focus.js";
 
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
@@ -20,16 +21,12 @@ export function h(name, ...children) {
   return element;
 }
 
-/** Replaces a region's content. Focus stays on the control with the same data-key, the same one of several. */
+/** Replaces a region's content. The focus stays on its control or, if that is gone, goes to the region. */
 export function fill(region, ...children) {
-  const key = region.contains(document.activeElement) && document.activeElement.dataset.key;
-  const index = key && allByKey(key).indexOf(document.activeElement);
+  const mark = region.contains(document.activeElement) && bookmark();
   region.replaceChildren(...present(children));
-  if (key) allByKey(key)[index]?.focus({ preventScroll: true });
+  if (mark && !refocus(mark)) region.focus({ preventScroll: true });
 }
-
-const allByKey = (key) => [...document.querySelectorAll(`[data-key="${CSS.escape(key)}"]`)];
-export const byKey = (key) => allByKey(key)[0];
 
 export function announce(text) {
   document.getElementById("announcer").textContent = text;

@@ -1,9 +1,8 @@
 // The answers of the server, given from the data inside a self-contained file.
+import { LISTS, listAt, rowsOf } from "./rows.js";
 
 const element = document.getElementById("embedded");
 export const embedded = element && JSON.parse(element.textContent);
-
-const LISTS = { criterion: "criteria", test: "tests", change: "changes" };
 
 export function embeddedPage(number, size, risksOnly) {
   const whole = embedded.proof;
@@ -22,21 +21,23 @@ export function embeddedPage(number, size, risksOnly) {
 
 export function embeddedPart(kind, id) {
   const whole = embedded.proof;
-  const risks = whole.risks.filter((risk, index) => risk.subject === id || whole.places[index]?.id === id);
+  const risks = listAt(embedded.risks[kind] ?? {}, id).map((position) => whole.risks[position]);
   const gates = whole.gates.filter((gate) => kind === "gate" && gate.name === id);
   const approvals = whole.approvals.filter((approval) => kind === "approval" && approval.subject === id);
   if (gates.length || approvals.length) return { gates, approvals, risks };
-  const rows = kind === "test" ? [...whole.tests, ...whole.context.tests] : whole[LISTS[kind]];
-  const row = rows?.find((candidate) => candidate.id === id);
+  const rows = rowsOf(whole);
+  const row = Object.hasOwn(rows, kind) && rows[kind].get(id);
   if (!row) throw { message: `this report has no ${kind} ${id}`, hint: "Choose one in the flow." };
-  const idsLinkedToIt = (list) => list.filter((candidate) => candidate[LISTS[kind]]?.includes(id)).map((candidate) => candidate.id);
+  const ids = (list) => list.map((linked) => linked.id);
   return {
     [kind]: { history: [], attempts: [], ...row },
-    logs: embedded.logs[id] ?? [],
+    logs: listAt(embedded.logs, id),
     raised: embedded.raised[id],
     diff: embedded.diffs[id],
-    criteria: idsLinkedToIt(whole.criteria),
-    changes: idsLinkedToIt(whole.changes),
+    links: row.links,
+    gaps: whole.gaps.filter((gap) => gap.change === id),
+    criteria: ids(whole.criteria.filter((criterion) => criterion[LISTS[kind]]?.includes(id))),
+    changes: ids([...rows.change.values()].filter((change) => change.tests.includes(id))),
     risks,
   };
 }

@@ -1,15 +1,16 @@
 // The picture: criteria, tests and code in three linked columns.
 import { h } from "./dom.js";
-import { chainOf, graphOf } from "./graph.js";
+import { linesHeld } from "./gaps.js";
+import { graphOf, graphOfChain } from "./graph.js";
 import { splitCase, splitId } from "./ids.js";
 import { approvalChip, evidence, gateChip, link, prose, sign } from "./parts.js";
-import { choose, chosen, keyOf, selection } from "./state.js";
+import { LISTS, listAt } from "./rows.js";
+import { choose, chosen, isNarrow, keyOf, selection } from "./state.js";
 import { pageTables } from "./tables.js";
 import { wire } from "./wires.js";
 import { RISKS, count, number, statusOf } from "./words.js";
 
 const TITLES = { criterion: "Criteria", test: "Tests", change: "Code" };
-const LISTS = { criterion: "criteria", test: "tests", change: "changes" };
 const SHOWN_AS_CHIPS = ["gate_red", "gate_skipped", "approval_stale"];
 const NO_CRITERIA = "Start a run with `redproof run start NAME --spec FILE`, or give `--spec FILE` to `redproof ui` or `redproof check`.";
 const DENSE_FROM = 20;
@@ -17,30 +18,46 @@ const STEPS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRi
 
 export function flowSection(proof) {
   const [selected, risksOnly, asTable] = [selection(), chosen("only") === "risks", chosen("show") === "all"];
-  const graph = graphOf(proof, selected, risksOnly);
-  const drawn = Object.values(graph.nodes).flat().length;
-  const held = Object.values(graph.held).reduce((sum, size) => sum + size);
   const toggle = (label, checked, changes) =>
     h("label.toggle", h("input", { type: "checkbox", checked, "data-key": label, onchange: () => choose(changes) }), label);
   const hasOverlay = chosen("overlay") !== "off";
+  const hasDetailsInside = selected && isNarrow();
   return h("section.flow",
     h("div.row.wrap",
-      h("h2", "The flow", !asTable && drawn < held && h("span.muted", `drawing ${number(drawn)} of ${number(held)}`)),
+      h("h2", "The flow"),
       h("div.row.wrap",
         toggle("Risk overlay", hasOverlay, { overlay: hasOverlay ? "off" : null }),
         toggle("Risks only", risksOnly, { only: risksOnly ? null : "risks", page: null }),
         link({ show: asTable ? null : "all" }, { class: "button small", "data-key": "show" }, asTable ? "Show the picture" : "Show all"))),
-    asTable ? pageTables(proof) : h("div.card", picture(proof, graph, selected, hasOverlay), legend(proof)));
+    hasDetailsInside && [chainAlone(proof, selected, hasOverlay), h("div.place-for-details")],
+    asTable && pageTables(proof),
+    !asTable && !hasDetailsInside && h("div.card", picture(proof, graphOf(proof, selected, risksOnly), hasOverlay), legend(proof)));
 }
 
-function picture(proof, graph, selected, hasOverlay) {
-  const chain = selected && selected.kind in TITLES && chainOf(proof, selected);
-  const lit = chain && new Set(Object.entries(chain).flatMap(([kind, ids]) => ids.map((id) => keyOf(kind, id))));
+/** A narrow window has no room for details beside the picture. They go below it, and it shrinks to the selected chain. */
+function chainAlone(proof, selected, hasOverlay) {
+  const graph = graphOfChain(proof, selected);
+  return graph && h("div.card.chain", picture(proof, graph, hasOverlay, true),
+    h("p.legend", "Only what is linked to the selection is drawn.", link({ select: null }, {}, "Draw the rest")));
+}
+
+/** How many of a list's rows a column draws. Tests that only can reach the change are in no list, and count apart. */
+function shareDrawn(kind, rows, proof) {
+  const listed = proof.listed[LISTS[kind]];
+  const drawn = rows.filter((row) => row.listed !== false).length;
+  const ofList = `${number(drawn)} of ${number(listed)}${chosen("only") ? " with a risk" : ""}`;
+  if (drawn === rows.length) return drawn < listed && ofList;
+  return `${listed ? `${ofList}, and ` : ""}${number(rows.length - drawn)} unchanged that can reach the code`;
+}
+
+function picture(proof, graph, hasOverlay, isChainAlone = false) {
+  const lit = graph.chain && new Set(Object.entries(graph.chain).flatMap(([kind, ids]) => ids.map((id) => keyOf(kind, id))));
+  const shareOfChain = (kind, rows) => rows.length < graph.chain[kind].length && `the first ${rows.length}`;
   const column = ([kind, rows]) => h(`div.column.of-${kind}`, { role: "group", "aria-label": TITLES[kind] },
-    h("h3", TITLES[kind], rows.length < graph.held[kind] && h("span.muted", ` ${rows.length} of ${number(graph.held[kind])}`)),
-    rows.map((row) => node(kind, row, lit, hasOverlay && Object.hasOwn(proof.marks, row.id) ? proof.marks[row.id] : [])),
-    !rows.length && emptyColumn(kind, proof),
-    signoffs(kind, proof));
+    h("h3", TITLES[kind], " ", h("span.muted", isChainAlone ? shareOfChain(kind, rows) : shareDrawn(kind, rows, proof))),
+    rows.map((row) => node(kind, row, lit, hasOverlay ? listAt(proof.marks, row.id) : [])),
+    !rows.length && (isChainAlone ? h("p.vacant", "None is linked.") : emptyColumn(kind, proof)),
+    !isChainAlone && signoffs(kind, proof));
   const element = h("div.picture", { onkeydown: moveFocus }, Object.entries(graph.nodes).map(column));
   element.classList.toggle("without-criteria", !proof.totals.criteria);
   element.classList.toggle("dense", graph.edges.length > DENSE_FROM);
@@ -69,8 +86,8 @@ function node(kind, row, lit, marks) {
   return h(["button.node", ...classes.filter(Boolean)].join("."), { onclick, "data-key": key, "aria-pressed": String(isSelected), title: row.text ?? row.id },
     sign(tone),
     h("span.body",
-      kind === "criterion" ? h("span.text", h("b", row.id), " ", row.text) : h("span.mono.clipped", title),
-      h("span.under", h("span.word", word), row.evidence === "reported" && evidence("reported"), h("span.clipped", kind === "criterion" ? row.tests.length > 1 && count(row.tests.length, "test") : parameters ?? path)),
+      kind === "criterion" ? h("span.text", h("b", row.id), " ", prose(row.text)) : h("span.mono.clipped", title),
+      h("span.under", h("span.word", word), linesHeld(row), row.evidence === "reported" && evidence("reported"), h("span.clipped", kind === "criterion" ? row.tests.length > 1 && count(row.tests.length, "test") : parameters ?? path)),
       h("span.chips",
         marks.filter((mark) => !SHOWN_AS_CHIPS.includes(mark)).map((mark) => h("span.mark", `⚑ ${RISKS[mark] ?? mark}`)),
         row.gates?.map(gateChip), row.approvals?.map(approvalChip))));
@@ -99,7 +116,7 @@ function legend(proof) {
   const methods = new Set([...proof.changes, ...proof.context.changes].flatMap((row) => row.links.map(({ method }) => method)));
   methods.delete("observed");
   const entry = (style, text) => h(`span.of-${style}`, h(`span.stroke.${style}`), text);
-  return h(methods.size ? "p.legend.with-methods" : "p.legend",
+  return h(methods.size ? "p.legend.of-wires.with-methods" : "p.legend.of-wires",
     entry("observed", "observed: seen in a traced run"),
     entry("static", `static: found in the source${methods.size ? `, by ${[...methods].join(", ")}` : ", not run"}`),
     entry("reported", "reported: someone said so"));

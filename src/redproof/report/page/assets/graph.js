@@ -1,28 +1,15 @@
 // Which of a page's rows the picture draws, and how they are linked.
 import { functionOf } from "./ids.js";
+import { byId, linkedToPage, rowsOf } from "./rows.js";
 import { keyOf } from "./state.js";
 
 const MOST = { criterion: 8, test: 16, change: 12 };
+const MOST_IN_A_CHAIN = 3;
 const FEWEST_CRITERIA = 4;
 const RESULTS_DRAWN_FIRST = ["fails_on_new", "witness", "inconclusive"];
 
-const byId = (rows) => new Map(rows.map((row) => [row.id, row]));
-
-export function rowsOf(proof) {
-  const withAllLinks = (row) => {
-    const links = [...row.links, ...(Object.hasOwn(proof.context.links, row.id) ? proof.context.links[row.id] : [])];
-    return { ...row, links, tests: links.map((link) => link.test) };
-  };
-  return {
-    criterion: byId(proof.criteria),
-    test: byId([...proof.context.tests, ...proof.tests]),
-    change: byId([...proof.context.changes, ...proof.changes].map(withAllLinks)),
-  };
-}
-
 /** The ids, by kind, that a part is tied to through its tests. */
-export function chainOf(proof, { kind, id }) {
-  const rows = rowsOf(proof);
+export function chainOf(rows, { kind, id }) {
   const tests = new Set(kind === "test" ? [id] : rows[kind]?.get(id)?.tests);
   const linkedIds = (otherKind) =>
     otherKind === kind ? [id] : [...rows[otherKind].values()].filter((row) => row.tests.some((test) => tests.has(test))).map((row) => row.id);
@@ -50,16 +37,26 @@ function criteriaThatFit(criteria) {
   return size;
 }
 
-/** The nodes and edges to draw. `held` counts what the page has of each kind, linked rows included. A selected part is always among the nodes. */
+/** The nodes and edges of a part's chain alone. Null if the part is not among the page's rows. */
+export function graphOfChain(proof, selected) {
+  const rows = rowsOf(proof);
+  if (!Object.hasOwn(rows, selected.kind) || !rows[selected.kind].has(selected.id)) return null;
+  const chain = chainOf(rows, selected);
+  const rowsIn = (kind) => chain[kind].map((id) => rows[kind].get(id)).filter(Boolean);
+  const [criterion, test, change] = [rowsIn("criterion"), variedFirst(rowsIn("test")), rowsIn("change")]
+    .map((all) => all.slice(0, MOST_IN_A_CHAIN));
+  return { nodes: { criterion, test, change }, chain, edges: edgesOf(criterion, byId(test), change) };
+}
+
+/** The nodes and edges to draw, and the selected part's chain. A selected part of this page is always among the nodes. */
 export function graphOf(proof, selected, risksOnly) {
   const rows = rowsOf(proof);
-  const chain = selected && chainOf(proof, selected);
-  const held = {};
+  const chain = selected && Object.hasOwn(rows, selected.kind) && chainOf(rows, selected);
+  const isRisky = (id) => Object.hasOwn(proof.marks, id);
   const pick = (kind, ids, most = MOST[kind]) => {
-    const all = [...new Set(ids)].filter((id) => rows[kind].has(id) && (!risksOnly || Object.hasOwn(proof.marks, id)));
-    held[kind] = all.length;
+    const all = [...new Set(ids)].filter((id) => rows[kind].has(id) && (!risksOnly || isRisky(id)));
     const first = all.slice(0, most);
-    const wanted = new Set(chain?.[kind]);
+    const wanted = new Set(chain ? chain[kind] : []);
     const missing = all.slice(most).filter((id) => wanted.has(id));
     // The picture moves only if it would otherwise show nothing of the chain in this column.
     const added = first.some((id) => wanted.has(id)) ? [] : missing.slice(0, Math.ceil(most / 2));
@@ -68,20 +65,27 @@ export function graphOf(proof, selected, risksOnly) {
   const linked = (list, name) => list.flatMap((row) => row[name]);
   const ids = (list) => list.map((row) => row.id);
 
+  // A late page has only tests, so it draws the criteria and the changes that they belong to.
+  const ownOrLinked = (kind, own) => (own.length || risksOnly ? ids(own).map((id) => rows[kind].get(id)) : linkedToPage(proof, rows[kind]));
+  const [pageCriteria, pageChanges] = [ownOrLinked("criterion", proof.criteria), ownOrLinked("change", proof.changes)];
+
   // Where not all fit, what carries a risk must not be what is left out.
-  const isRisky = (id) => Object.hasOwn(proof.marks, id);
   const riskyFirst = (all) => all.toSorted((a, b) => isRisky(b) - isRisky(a));
 
-  const criteria = riskyFirst(ids(proof.criteria)).map((id) => rows.criterion.get(id));
-  const criterion = pick("criterion", ids(criteria), criteriaThatFit(criteria)).sort((a, b) => proof.criteria.indexOf(a) - proof.criteria.indexOf(b));
-  const touching = new Set(linked(proof.changes, "tests"));
+  const criteria = riskyFirst(ids(pageCriteria)).map((id) => rows.criterion.get(id));
+  const criterion = pick("criterion", ids(criteria), criteriaThatFit(criteria)).sort((a, b) => pageCriteria.indexOf(a) - pageCriteria.indexOf(b));
+
+  const touching = new Set(linked(pageChanges, "tests"));
   const rankedTests = ids(variedFirst(proof.tests.toSorted((a, b) => isRisky(b.id) - isRisky(a.id) || touching.has(b.id) - touching.has(a.id))));
-  const test = pick("test", [...linked(criterion, "tests"), ...rankedTests, ...linked([...proof.criteria, ...proof.changes], "tests")]);
+  const ownTests = new Set(rankedTests);
+  const ofCriteria = linked(criterion, "tests").filter((id) => ownTests.has(id) || proof.criteria.length > 0);
+  const ofOwnRows = linked([...proof.criteria, ...(proof.changes.length ? pageChanges : [])], "tests");
+  const test = pick("test", [...ofCriteria, ...rankedTests, ...ofOwnRows]);
+
   const position = new Map(test.map((row, index) => [row.id, index]));
-  const height = (row) => Math.min(MOST.test, ...row.tests.map((id) => position.get(id) ?? MOST.test));
-  const changes = [...linked(proof.criteria, "changes"), ...ids(proof.changes)];
-  const change = pick("change", riskyFirst(changes)).sort((a, b) => height(a) - height(b));
-  return { nodes: { criterion, test, change }, held, edges: edgesOf(criterion, byId(test), change) };
+  const height = (row) => row.tests.reduce((highest, id) => Math.min(highest, position.get(id) ?? highest), MOST.test);
+  const change = pick("change", riskyFirst([...linked(pageCriteria, "changes"), ...ids(pageChanges)])).sort((a, b) => height(a) - height(b));
+  return { nodes: { criterion, test, change }, chain, edges: edgesOf(criterion, byId(test), change) };
 }
 
 function edgesOf(criteria, tests, changes) {

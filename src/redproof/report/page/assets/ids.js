@@ -7,7 +7,7 @@ export function splitId(id) {
 }
 
 /** A test's name and its parameters: "test_total[empty]" is ["test_total", "[empty]"]. Without any, the second is undefined. */
-export const splitCase = (name) => name.split(/(\[.*)/s).slice(0, 2);
+export const splitCase = (name) => name.split(/(?<=.)(\[.*\])$/s).slice(0, 2);
 
 /** A test's id without its parameters. */
 export function functionOf(id) {

@@ -2,10 +2,12 @@
 import { onJobEnd, watch } from "./activity.js";
 import { call, getProof } from "./api.js";
 import { benchView } from "./bench.js";
-import { closeDetail, drawDetail } from "./detail.js";
+import { closeDetail, drawDetail, followTab, placeDetail } from "./detail.js";
 import { fill, h } from "./dom.js";
 import { embedded } from "./embedded.js";
 import { flowSection } from "./flow.js";
+import { bookmark, refocus } from "./focus.js";
+import { gapList } from "./gaps.js";
 import { testsByCriterion } from "./groups.js";
 import { currentView, drawHeader, restoreTheme } from "./header.js";
 import { issueView } from "./issue.js";
@@ -15,7 +17,6 @@ import { riskList } from "./risks.js";
 import { choose, chosen, onChoice, state, targetQuery } from "./state.js";
 import { pager } from "./tables.js";
 import { verdictCard } from "./verdict.js";
-import { VERDICTS } from "./words.js";
 
 const main = document.getElementById("main");
 let asked = null; // the arguments of the latest request for a page
@@ -23,11 +24,14 @@ let isBehind = false; // the window was focused while that request was under way
 
 /** Draws everything. Opening the panel reflows the page, so it scrolls to keep the focused control where it was. */
 function draw() {
-  const used = document.activeElement;
-  const before = main.contains(used) && used.dataset.key && used.getBoundingClientRect().top;
+  const mark = bookmark();
+  const topBefore = main.contains(mark.element) && mark.key && mark.element.getBoundingClientRect().top;
+  const proof = currentView() === "proof" && !state.error ? state.proof : null;
   drawViews();
-  const again = main.querySelector(":focus");
-  if (before && again) scrollBy(0, again.getBoundingClientRect().top - before);
+  placeDetail(proof);
+  const control = refocus(mark);
+  if (topBefore && control) scrollBy(0, control.getBoundingClientRect().top - topBefore);
+  drawDetail(proof, mark);
 }
 
 function drawViews() {
@@ -39,11 +43,10 @@ function drawViews() {
   else if (error) fill(main, failure(error, () => (state.choices || embedded ? load() : start())));
   else if (!proof) fill(main, waiting("Reading the change"));
   else {
-    fill(main, verdictCard(proof), riskList(proof), h("div.stack", pager(proof, "top"), flowSection(proof)),
+    fill(main, verdictCard(proof), riskList(proof), gapList(proof), h("div.stack", pager(proof, "top"), flowSection(proof)),
       testsByCriterion(proof), pager(proof, "bottom"), smallPrint(proof));
   }
-  drawDetail(view === "proof" && !error ? proof : null);
-  document.title = [proof?.sample && "SAMPLE", proof && VERDICTS[proof.verdict][1], proof?.repository, "redproof"].filter(Boolean).join(" · ");
+  document.title = [proof?.sample && "SAMPLE", proof?.verdict_word, proof?.repository, "redproof"].filter(Boolean).join(" · ");
 }
 
 const wanted = () => [targetQuery(), chosen("page") ?? 1, chosen("size") ?? 100, chosen("only") === "risks"];
@@ -96,5 +99,8 @@ restoreTheme();
 onChoice(() => (String(wanted()) === String(asked) ? draw() : load()));
 onJobEnd(() => load(true));
 addEventListener("focus", refresh);
-addEventListener("keydown", ({ key }) => key === "Escape" && closeDetail());
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape") closeDetail();
+  else if (event.key === "Tab") followTab(event);
+});
 start();

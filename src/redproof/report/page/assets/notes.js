@@ -8,12 +8,12 @@ const isAboutNoCriteria = (note) => note.startsWith("There are no criteria");
 
 export function smallPrint(proof) {
   const list = (texts) => texts.length > 0 && h("ul.plain", texts.map((text) => h("li", text)));
-  const options = (pass) => Object.entries(pass.options).filter(([, value]) => value).map(([name, value]) => (value === true ? name : `${name} ${value}`));
+  const options = (pass) => Object.entries(pass.options).filter(([, value]) => value || value === 0).map(([name, value]) => (value === true ? name : `${name} ${value}`));
   const notRun = proof.related_not_run > 0 && !proof.suite ? [`${count(proof.related_not_run, "more related test")} did not run; \`--related all\` runs them.`] : [];
   return h("section.small-print",
     block("Named in the summary", proof.claims.length > 0 && h("div.card", table(["Name", "What is known"], proof.claims.map((row) => [h("code", row.text), row.known])))),
     block("Needs no test", list(proof.not_judged.map((row) => [h("code", row.id), ` ${row.why}`]))),
     block("How it ran", list(proof.observed.passes.map((pass) =>
-      `${when(pass.at)}: ${DEPTHS[pass.depth]}. ${count(pass.tests, "test")}, with ${pass.python} (${options(pass).join(", ")}).`))),
+      `${when(pass.at)}: ${DEPTHS[pass.depth]}${pass.python && `, with ${pass.python}`} (${options(pass).join(", ")}).`))),
     block("Notes and limits", list([...proof.notes.filter((note) => !isAboutNoCriteria(note)), ...notRun, ...proof.limits].map(prose))));
 }

@@ -2,7 +2,7 @@
 import { h } from "./dom.js";
 import { piecesOf, splitId } from "./ids.js";
 import { addressWith, choose, keyOf } from "./state.js";
-import { GATES, when } from "./words.js";
+import { GATES, capitalised, when } from "./words.js";
 
 const SIGNS = { good: "✓", bad: "✕", warn: "!", idle: "=", open: "?" };
 
@@ -14,8 +14,12 @@ export function evidence(kind) {
   return kind && h(`span.tag.${kind}`, { title }, kind);
 }
 
-/** A message of redproof's, with what stands in backticks shown as code. */
-export const prose = (text) => text.split("`").map((piece, index) => (index % 2 ? h("code", piece) : piece));
+/** Text, with what stands in backticks shown as code. */
+export function prose(text) {
+  // As in Markdown, a run of backticks is closed by one of the same length. One that is not closed stays as it is.
+  const pieces = text.split(/(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/s); // text, backticks, code, text…
+  return pieces.filter((_, index) => index % 3 !== 1).map((piece, index) => (index % 2 ? h("code", piece.replace(/^ (.+) $/s, "$1")) : piece));
+}
 
 export function link(changes, attributes, ...children) {
   const onclick = (event) => {
@@ -50,9 +54,9 @@ export function approvalChip(approval) {
 }
 
 export function failure(error, retry) {
-  const message = error.message[0].toUpperCase() + error.message.slice(1);
+  const message = prose(capitalised(error.message));
   return h("div.card.empty", { role: "alert" },
-    h("h2", sign(error.code === "cancelled" ? "idle" : "bad"), message),
+    h("h2", sign(error.code === "cancelled" ? "idle" : "bad"), h("span", message)),
     h("p", prose(error.hint ?? "")),
     retry && h("button", { onclick: retry }, "Try again"));
 }

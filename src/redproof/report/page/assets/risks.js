@@ -14,7 +14,7 @@ export function riskItem(risk, place, isInFull = false) {
   return h(`li.risk.${tone}`,
     h("div.what", sign(tone), h("strong", RISKS[risk.kind] ?? spaced(risk.kind)), risk.blocking && h("span.tag.bad", "blocks")),
     h("div.where", place ? linkTo(place.kind, place.id, splitId(subject).name) : subject && h("span.mono", subject)),
-    h("div.why", risk.message, " ", h("span.muted", "→\u00a0", prose(risk.hint ?? ADVICE[risk.kind] ?? "Check that this is intended.")),
+    h("div.why", prose(risk.message), " ", h("span.muted", "→\u00a0", prose(risk.hint ?? ADVICE[risk.kind] ?? "Check that this is intended.")),
       risk.waiver && h("span.muted", ` Waived by ${risk.waiver.by}: ${risk.waiver.reason}`),
       versions.some(Boolean) && h("details.versions", { open: isInFull }, h("summary.more", "What changed in the test"), versions)));
 }

@@ -5,7 +5,11 @@ const listeners = [];
 // A file's address cannot take a new query, so there the choice is kept after the "#".
 const place = document.getElementById("embedded") ? "hash" : "search";
 
-export const state = { choices: null, proof: null, error: null, loading: false, jobs: [] };
+export const state = { choices: null, proof: null, error: null, loading: false };
+
+// Up to this width, the details go inside the page and not beside it.
+const narrow = matchMedia("(max-width: 1000px)");
+export const isNarrow = () => narrow.matches;
 
 const parameters = () => new URLSearchParams(location[place].slice(1));
 export const chosen = (key) => parameters().get(key);
@@ -41,4 +45,5 @@ export const chooseTarget = (query) => visit(addressWith({}, new URLSearchParams
 export function onChoice(listener) {
   listeners.push(listener);
   addEventListener("popstate", listener);
+  narrow.addEventListener("change", listener);
 }

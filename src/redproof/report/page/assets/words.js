@@ -37,6 +37,12 @@ export const CHANGES = {
   unreached: ["warn", "no test"],
   unknown: ["open", "unknown"],
 };
+export const LINES = {
+  held: ["good", "held"],
+  weak: ["warn", "weak"],
+  not_run: ["bad", "not run"],
+  untried: ["open", "untried"],
+};
 export const GATES = { passed: ["good", "passed"], failed: ["bad", "failed"], skipped: ["warn", "skipped"] };
 export const RISKS = {
   no_witness: "No test catches the old behaviour",
@@ -68,6 +74,7 @@ export const RISKS = {
 };
 /** For risks that bring no hint of their own. */
 export const ADVICE = {
+  test_gap: "Add a test for each of its gaps.",
   test_never_red: "Make it fail without the change, or keep it as a guard that proves nothing new.",
   suite_incomplete: "Remove the cause, and check again.",
   not_checkable: "Review it by other means.",
@@ -93,5 +100,6 @@ export function statusOf(kind, row) {
 
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const spaced = (name) => name.replaceAll("_", " ");
 export const when = (at) => new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
