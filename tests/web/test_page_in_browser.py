@@ -22,6 +22,7 @@ from support.page_server import (
     running_tests,
     serving,
 )
+from support.projects import text
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)>é"
 
@@ -37,8 +38,8 @@ def test_the_verdict_and_risks_come_first_and_lead_to_their_places(page, demo):
     expect(page.locator("h1")).to_have_text("Unproven: 2 of 3 criteria are not proven.")
     expect(page.locator(".sample")).to_have_text("SAMPLE")
     assert "token" not in page.url
-    assert ["blocks" in text for text in page.locator(".risk").all_inner_texts()] == [True] * 3 + [False] * 3
-    page.locator(".risks").get_by_role("link", name="late_fee").click()
+    assert ["blocks" in risk for risk in page.locator(".risk").all_inner_texts()] == [True] * 3 + [False] * 4
+    page.locator(".risks").get_by_role("link", name="late_fee").first.click()
     expect(page.locator("#detail [data-status=not_run]")).to_contain_text("min(days * 2, 30)")
     expect(page.locator("#detail")).to_contain_text("gate docstrings failed")
     page.get_by_label("Risks only").check()
@@ -48,7 +49,8 @@ def test_the_verdict_and_risks_come_first_and_lead_to_their_places(page, demo):
 
 
 def test_a_gate_has_its_details_on_any_page(page, demo):
-    page.goto(f"{demo.address}&size=1&page=6")
+    page.goto(f"{demo.address}&size=1&page=99")
+    page.get_by_role("link", name="Previous").first.click()  # to the last page, which has the last risk
     page.locator(".risks").get_by_role("link", name="load-test").click()
     expect(page.locator("#detail .signoff")).to_contain_text("the sample has no server to load")
 
@@ -182,7 +184,7 @@ def test_the_details_cover_nothing_and_are_one_tab_away(page, demo, width):
 
 
 def test_the_issue_view_shows_a_draft_s_quote_and_outlasts_a_reload(page, demo):
-    own_words = "`late_fee` returns 0 for 0 days, and never exceeds 30."
+    own_words = "`late_fee` returns 0 for 0 days, and 2 for each day after that."
     issue = f"# Late\n## Acceptance criteria\n- `expired` is true at the deadline.\n\n## Notes\n{own_words}"
     draft = json.dumps(
         {"criteria": [{"text": "`late_fee` returns 0 for 0 days", "quote": own_words, "source_id": "issue-body"}]}
@@ -258,6 +260,33 @@ def test_a_double_click_starts_one_job_and_each_of_ten_can_be_cancelled(page, pr
         expect(page.locator(".job", has_text="Cancelled")).to_have_count(10)
         eventually(lambda: not running_tests(project))
         page.goto("about:blank")
+
+
+def test_gaps_show_in_the_verdict_the_list_and_the_diff_served_and_offline(page, project):
+    post = """
+        def stamps(grams):
+            if grams < 0:
+                raise ValueError(grams)
+            grams = abs(grams) + 1
+            return 2 if grams > 20 else 1
+        """
+    base = {"post.py": "def stamps(grams):\n    return 1\n\n\ndef is_free():\n    return True\n"}
+    tests = FIX["tests/test_post.py"] + "\n\ndef test_free():\n    import post\n    assert post.is_free() is False\n"
+    head = {"post.py": text(post) + "\n\ndef is_free():\n    return False\n", "tests/test_post.py": tests}
+    report = report_of(project.change(BASE | base, head), "old..new", "--repeat", 2)
+    with serving(project) as server:
+        weak = next(gap for gap in server.proof()["gaps"] if gap["line"] == 5)
+        for address in (f"{server.address}&{RANGE}", report):
+            page.goto(address)
+            expect(page.locator(".verdict.warn h1")).to_have_text("Proven in part: tests hold 1 of 5 changed lines.")
+            expect(page.locator(".tally.of-lines .shares span")).to_have_text(["1 held", "3 weak", "1 not run"])
+            expect(page.locator(".gap-item .status")).to_contain_text(["weak", "weak", "weak", "not run"])
+            page.locator(".gap-item", has_text="post.py:5").get_by_role("link").click()
+            expect(page.locator(".diff .added .status")).to_contain_text(["weak", "not run", "weak", "weak"])
+            survivor = page.locator(".diff tr:has-text('return 2 if') + .survivor")
+            expect(survivor.locator(".added")).to_have_text(f"+ {weak['after'].strip()}")
+            node(page, "is_free").click()
+            expect(page.locator(".diff .added .status")).to_contain_text(["held"])
 
 
 def page_through(page):

@@ -57,6 +57,8 @@ def test_a_job_repeats_the_interpreter_options_and_claim_of_the_last_check(proje
     assert (after["python"], after["options"]) == (str(project.python), before["options"])
     assert after["at"] != before["at"]
     assert proof["verdict"] == checked["verdict"] == "proven"
+    assert "no change in behaviour was seen" in proof["headline"]
+    assert "proven" not in (proof["verdict_word"] + proof["headline"]).lower()
 
 
 def test_a_reading_is_cancelled_in_the_middle_of_a_stage(project):

@@ -63,6 +63,7 @@ def test_each_row_is_on_one_page_and_the_counts_agree(page, served, source):
     node(page, "stamps").last.click()
     expect(page.locator("#detail .diff")).to_be_visible()
     linked = ids_in(page.locator("#detail"))
+    expect(page.locator(".diff .added .status").first).to_contain_text("untried")
     assert len(linked) == len(set(linked)) and set(linked) - set(in_groups) == {"tests/test_post.py::test_letter"}
     last_linked = page.locator("#detail .named a").last
     last_linked.evaluate("link => link.click()")

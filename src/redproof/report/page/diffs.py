@@ -40,7 +40,7 @@ class _SourceFile:
 
     def __init__(self, path: str, text: str) -> None:
         self.lines = text.removesuffix("\n").split("\n") if text else []
-        self.tokens = _highlighted(path, text)
+        self.tokens = highlighted(path, text)
         self._definition_lines = _definition_lines(path, text)
 
     def line_numbers_of(self, change: Change) -> list[int]:
@@ -73,7 +73,7 @@ def _definition_lines(path: str, text: str) -> dict[str, list[int]]:
 _source_file = functools.lru_cache(maxsize=16)(_SourceFile)
 
 
-def _highlighted(path: str, text: str) -> list[_Tokens]:
+def highlighted(path: str, text: str) -> list[_Tokens]:
     """The tokens of each line. Neighbours of one kind are joined."""
     stem, suffix = splitext(path)
     try:

@@ -73,6 +73,6 @@ function assessment(report) {
     block("Tests", h("p.muted", report.test_status), report.tests.length > 0 && files(report.tests)),
     block("Set-up", card(["Command", "Source"], report.setup.commands.map((row) => [h("code", row.command), row.source_id]), "No document here gives commands.")),
     block("Claim Gate audit", h("p.muted", `Rejected: ${counts.join(" · ")}`),
-      card(["Kind", "Statement", "Why it was rejected"], audit.rejected.map((row) => [spaced(row.kind), h("code", row.value), prose(row.reason)]), "Every statement passed.")),
+      card(["Kind", "Statement", "Why it was rejected"], audit.rejected.map((row) => [spaced(row.kind), row.kind === "quote" ? h("q", prose(row.value)) : h("code", row.value), prose(row.reason)]), "Every statement passed.")),
   ];
 }
