@@ -104,7 +104,7 @@ class Launcher:
                 on_event(line)
 
         stopped = None
-        with self._kept(command, folder) as (process, has_ended):
+        with self.started(command, folder) as (process, has_ended):
             while not stopped and not self._cancelled.is_set() and not has_ended(SECONDS_BETWEEN_POLLS):
                 follow()
                 stopped = timer.why_to_stop
@@ -126,12 +126,16 @@ class Launcher:
         how = "timed out" if ended.stopped else f"exited with status {ended.status}"
         return f"the build {how}: {ended.last_line}".rstrip(": ")
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
     def cancel(self) -> None:
         """End the running commands. Each call of `run` raises `Cancelled`."""
         self._cancelled.set()
 
     @contextlib.contextmanager
-    def _kept(
+    def started(
         self, command: Command, folder: CommandFolder
     ) -> Iterator[tuple[subprocess.Popen[bytes], Callable[[float], bool]]]:
         """The command's keeper, and a function that waits some seconds for its end. Afterwards nothing of it runs."""

@@ -1,0 +1,27 @@
+// The loop of a host: the process that keeps a test runner loaded, and carries out redproof's commands.
+"use strict";
+
+const fs = require("node:fs");
+const path = require("node:path");
+const { setTimeout: sleep } = require("node:timers/promises");
+
+const probe = require("./probe.cjs");
+
+const { existsSync, readFileSync } = fs;
+const POLL_MILLISECONDS = 4;
+
+/** Pass each command to the method of `host` that it names, and answer with what that returns. */
+async function serve(host) {
+  for (let number = 0; ; number += 1) {
+    const file = path.join(probe.folder, `command-${number}`);
+    while (!existsSync(file)) await sleep(POLL_MILLISECONDS);
+    const command = JSON.parse(readFileSync(file, "utf8"));
+    try {
+      probe.emit({ event: "done", ...(await host[command.name](command)) });
+    } catch (error) {
+      probe.emit({ event: "done", error: probe.describeError(error, "start") });
+    }
+  }
+}
+
+module.exports = { serve };
