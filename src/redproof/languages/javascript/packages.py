@@ -2,9 +2,9 @@
 
 import json
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from redproof.git.tree import Tree
@@ -94,15 +94,22 @@ class Packages:
         """The command that installs a package's dependencies, and the folder to run it in."""
         above = list(ancestors(posixpath.join(folder, MANIFEST)))
         for place in above:
-            for name, command in _INSTALL_COMMANDS.items():
-                if posixpath.join(place, name) in self._tree:
-                    return command, place
+            if command := install_command_in(partial(self._has_file, place)):
+                return command, place
         workspaces = (place for place in above if place in self.by_folder and self.is_workspace(place))
         return "npm install", next(workspaces, folder)
 
+    def _has_file(self, folder: str, name: str) -> bool:
+        return posixpath.join(folder, name) in self._tree
+
     def is_workspace(self, folder: str) -> bool:
-        has_list = posixpath.join(folder, "pnpm-workspace.yaml") in self._tree
+        has_list = self._has_file(folder, "pnpm-workspace.yaml")
         return has_list or "workspaces" in self.by_folder[folder].manifest
+
+
+def install_command_in(has_file: Callable[[str], bool]) -> str | None:
+    """The command of the package manager whose lock file a folder has."""
+    return next((command for name, command in _INSTALL_COMMANDS.items() if has_file(name)), None)
 
 
 @lru_cache(maxsize=4)

@@ -32,18 +32,18 @@ function thrownIn(entry) {
 function observerOf(file) {
   let positions;
   let skipped;
+  let isInAHook = false;
   const hookPhases = new Map(); // of each error that a hook threw
 
   function choose(state) {
     const tests = testsOf(state.rootDescribeBlock);
     positions = new Map(tests.map((test, position) => [test, position]));
-    const chosen = probe.choose(
-      tests.map((test) => ({
-        titles: titlesOf(test),
-        lines: probe.linesIn(test.asyncError?.stack, file),
-        is_skipped: isSkipped(test, state),
-      })),
-    );
+    const described = tests.map((test) => ({
+      titles: titlesOf(test),
+      lines: probe.linesIn(test.asyncError?.stack, file),
+      is_skipped: isSkipped(test, state),
+    }));
+    const chosen = probe.choose(described, () => !isInAHook);
     skipped = new Set(tests.filter((test, position) => !chosen.has(position)));
     for (const test of skipped) test.mode = "skip";
   }
@@ -75,6 +75,7 @@ function observerOf(file) {
   }
 
   return (event, state) => {
+    if (event.name.startsWith("hook_")) isInAHook = event.name === "hook_start";
     if (event.name === "run_start") choose(state);
     else if (event.name === "hook_failure") reportHook(event);
     else if (event.name === "test_done") reportEnd(event.test);

@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 
 from redproof.interfaces.runner import Job
-from redproof.languages.javascript.test_file import TestFile, numbered
+from redproof.languages.javascript.find_tests import numbered
+from redproof.languages.javascript.test_file import function_behind
+from redproof.languages.treesitter.source_file import SourceFile
 from redproof.model.observation import Case
 from redproof.model.test_ids import TestId
 from redproof.runners.node.events import FoundTest
 
 
-def cases_in(source: TestFile, tests: Sequence[FoundTest]) -> list[Case]:
+def cases_in(source: SourceFile, tests: Sequence[FoundTest]) -> list[Case]:
     """A case's id has the titles that the runner reports. Its function is the call in the source that defined it."""
     own_names = numbered("::".join(test.titles) for test in tests)
-    blocks = [source.block_of(name, test.lines) for name, test in zip(own_names, tests, strict=True)]
-    names = [block.name if block else own for block, own in zip(blocks, own_names, strict=True)]
+    functions = [function_behind(source, name, test.lines) for name, test in zip(own_names, tests, strict=True)]
+    names = [function.name if function else own for function, own in zip(functions, own_names, strict=True)]
     counts, seen, cases = Counter(names), Counter[str](), []
     for own, name, test in zip(own_names, names, tests, strict=True):
         case = Case(

@@ -27,6 +27,7 @@ let session;
 let watched;
 let seen = new Set(); // the probes and paths that the current test has already reported
 let unsent = [];
+let phase = () => "call";
 
 function write(event) {
   events ??= openSync(path.join(folder, "events"), "a");
@@ -47,6 +48,9 @@ function hit(number) {
   if (isChild) write({ event: "hits", probes: [number], in_child: true });
   else unsent.push(number);
 }
+
+// Stubs ask for this: "load" until the tests are collected, then "setup" in a hook and "call" in a test itself.
+hit.phase = () => phase();
 
 function readSession() {
   session = parse(readFileSync(path.join(folder, "session"), "utf8"));
@@ -135,6 +139,7 @@ function begin(realm) {
   isChild = false;
   seen = new Set();
   unsent = [];
+  phase = () => "load";
   readSession();
   attach(realm);
 }
@@ -152,7 +157,8 @@ function finish() {
 }
 
 /** Report a file's tests, and wait to be told the positions of those that are to run. */
-function choose(tests) {
+function choose(tests, isInATest) {
+  phase = () => (isInATest() ? "call" : "setup");
   mark({ event: "collected", tests });
   const answer = path.join(folder, `answer-${run}`);
   const pause = new Int32Array(new SharedArrayBuffer(4));

@@ -18,7 +18,7 @@ from redproof.execute.commands.launcher import Command, Launcher
 from redproof.execute.commands.workers import LaunchingSessions
 from redproof.interfaces.runner import Job, SessionResult
 from redproof.interfaces.side import FileSource, Side
-from redproof.languages.javascript.layout import Layout
+from redproof.languages.javascript.layout import JavaScriptLayout
 from redproof.languages.javascript.packages import SUFFIXES, packages_of
 from redproof.languages.javascript.test_script import TestCommand
 from redproof.model.observation import SideName
@@ -56,6 +56,7 @@ class NodeSessions(LaunchingSessions):
         self.installation: Installation = find_installation(trees.head, trees.project)
         self._host_script, self._scratch = host_script, scratch
         self._modules = NodeModules(trees, scratch)
+        self._layout = JavaScriptLayout(trees)
         self._residents: dict[Path, _Resident] = {}
         self._lock, self._running, self._started = threading.Lock(), 0, 0
 
@@ -191,14 +192,11 @@ class NodeSessions(LaunchingSessions):
 
     def _is_own_file(self, side: Side, path: str) -> bool:
         """A package with a runner of its own runs its tests itself."""
-        own = self.trees.project.root
-        inner = (other.root for other in self.trees.others if other.language == "javascript" and other.root != own)
-        return path in side.files and not any(is_within(path, root) and is_within(root, own) for root in inner)
+        return path in side.files and not self._layout.is_of_an_inner_project(path)
 
     @cached_property
     def _product_paths(self) -> list[str]:
-        layout = Layout(self.trees)
-        return [path for path in self.trees.changed_paths if not layout.is_test_side(path)]
+        return [path for path in self.trees.changed_paths if not self._layout.is_test_side(path)]
 
     @cached_property
     def _sources(self) -> list[str]:

@@ -90,10 +90,9 @@ class Tracer:
         for number in touched.probes:
             path, probe = self._probes[number]
             loaded.add(path)
-            if probe.line:
-                lines[path].add(probe.line)
+            lines[path].update(probe.lines)
             if probe.in_function:
-                ran |= self._changes_at(path, probe.line)
+                ran |= self._changes_at(path, probe.lines[0])
         return Footprint(
             ran=frozenset(ran),
             lines={path: frozenset(numbers) for path, numbers in lines.items()},

@@ -71,6 +71,8 @@ export function observed(Runner, getCurrentSuite) {
   const started = new Set();
   const ownErrors = new Map();
 
+  const isInATest = () => [...started].some((test) => test.result?.hooks?.beforeEach !== "run");
+
   function reportEnd(test) {
     started.delete(test);
     reportModules();
@@ -119,7 +121,7 @@ export function observed(Runner, getCurrentSuite) {
           lines: lines.get(test) ?? [],
           is_skipped: isSkipped(test),
         }));
-        const chosen = probe.choose(described);
+        const chosen = probe.choose(described, isInATest);
         keepOnly(file, new Set(tests.filter((test, position) => chosen.has(position))));
       }
       return super.onCollected?.(files);

@@ -1,0 +1,51 @@
+"""What JavaScript adds to the making of variants."""
+
+import json
+import posixpath
+
+from redproof.git.tree import Tree
+from redproof.interfaces.analysis import Graft
+from redproof.languages.javascript.packages import MANIFEST, Package
+from redproof.languages.treesitter.edits import Edit, Located
+from redproof.languages.treesitter.put_back import Rewrite
+from redproof.languages.treesitter.variants import TreeSitterVariants
+from redproof.model.observation import SideName
+
+
+class JavaScriptRewrite(Rewrite):
+    def undo(self, edit: Edit, side: SideName) -> None:
+        """A function that was only renamed is no new behaviour, so it gets no stub."""
+        if edit.old or not edit.new or not self._was_renamed(edit.new):
+            super().undo(edit, side)
+
+    def _was_renamed(self, new: Located) -> bool:
+        fingerprint, body = self._grammar.fingerprint, new.declaration.body
+        bodies = (edit.latest.declaration.body for edit in self._comparison.removed)
+        return new.declaration.kind == "function" and fingerprint(body) in map(fingerprint, filter(None, bodies))
+
+    def restore(self, old: Located, near: str | None = None) -> None:
+        """A name cannot be declared twice. The head may import it now, or declare it as something else."""
+        file, declaration = self._trees.file(self._trees.head, old.file.path), old.declaration
+        if file and not declaration.owner and declaration.node.type != "expression_statement":
+            is_export = declaration.kind == "export"
+            rivals = [each for each in file.outline.declarations if not each.owner and each.name in declaration.binds]
+            if is_export and any(each.node.type == "export_statement" or each.kind == "export" for each in rivals):
+                return
+            if not is_export and (rivals or any(each.name in declaration.binds for each in file.outline.imports)):
+                return
+        super().restore(old, near)
+
+
+class JavaScriptVariants(TreeSitterVariants):
+    def new_rewrite(self) -> Rewrite:
+        return JavaScriptRewrite(self.comparison)
+
+    def graft_tests(self, product: Tree, tests: Tree) -> Graft:
+        """Jest's configuration in package.json goes with the tests, and the rest of that file with the product."""
+        graft, root = super().graft_tests(product, tests), self.trees.pair.project.root
+        of_product, of_tests = Package.read(product, root).manifest, Package.read(tests, root).manifest
+        if not of_product or of_product.get("jest") == of_tests.get("jest"):
+            return graft
+        manifest = {key: value for key, value in of_product.items() if key != "jest"}
+        manifest |= {key: value for key, value in of_tests.items() if key == "jest"}
+        return Graft(graft.copied, {posixpath.join(root, MANIFEST): json.dumps(manifest, indent=2).encode()})
