@@ -24,9 +24,16 @@ def _files() -> Language:
     return Files()
 
 
+def _javascript() -> Language:
+    from redproof.languages.javascript.language import JavaScript
+
+    return JavaScript()
+
+
 LANGUAGES: Registry[Language] = Registry(
     files=_files,
     python=_python,
+    javascript=_javascript,
 )
 DEFAULT_LANGUAGE = LANGUAGES["python"]
 

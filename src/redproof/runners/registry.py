@@ -20,9 +20,23 @@ def _command() -> Runner:
     return CommandRunner()
 
 
+def _vitest() -> Runner:
+    from redproof.runners.vitest.runner import Vitest
+
+    return Vitest()
+
+
+def _jest() -> Runner:
+    from redproof.runners.jest.runner import Jest
+
+    return Jest()
+
+
 RUNNERS: Registry[Runner] = Registry(
     command=_command,
     pytest=_pytest,
+    vitest=_vitest,
+    jest=_jest,
 )
 DEFAULT_RUNNER = RUNNERS["pytest"]
 

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -116,11 +116,13 @@ class Launcher:
             None if stopped else process.returncode, stopped, folder.read_log().replace(f"{command.root}/", "")
         )
 
-    def build(self, command: str, root: Path, private: Path) -> str | None:
-        """`Sessions.build`: run the build command at the snapshot's root. Returns why it failed, or None."""
-        ended = self.run(
-            Command(["/bin/sh", "-c", command], root, root), CommandFolder(private), Timer(SECONDS_TO_BUILD)
-        )
+    def build(self, command: str, root: Path, private: Path, like: Command | None = None) -> str | None:
+        """`Sessions.build`: run the build command at the snapshot's root. Returns why it failed, or None.
+
+        `like` gives its environment, and what it may use in a sandbox.
+        """
+        shell = replace(like or Command((), root, root), arguments=["/bin/sh", "-c", command])
+        ended = self.run(shell, CommandFolder(private), Timer(SECONDS_TO_BUILD))
         if ended.status == 0:
             return None
         how = "timed out" if ended.stopped else f"exited with status {ended.status}"

@@ -16,6 +16,23 @@ _SNAPSHOT = re.compile(r"^exports\[`(.*?)(?: \d+)?`\] = (`(?:[^`\\]|\\.)*`);", r
 
 
 class JavaScriptTestComparison(TestComparison):
+    @cached_property
+    def data_paths(self) -> list[str]:
+        """A source file that no test imports is data too: a sample, or a script that a test starts."""
+        trees, layout = self._trees, self._layout
+        others = [path for path in trees.test_paths if not layout.is_test_file(path)]
+        others = [path for path in others if not layout.is_runner_configuration(path)]
+        if not any(map(trees.is_source, others)):
+            return others
+        imported = {file.path for path in trees.test_files(trees.head) for file in self.on_head.visible_from(path)}
+        return [path for path in others if path not in imported and (path in trees.head or not trees.is_source(path))]
+
+    @cached_property
+    def unclaimed_data(self) -> list[str]:
+        """The changed data that no test names, so that only a run can show who uses it."""
+        data = (path for path in self.data_paths if not path.endswith(".snap") and not self._trees.is_source(path))
+        return [path for path in data if not self._users_of(path)]
+
     def _edited_in(self, path: str) -> Iterator[TestId]:
         """A file whose source shows no tests may make them in some other way, so it runs as a whole."""
         yield from super()._edited_in(path)
@@ -48,6 +65,8 @@ class JavaScriptTestComparison(TestComparison):
 
 
 class JavaScriptSuite(TreeSitterSuite):
+    tests: JavaScriptTestComparison
+
     def __init__(self, trees: SourceTrees) -> None:
         super().__init__(trees)
         self.tests = JavaScriptTestComparison(trees)
@@ -67,7 +86,7 @@ class JavaScriptSuite(TreeSitterSuite):
 
     @property
     def loose_files(self) -> list[str]:
-        return [path for path in super().loose_files if not path.endswith(".snap")]
+        return self.tests.unclaimed_data
 
     @property
     def harness_changed(self) -> bool:

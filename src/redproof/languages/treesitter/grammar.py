@@ -61,6 +61,10 @@ class Grammar(ABC):
         """Whether the node makes no difference to what the code does."""
         return node.is_extra or node.type in (self.types if node.is_named else self.punctuation)
 
+    def leaf(self, node: Node) -> bytes:
+        """The text of a token, as it is compared."""
+        return source_of(node).replace(b"\r\n", b"\n")
+
     def is_body(self, node: Node) -> bool:
         """Whether the node is no part of the header of the statement around it."""
         return node.type in self.blocks or node.type in self.statements
@@ -139,7 +143,7 @@ class Grammar(ABC):
                 yield b"(" + node.type.encode()
                 stack += [None, *(child for child in reversed(node.children) if not self.is_ignored(child))]
             else:
-                yield b"'" + source_of(node).replace(b"\r\n", b"\n")
+                yield b"'" + self.leaf(node)
 
     def fingerprint(self, node: Node | None, mask: Callable[[Node], bool] | None = None) -> str:
         """A digest that is equal for code which differs only in comments, formatting and types."""

@@ -56,6 +56,7 @@ class TestSpan:
     body: Node | None = None  # what stays the same when the test is only renamed
     directives: str = ""  # what else decides its result: an example's `// Output:`, a `describe.skip` around it
     is_certain: bool = True  # False if the runner may list it under other names, or rightly not at all
+    around: tuple[Node, ...] = ()  # the code that makes its cases, such as the heading of a loop that it stands in
 
 
 @dataclass

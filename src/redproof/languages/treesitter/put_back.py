@@ -144,9 +144,9 @@ def _common_length(one: bytes, other: bytes) -> int:
 
 
 def _place_for(old: Located, file: SourceFile) -> int | None:
-    """Where a removed declaration can be added: at the end of its class, or of the file."""
+    """Where a removed declaration can be added: at the start of its class, or at the end of the file."""
     if not old.declaration.owner:
         return len(file.content)
     owners = (each.body for each in file.outline.declarations if each.name == old.declaration.owner)
     body = next(owners, None)
-    return body.end_byte - 1 if body else None
+    return body.start_byte + 1 if body else None

@@ -42,7 +42,8 @@ class SourceFile:
     def words(self, part: Declaration | TestSpan) -> set[str]:
         """The identifiers in a test or a declaration."""
         if part not in self._words:
-            self._words[part] = self.grammar.words_in(part.node)
+            nodes = (part.node, *part.around) if isinstance(part, TestSpan) else (part.node,)
+            self._words[part] = {word for node in nodes for word in self.grammar.words_in(node)}
         return self._words[part]
 
     def test_at(self, line: int) -> TestSpan | None:

@@ -79,7 +79,8 @@ class NodeSessions(LaunchingSessions):
         links = [root / folder / NODE_MODULES for folder in self._modules.installed]
         try:
             variables = {"PATH": self._search_path(root)}
-            return self.launcher.build(command, root, private, variables, self._dependencies, [stand_ins])
+            like = Command((), root, root, variables, readable=self._dependencies, writable=[stand_ins])
+            return self.launcher.build(command, root, private, like)
         finally:
             for link in filter(Path.is_symlink, links):  # they are no part of what the build made
                 link.unlink()
