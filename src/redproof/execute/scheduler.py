@@ -146,6 +146,7 @@ class Scheduler:
         result.uncollected |= session.uncollected
         result.read_on_loading |= session.read_on_loading
         result.cut_short |= session.cut_short
+        result.unlisted |= session.unlisted
         return session
 
     def _in_turn(self, job: Job) -> SessionResult:

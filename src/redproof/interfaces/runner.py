@@ -79,6 +79,7 @@ class SessionResult:
     collecting: str | None = None  # the file that it was loading when it died or hung
     met_port_conflict: bool = False  # it wanted a port that another session has, so its results are void
     cut_short: bool = False  # the deadline ended it
+    unlisted: set[str] = field(default_factory=set)  # see `JobResult`
     failed_as_a_whole: bool = False  # see `JobResult`
     read_on_loading: dict[str, frozenset[str]] = field(default_factory=dict)  # see `JobResult`
 
@@ -95,6 +96,7 @@ class JobResult:
     uncollected: dict[str, Attempt] = field(default_factory=dict)
     aborted: Attempt | None = None  # why a suite could not start
     cut_short: bool = False  # the deadline came before every test had run
+    unlisted: set[str] = field(default_factory=set)  # the test files that it came before, so their tests are unknown
     failed_as_a_whole: bool = False  # no test of the suite failed, yet the runner says that the run did
     # The changed test data that each test file read while it was loaded. "" holds what was read before any file.
     read_on_loading: dict[str, frozenset[str]] = field(default_factory=dict)
@@ -106,6 +108,7 @@ class JobResult:
         self.read_on_loading |= other.read_on_loading
         self.aborted = self.aborted or other.aborted
         self.cut_short |= other.cut_short
+        self.unlisted |= other.unlisted
         self.failed_as_a_whole |= other.failed_as_a_whole
 
     def why_uncollected(self, path: str) -> Attempt | None:

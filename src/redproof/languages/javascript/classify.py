@@ -32,6 +32,11 @@ _MISSING_NAME = re.compile(
 )
 
 
+def names_something_missing(message: str) -> bool:
+    """Whether an error's text alone suggests a missing name, where nothing else is known of the run."""
+    return bool(_MISSING_MODULE.search(message) or re.search(r"is not (a function|a constructor|defined)$", message))
+
+
 class Classifier:
     def __init__(self, suite: TreeSitterSuite) -> None:
         self._suite, self._trees = suite, suite.trees

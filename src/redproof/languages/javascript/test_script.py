@@ -2,10 +2,12 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from posixpath import basename
+from string import Template
 
 RUNNERS = ("vitest", "jest")
 
@@ -31,6 +33,11 @@ class TestCommand:
     arguments: tuple[str, ...] = ()
     variables: Mapping[str, str] = field(default_factory=dict)  # they may refer to others, as `$NAME`
     node_options: tuple[str, ...] = ()
+
+    def variables_in(self, environment: Mapping[str, str]) -> dict[str, str]:
+        """Its variables, with their references to those of the environment filled in."""
+        known = defaultdict(str, environment)
+        return {name: Template(text).safe_substitute(known) for name, text in self.variables.items()}
 
 
 def find_test_command(scripts: Mapping[str, str], runner: str | None = None) -> TestCommand | None:

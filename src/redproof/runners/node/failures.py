@@ -29,9 +29,13 @@ def without_colours(text: str) -> str:
     return _COLOURS.sub("", text)
 
 
+def is_timeout(message: str) -> bool:
+    return bool(_TIMED_OUT.match(message))
+
+
 def outcome_of(failure: Failure) -> Outcome:
     """A runner's own time-out, and an exit that it turned into an error, are no reds."""
-    if _TIMED_OUT.match(failure.message):
+    if is_timeout(failure.message):
         return "timeout"
     return "crashed" if _EXITED.match(failure.message) else _OUTCOME_OF_PHASE[failure.phase]
 

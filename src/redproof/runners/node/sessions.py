@@ -145,9 +145,8 @@ class NodeSessions(LaunchingSessions):
 
     def _command(self, side: Side, root: Path, writable: list[Path], folder: Path) -> Command:
         command, installation, inherited = self._test_command(side), self.installation, self.launcher.environment
-        defaults = {"NODE_OPTIONS": "", **inherited}
-        variables = {name: Template(text).safe_substitute(defaults) for name, text in command.variables.items()}
-        node_options = variables.get("NODE_OPTIONS", defaults["NODE_OPTIONS"])
+        variables = command.variables_in(inherited)
+        node_options = variables.get("NODE_OPTIONS", inherited.get("NODE_OPTIONS", ""))
         variables |= {
             "NODE_OPTIONS": f"--require {json.dumps(str(PROBE), ensure_ascii=False)} {node_options}",
             "REDPROOF_FOLDER": str(folder),

@@ -21,6 +21,7 @@ def only_in(having: JobResult, lacking: JobResult) -> list[Case]:
         if case.runs
         and counts[case.function] != other_counts[case.function]
         and not (case.id in lacking.cases and lacking.cases[case.id].runs)
+        and case.path not in lacking.unlisted
         and not _failed_to_load(lacking, case.path)
     ]
 

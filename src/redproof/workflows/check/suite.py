@@ -170,7 +170,7 @@ class SuiteStep:
             if result.aborted:
                 place = f"in {suite}/, " if suite else ""
                 self._errors[suite] = place + (result.aborted.explanation or result.aborted.outcome)
-            self._is_collected &= bool(result.cases) or not result.cut_short
+            self._is_collected &= (bool(result.cases) or not result.cut_short) and not result.unlisted
         self._is_all_listed = self._is_collected and not self._errors
 
     # Listing tests
