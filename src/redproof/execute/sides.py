@@ -40,7 +40,9 @@ class Sides:
     def of_variant(self, name: SideName, variant: Variant) -> Side:
         """The head as a variant makes it. It is built anew only if the variant alters what a build may read."""
         changes, paths = self._analysis.difference.changes, variant.paths
-        if self._trees.settings.build and any(not change.is_source and change.path in paths for change in changes):
+        builds_its_source = self._trees.project.language == "javascript"
+        is_read = (change.path in paths and (builds_its_source or not change.is_source) for change in changes)
+        if self._trees.settings.build and any(is_read):
             return self._executor.built(self._executor.head.overlaid(name, self._files(variant)))
         return self._new.overlaid(name, self._files(variant))
 

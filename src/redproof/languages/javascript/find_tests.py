@@ -172,7 +172,8 @@ def _is_like_a_test(call: Node) -> bool:
     has_the_shape = len(arguments) > 1 and arguments[0].type in STRINGS
     has_a_function = any(argument.type in FUNCTION_EXPRESSIONS for argument in arguments)
     first, *rest = chain_of(call)
-    return has_the_shape and has_a_function and bool(first) and _MODIFIERS.issuperset(rest)
+    is_named = first or re.search(r"\b(it|test|describe)\b", text_of(field(call, "function")))  # (a ? it : it.skip)
+    return has_the_shape and has_a_function and bool(is_named) and _MODIFIERS.issuperset(rest)
 
 
 def _may_define_tests(call: Node) -> bool:
