@@ -39,7 +39,7 @@ _KINDS = """
     test("assertion", () => {
       expect(isHeavy(20)).toBe(true);
     });
-    test("crash", () => ({ true: "lorry" })[isHeavy(20)].length);
+    test("crash", () => void { true: "lorry" }[isHeavy(20)].length);
     test.each(["a::b (c) 'd' e/f.js [g]"])("%s", () => expect(isHeavy(20)).toBe(true));
     test("noisy", () => {
       process.stdout.write(Buffer.from("\\xff\\x00 1 passed\\n".repeat(5000), "latin1"));

@@ -22,7 +22,7 @@ _WITH_THE_BASES_PRODUCT = (SideName.OLD, SideName.BASE, SideName.BASE_IN_SUITE)
 
 _MISSING_MODULE = re.compile(
     r"(?:Cannot find (?:module|package)|Failed to resolve (?:import|entry for package)) ['\"](?P<name>[^'\"]+)"
-    r"|(?:Failed to load url|Could not locate module|Missing) \"?(?P<other>[.@/\w][^\s\"]*)\"? (?:\(res|mapped|specifier)"
+    r"|(?:Failed to load url|Could not locate module|Missing) \"?(?P<other>[^\s\"]+)\"? (?:\(res|mapped|specifier)"
     r"|Package subpath '(?P<subpath>[^']+)' is not defined"
 )
 _MISSING_NAME = re.compile(
@@ -45,7 +45,7 @@ class Classifier:
 
     def classify(self, attempt: Attempt, case: Case) -> Attempt:
         failures = tuple(self._with_kind(failure, attempt.side, case) for failure in attempt.failures)
-        names = self.added.exports - {"default"} | self.added.members
+        names = (self.added.exports | self.added.members) - {"default", case.selector.short_name}
         texts = " ".join(f"{each.message} {each.frames[-1].source if each.frames else ''}" for each in failures)
         quotes_a_name = not names.isdisjoint(re.findall(r"""["'`]([\w$]+)(?=["'`])""", texts))
         return replace(attempt, failures=failures, inspects_code=quotes_a_name, quotes_added_name=quotes_a_name)
@@ -103,7 +103,9 @@ class Classifier:
         for node in self._code_before(failure, file, case, at_base):
             is_a_property = node.type.endswith(("property_identifier", "identifier_pattern"))
             is_read = is_a_property and not (node.parent and node.parent.type in ("pair", "method_definition"))
-            if node.type in self._trees.grammar.names and text_of(node) in (imported | properties if is_read else imported):
+            if node.type in self._trees.grammar.names and text_of(node) in (
+                imported | properties if is_read else imported
+            ):
                 return True
         return False
 
@@ -113,7 +115,9 @@ class Classifier:
         if test is None or failure.phase == "load":
             yield from walk(file.root)
             return
-        lines = [frame.line for frame in failure.frames if frame.path == file.path and frame.line in lines_of(test.node)]
+        lines = [
+            frame.line for frame in failure.frames if frame.path == file.path and frame.line in lines_of(test.node)
+        ]
         statements = [node for node in walk(test.node) if self._trees.grammar.is_statement(node)]
         failing = [node for node in statements if lines and lines[-1] in lines_of(node)]
         is_repeated = any(node.type in self._trees.grammar.loops for node in failing)

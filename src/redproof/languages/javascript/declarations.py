@@ -41,8 +41,8 @@ def _of_export(statement: Node) -> Iterator[Declaration]:
     is_default = any(child.type in ("default", "=") for child in statement.children)
     if declaration := field(statement, "declaration"):
         yield from _of_declaration(statement, declaration)
-        if is_default and (name := field(declaration, "name")):
-            yield Declaration("export", DEFAULT, name, name, binds=(DEFAULT,))
+        if is_default and (own_name := field(declaration, "name")):
+            yield Declaration("export", DEFAULT, own_name, own_name, binds=(DEFAULT,))
     elif is_default:
         yield from _of_exported_value(statement, DEFAULT, parts(statement)[-1])
     elif (clause := parts(statement)[0]).type == "export_clause":

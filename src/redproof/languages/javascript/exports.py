@@ -24,7 +24,9 @@ class OwnNames:
     @cached_property
     def exports(self) -> set[str]:
         paths = self._trees.product_paths
-        return {name for path in paths for name in self._exports(self._having, path) - self._exports(self._lacking, path)}
+        return {
+            name for path in paths for name in self._exports(self._having, path) - self._exports(self._lacking, path)
+        }
 
     @cached_property
     def members(self) -> set[str]:
@@ -58,7 +60,9 @@ class OwnNames:
                 names.update(_exported_names(each))
                 if each.name.startswith(EVERYTHING_FROM):
                     source = Import("", each.name.removeprefix(EVERYTHING_FROM), b"")
-                    paths += [other for other in self._trees.layout.resolve(tree, current, source) if other not in paths]
+                    paths += [
+                        other for other in self._trees.layout.resolve(tree, current, source) if other not in paths
+                    ]
         return names
 
 

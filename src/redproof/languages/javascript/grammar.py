@@ -77,7 +77,9 @@ class JavaScriptGrammar(Grammar):
         r"|fetch|(axios|got|ky|https?|request)(\.(post|put|patch|delete|request))?"
     )
     tuning_call = re.compile(r"(.*\.)?(setTimeout|setInterval|sleep|delay|debounce|throttle)")
-    pragma = re.compile(r"pragma: no (?:cover|mutate)|(?:istanbul|c8|v8) ignore(?: next)?|Stryker disable(?: next-line)?")
+    pragma = re.compile(
+        r"pragma: no (?:cover|mutate)|(?:istanbul|c8|v8) ignore(?: next)?|Stryker disable(?: next-line)?"
+    )
 
     # Reading
 
@@ -122,7 +124,9 @@ class JavaScriptGrammar(Grammar):
     def unwrapped(self, node: Node) -> Node:
         """Also a parameter without its type, and a single statement without its braces."""
         node = super().unwrapped(node)
-        has_optional_braces = node.type == "statement_block" and node.parent and node.parent.type in _WITH_OPTIONAL_BRACES
+        has_optional_braces = (
+            node.type == "statement_block" and node.parent and node.parent.type in _WITH_OPTIONAL_BRACES
+        )
         if has_optional_braces or node.type in (*_PARAMETERS, "formal_parameters"):
             inner = [child for child in node.children if not self.is_ignored(child) and child.type not in "{}"]
             if len(inner) == 1:

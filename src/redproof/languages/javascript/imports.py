@@ -35,7 +35,9 @@ def other_imports(root: Node, known: list[Import]) -> list[Import]:
 
 def _of_import(statement: Node) -> Iterator[Import]:
     source_node = field(statement, "source")
-    clause = next((part for part in parts(statement) if part.type.startswith("import_") and "clause" in part.type), None)
+    clause = next(
+        (part for part in parts(statement) if part.type.startswith("import_") and "clause" in part.type), None
+    )
     if clause is None:
         yield Import("", string_value(source_node) or "", source_of(statement))
         return

@@ -55,7 +55,7 @@ def dependencies(tree: Tree, project: Project, others: Sequence[Project]) -> lis
                 waiting.append(package)
     is_workspace = project.root in packages.by_folder and packages.is_workspace(project.root)
     return [
-        other for other in others if other != project and (other in used or is_workspace and _holds(project, other))
+        other for other in others if other != project and (other in used or (is_workspace and _holds(project, other)))
     ]
 
 

@@ -85,7 +85,9 @@ def names_bound_by(pattern: Node | None) -> tuple[str, ...]:
     if pattern is None:
         return ()
     nodes = walk(pattern, skip=lambda node: node.parent is not None and field(node.parent, "right") == node)
-    return tuple(text_of(node) for node in nodes if node.type in ("identifier", "shorthand_property_identifier_pattern"))
+    return tuple(
+        text_of(node) for node in nodes if node.type in ("identifier", "shorthand_property_identifier_pattern")
+    )
 
 
 def is_directive(statement: Node) -> bool:

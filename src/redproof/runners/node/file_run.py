@@ -46,15 +46,9 @@ class FileRun:
                 test.end, test.seconds = event, self.last_event - test.started
             case HookFailed():
                 self.failed_hooks = dict.fromkeys(event.positions, event.error) | self.failed_hooks
-            case Hits():
-                for touched in self._current(is_lasting=event.in_child):
-                    touched.probes.update(event.probes)
-            case Opened():
-                for touched in self._current():
-                    (touched.read if event.as_text else touched.loaded).add(event.path)
-            case Stringified():
-                for touched in self._current():
-                    touched.stringified = True
+            case Hits() | Opened() | Stringified():
+                for touched in self._current(is_lasting=isinstance(event, Hits) and event.in_child):
+                    touched.add(event)
             case Spawned():
                 self.has_spawned = True
 

@@ -21,7 +21,11 @@ from redproof.system.foreground import run_in_foreground
 def run_in_the_checkout(run: ForegroundRun, with_report: Callable[[list[str], Path], list[str]]) -> ForegroundResult:
     """Start the runner as the project's `test` script does, with the user's arguments after the script's."""
     project, root = run.trees.project, run.trees.head.repository.root
-    installation, report, folder = find_installation(run.trees.head, project), run.scratch / "report.json", root / project.root
+    installation, report, folder = (
+        find_installation(run.trees.head, project),
+        run.scratch / "report.json",
+        root / project.root,
+    )
     package = packages_of(run.trees.head).by_folder.get(project.root)
     script = (package and package.test_command(project.runner)) or TestCommand(project.runner)
     arguments = [*script.arguments, *(_from_the_project(argument, run.folder, folder) for argument in run.arguments)]

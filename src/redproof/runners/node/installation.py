@@ -41,7 +41,9 @@ def find_installation(tree: Tree, project: Project) -> Installation:
             return Installation(node, package.resolve(), version)
         if (place / ".pnp.cjs").exists():
             hint = "Set `nodeLinker: node-modules` in .yarnrc.yml, and run `yarn install`."
-            raise NotInstalled("not_installed", f"{project.label} uses Yarn's Plug'n'Play, which is not supported", hint)
+            raise NotInstalled(
+                "not_installed", f"{project.label} uses Yarn's Plug'n'Play, which is not supported", hint
+            )
     command, where = packages_of(tree).install_command(project.root)
     hint = f"Run `cd {shlex.quote(where)} && {command}`." if where else f"Run `{command}`."
     raise NotInstalled("not_installed", f"{runner} is not installed in {project.root or 'the repository'}", hint)

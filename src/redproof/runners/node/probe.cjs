@@ -16,6 +16,7 @@ const { existsSync, openSync, readFileSync, writeSync } = fs;
 const { parse, stringify } = JSON;
 
 const PROBE_NAME = "__redproof"; // the global function that the instrumented files call
+const HALF_A_CHARACTER = /\\ud[89a-f][0-9a-f]{2}/g; // JSON has it as an escape, which is no valid text
 const folder = process.env.REDPROOF_FOLDER;
 const preload = `--require ${stringify(__filename)}`;
 
@@ -31,7 +32,7 @@ let phase = () => "call";
 
 function write(event) {
   events ??= openSync(path.join(folder, "events"), "a");
-  writeSync(events, stringify({ run, ...event }) + "\n");
+  writeSync(events, stringify({ run, ...event }).replace(HALF_A_CHARACTER, "\\ufffd") + "\n");
 }
 
 function emit(event) {

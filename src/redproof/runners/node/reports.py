@@ -61,7 +61,9 @@ def read_json(content: bytes | str) -> list[ReportedTest]:
         if not file.assertion_results and file.status == "failed":
             lines = without_colours(file.message or "").replace("● Test suite failed to run", "").strip()
             tests.append(ReportedTest(file.name, "", "collection_error", lines))
-        names = numbered("::".join([*filter(None, test.ancestor_titles), test.title]) for test in file.assertion_results)
+        names = numbered(
+            "::".join([*filter(None, test.ancestor_titles), test.title]) for test in file.assertion_results
+        )
         for name, test in zip(names, file.assertion_results, strict=True):
             error = without_colours("".join((test.failure_messages or [])[:1]))
             tests.append(ReportedTest(file.name, name, _outcome_of(test.status, error), error))

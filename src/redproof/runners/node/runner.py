@@ -9,7 +9,7 @@ from redproof.execute.commands.launcher import Launcher
 from redproof.execute.commands.workers import LaunchingWorkers
 from redproof.git.repository import Repository
 from redproof.interfaces.defaults import RunnerDefaults
-from redproof.model.diagnosis import Choice, Diagnosis
+from redproof.model.diagnosis import Diagnosis
 from redproof.model.project import Project
 from redproof.model.settings import Settings
 from redproof.project.tree_pair import TreePair
@@ -49,9 +49,8 @@ class NodeRunner(RunnerDefaults):
 
     def diagnose(self, diagnosis: Diagnosis, trees: TreePair, cache: Cache, scratch: Path, named_by: str) -> None:
         installation = find_installation(trees.head, trees.project)
-        diagnosis.notes.append(
-            f"{trees.project.label} runs {self.name} {installation.version} on Node.js {_version_of(installation.node)}."
-        )
+        node = _version_of(installation.node)
+        diagnosis.notes.append(f"{trees.project.label} runs {self.name} {installation.version} on Node.js {node}.")
 
 
 class NodeWorkers(LaunchingWorkers):

@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from pathlib import Path
-from string import Template
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -22,7 +21,7 @@ from redproof.languages.javascript.layout import JavaScriptLayout
 from redproof.languages.javascript.packages import SUFFIXES, packages_of
 from redproof.languages.javascript.test_script import TestCommand
 from redproof.model.observation import SideName
-from redproof.project.paths import ancestors, is_within
+from redproof.project.paths import ancestors
 from redproof.project.tree_pair import TreePair
 from redproof.runners.node.attempts import AttemptMaker
 from redproof.runners.node.failures import FailureReader

@@ -12,6 +12,7 @@ from pathlib import Path
 from redproof.interfaces.side import Side
 from redproof.languages.javascript.instrument import Probe, instrument
 from redproof.model.observation import Footprint, SideName
+from redproof.runners.node.events import Hits, Opened, Stringified
 
 _TRACED_SIDES = (SideName.NEW, SideName.OLD, SideName.BASE, SideName.OLD_TESTS)
 
@@ -24,6 +25,14 @@ class Touched:
     loaded: set[str] = field(default_factory=set)
     read: set[str] = field(default_factory=set)  # by the project's own code
     stringified: bool = False
+
+    def add(self, event: Hits | Opened | Stringified) -> None:
+        if isinstance(event, Hits):
+            self.probes.update(event.probes)
+        elif isinstance(event, Opened):
+            (self.read if event.as_text else self.loaded).add(event.path)
+        else:
+            self.stringified = True
 
     def __or__(self, other: "Touched") -> "Touched":
         return Touched(
@@ -82,7 +91,7 @@ class Tracer:
     def footprint(self, touched: Touched, is_complete: bool = True) -> Footprint:
         if not self.is_on:
             return Footprint(complete=False)
-        ran, lines = set(), defaultdict(set)
+        ran, lines = set[str](), defaultdict[str, set[int]](set)
         opened = self._relative(touched.loaded | touched.read)
         # A compiler also opens a source file for its types. Only a probe shows that it was loaded.
         loaded = opened & (self._other_files | set(self._sources) - self.originals.keys())
