@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Sequence
 
 from redproof.git.tree import Tree
-from redproof.languages.javascript.packages import Package, Packages, packages_of
+from redproof.languages.javascript.packages import SUFFIXES, Package, Packages, packages_of
 from redproof.languages.javascript.test_script import RUNNERS
 from redproof.model.project import Project
-from redproof.project.paths import ancestors, is_within
+from redproof.project.paths import ancestors, is_test_file, is_within
 
 _CONFIGURATION_SUFFIXES = ("ts", "js", "mts", "mjs", "cts", "cjs", "json")
 
@@ -41,32 +41,33 @@ def _runner_at_hand(tree: Tree, package: Package) -> str | None:
 def dependencies(tree: Tree, project: Project, others: Sequence[Project]) -> list[Project]:
     """The projects that hold a package which this one's packages depend on, perhaps by way of packages without one.
 
-    The root of a workspace need not name its members to use them.
+    Tests at the root of a workspace can use its members without naming them.
     """
     packages, projects = packages_of(tree), [project, *others]
-    waiting = [package for package in packages.by_folder.values() if _project_of(package, projects) == project]
+    waiting = [package for package in packages.by_folder.values() if _project_of(package.folder, projects) == project]
     seen, used = set(waiting), set()
     while waiting:
         for package in _used_by(waiting.pop(), packages):
-            owner = _project_of(package, projects)
+            owner = _project_of(package.folder, projects)
             used.add(owner)
             if owner is None and package not in seen:
                 seen.add(package)
                 waiting.append(package)
     is_workspace = project.root in packages.by_folder and packages.is_workspace(project.root)
-    return [
-        other for other in others if other != project and (other in used or (is_workspace and _holds(project, other)))
-    ]
+    if is_workspace and _has_tests(tree, project, projects):
+        used.update(other for other in others if is_within(other.root, project.root))
+    return [other for other in others if other != project and other in used]
 
 
-def _holds(outer: Project, inner: Project) -> bool:
-    return is_within(inner.root, outer.root)
+def _has_tests(tree: Tree, project: Project, projects: Sequence[Project]) -> bool:
+    tests = (path for path in tree.entries if path.endswith(SUFFIXES) and is_test_file(path))
+    return any(_project_of(path, projects) == project for path in tests)
 
 
 def _used_by(package: Package, packages: Packages) -> list[Package]:
     return [packages.by_name[name] for name in package.dependencies if name in packages.by_name]
 
 
-def _project_of(package: Package, projects: Sequence[Project]) -> Project | None:
-    above = (project for project in projects if is_within(package.folder, project.root))
+def _project_of(path: str, projects: Sequence[Project]) -> Project | None:
+    above = (project for project in projects if is_within(path, project.root))
     return max(above, key=lambda project: len(project.root), default=None)

@@ -53,6 +53,9 @@ const KEYS_BY_TEXT = /node_modules\/(babel-jest|ts-jest|@swc\/jest|next)\//;
 let session;
 let argv;
 let overrides;
+let mayKeepCode = false;
+
+const matchesSource = (pattern) => session.changed_sources.some((file) => new RegExp(pattern).test(`/${file}`));
 
 const escaped = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 
@@ -67,7 +70,8 @@ function withTypeChecks([pattern, transformer, options]) {
 
 /** Each side has its own cache. With a transformer whose keys may ignore a file's text, so has its traced version. */
 function cacheFor(config) {
-  const keysByText = config.transform.every(([, transformer]) => KEYS_BY_TEXT.test(transformer));
+  const keysByText = config.transform.every(([files, by]) => KEYS_BY_TEXT.test(by) || !matchesSource(files));
+  mayKeepCode ||= !keysByText;
   return path.join(session.cache, session.is_traced && !keysByText ? "traced" : "plain");
 }
 
@@ -123,7 +127,8 @@ async function run(command) {
   const unloaded = testResults
     .filter((result) => result.testExecError)
     .map((result) => ({ path: result.testFilePath, error: probe.describeError(result.testExecError, "load") }));
-  return { files: testResults.map((result) => result.testFilePath), unloaded, is_spoilt: await findLeaks() };
+  const files = testResults.map((result) => result.testFilePath);
+  return { files, unloaded, is_spoilt: await findLeaks(), may_keep_code: mayKeepCode };
 }
 
 serve({ open, list, run, close() {} });

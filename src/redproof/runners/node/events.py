@@ -89,6 +89,10 @@ class Spawned(_Event, tag="spawned"):
     """A test started a process that may still be running."""
 
 
+class HitInHost(_Event, tag="hit_in_host"):
+    """Changed code ran in the runner's own process, and not in a test."""
+
+
 class Done(_Event, tag="done"):
     """A host's answer to a command."""
 
@@ -97,9 +101,11 @@ class Done(_Event, tag="done"):
     unloaded: list[FileError] = []
     unhandled: list[FileError] = []  # errors outside any test, for which the runner fails the whole run
     is_spoilt: bool = False  # a test left something behind in the host's own process
+    may_keep_code: bool = False  # the runner's cache might not notice that a file's text has changed
 
 
-Event = File | Unloaded | Collected | Start | End | HookFailed | Finished | Hits | Opened | Stringified | Spawned | Done
+_Progress = File | Unloaded | Collected | Start | End | HookFailed | Finished | Done
+Event = _Progress | Hits | HitInHost | Opened | Stringified | Spawned
 
 _DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 

@@ -133,6 +133,16 @@ function attach(realm) {
   realm.Function.prototype.toString = new Proxy(realm.Function.prototype.toString, { apply });
 }
 
+/** Report changed code that runs in the runner itself: as its configuration, a plugin or the global set-up. */
+function attachToHost() {
+  const hitInHost = (number) => {
+    if (!seenInHost.has(number)) write({ event: "hit_in_host" });
+    seenInHost.add(number);
+  };
+  const seenInHost = new Set();
+  globalThis[PROBE_NAME] = Object.assign(hitInHost, { phase: () => "load" });
+}
+
 /** Start a run, before anything of the project is loaded. `realm` is the tests' global object. */
 function begin(realm) {
   runs += 1;
@@ -182,7 +192,7 @@ function describeError(error, phase, depth = 0) {
   return { phase, name, message, stack, has_verdict: hasVerdict, cause };
 }
 
-const probe = { begin, choose, describeError, emit, finish, folder, linesIn, loaded, mark };
+const probe = { attachToHost, begin, choose, describeError, emit, finish, folder, linesIn, loaded, mark };
 module.exports = probe;
 
 if (folder !== undefined && existsSync(folder)) {

@@ -12,7 +12,7 @@ from redproof.languages.javascript.test_file import read_test_file
 from redproof.model.observation import Attempt, Case, Outcome
 from redproof.runners.node.attempts import AttemptMaker
 from redproof.runners.node.cases import cases_in, wanted_positions
-from redproof.runners.node.events import Collected, Done, End, Event, File, Finished, Unloaded
+from redproof.runners.node.events import Collected, Done, End, Event, File, Finished, HitInHost, Unloaded
 from redproof.runners.node.file_run import FileRun
 
 # To run a test alone, its file is loaded once more. So unless that is demanded, only this few run alone at first.
@@ -39,6 +39,7 @@ class Results:
         self.saw_probes: set[str] = set()  # the ids of tests that did not pass after reading instrumented text
         self.has_spawned = False
         self.has_met_a_red = False
+        self.may_keep_code = False  # the host may hold on to the changed code of its side
         self._files: dict[str, _FileState] = {}
         self._cases_of: dict[FileRun, list[Case]] = {}
         self._answered: dict[str, list[str]] = {}  # by file, during the current command
@@ -59,6 +60,8 @@ class Results:
             case Collected():
                 run.chosen, run.last_event = self._choose(run, event), time.monotonic()
                 answer(f"answer-{event.run}", run.chosen)
+            case HitInHost():
+                self._maker.tracer.ran_in_the_host = self.may_keep_code = True
             case Finished():
                 self._conclude(self.runs.pop(event.run), is_complete=True)
             case _:
@@ -150,6 +153,7 @@ class Results:
         self._answered.clear()
 
     def _take_answer(self, files: list[str], done: Done) -> None:
+        self.may_keep_code |= done.may_keep_code
         for unloaded in done.unloaded:
             if not self._answered.get(path := self._relative(unloaded.path)):
                 self.result.uncollected.setdefault(path, self._maker.of_error(unloaded.error))

@@ -12,6 +12,7 @@ const POLL_MILLISECONDS = 4;
 
 /** Pass each command to the method of `host` that it names, and answer with what that returns. */
 async function serve(host) {
+  probe.attachToHost();
   for (let number = 0; ; number += 1) {
     const file = path.join(probe.folder, `command-${number}`);
     while (!existsSync(file)) await sleep(POLL_MILLISECONDS);

@@ -1,22 +1,20 @@
-"""The sessions of one check. A host is kept for as long as its snapshot holds the same side."""
+"""The sessions of one check: how each is set up in its snapshot."""
 
 import dataclasses
 import glob
 import json
 import os
-import tempfile
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from redproof.execute.commands.launcher import Command, Launcher
 from redproof.execute.commands.workers import LaunchingSessions
 from redproof.interfaces.runner import Job, SessionResult
-from redproof.interfaces.side import FileSource, Side
+from redproof.interfaces.side import Side
 from redproof.languages.javascript.layout import JavaScriptLayout
 from redproof.languages.javascript.packages import SUFFIXES, packages_of
 from redproof.languages.javascript.test_script import TestCommand
@@ -29,22 +27,14 @@ from redproof.runners.node.host import Host
 from redproof.runners.node.installation import Installation, find_installation
 from redproof.runners.node.node_modules import NODE_MODULES, NodeModules
 from redproof.runners.node.origins import Origins
+from redproof.runners.node.residents import Resident, Residents
 from redproof.runners.node.session import Session, SessionSetUp
 from redproof.runners.node.tracing import Tracer, is_traced
-from redproof.system.disk import remove_tree
 
 PROBE = Path(__file__).resolve().with_name("probe.cjs")
 
 # On these sides the tests and the product were not written for each other, so their types need not fit.
 _MIXED_SIDES = (SideName.OLD, SideName.OLD_TESTS, SideName.OLD_TESTS_RESTORED)
-
-
-class _Resident(NamedTuple):
-    """What is kept for the side that a snapshot last held. `cache` is the runner's, for that side alone."""
-
-    files: Mapping[str, FileSource]
-    cache: Path
-    hosts: list[Host]
 
 
 class NodeSessions(LaunchingSessions):
@@ -53,10 +43,10 @@ class NodeSessions(LaunchingSessions):
     ) -> None:
         super().__init__(launcher, trees, on_result)
         self.installation: Installation = find_installation(trees.head, trees.project)
-        self._host_script, self._scratch = host_script, scratch
+        self._host_script = host_script
         self._modules = NodeModules(trees, scratch)
         self._layout = JavaScriptLayout(trees)
-        self._residents: dict[Path, _Resident] = {}
+        self._residents = Residents(scratch)
         self._lock, self._running, self._started = threading.Lock(), 0, 0
 
     def run(self, job: Job, root: Path) -> SessionResult:
@@ -85,9 +75,7 @@ class NodeSessions(LaunchingSessions):
                 link.unlink()
 
     def close(self) -> None:
-        for resident in self._residents.values():
-            for host in resident.hosts:
-                host.close()
+        self._residents.close()
 
     def _run(self, job: Job, root: Path) -> SessionResult:
         tracer = Tracer(root, job.side, self._sources, self._other_files)
@@ -95,6 +83,8 @@ class NodeSessions(LaunchingSessions):
             tracer.start()
         session = self._session(job, root, tracer, self.on_result)
         result = session.run()
+        if tracer.is_on and job.side.name is SideName.NEW and result.attempts:
+            self._residents.learn(tracer.originals, session.results.may_keep_code)
         if doubtful := [case for case in result.cases or () if case.id in session.results.saw_probes]:
             tracer.stop()  # they read the instrumented text, so they get another try on the real one
             again = dataclasses.replace(job, cases=doubtful, suite=None, until=(), on_pass=None)
@@ -104,7 +94,7 @@ class NodeSessions(LaunchingSessions):
         return result
 
     def _session(self, job: Job, root: Path, tracer: Tracer, on_result: Callable[[str], None]) -> Session:
-        side, resident = job.side, self._resident(job.side, root)
+        side, resident = job.side, self._residents.of(job.side, root)
         origins = Origins(self.trees, [*self._sources, *self._other_files], side, root)
         command = self._test_command(side)
         options: dict[str, object] = {
@@ -117,30 +107,18 @@ class NodeSessions(LaunchingSessions):
             "changed_sources": self._sources,
             "checks_types": side.name not in _MIXED_SIDES and not side.name.startswith("stubs"),
         }
-        start_host = partial(self._host, resident, side, root, self._modules.lend_to(root))
+        start_host = partial(self._host, resident, root, self._modules.lend_to(root))
         timeout = job.timeout or self.trees.settings.timeout
         set_up = SessionSetUp(root, timeout, start_host, options, partial(self._is_own_file, side))
         return Session(set_up, AttemptMaker(job, tracer, origins, FailureReader(root, tracer.originals)), on_result)
 
-    def _resident(self, side: Side, root: Path) -> _Resident:
-        """No process and no cache goes from one side to another."""
-        resident = self._residents.get(root)
-        if resident and resident.files is not side.files:
-            for host in resident.hosts:
-                host.close()
-            remove_tree(resident.cache)
-            resident = None
-        if resident is None:
-            cache = Path(tempfile.mkdtemp(prefix="cache-", dir=self._scratch))
-            resident = self._residents[root] = _Resident(side.files, cache, [])
-        return resident
-
-    def _host(self, resident: _Resident, side: Side, root: Path, stand_ins: Path) -> Host:
-        if resident.hosts and resident.hosts[-1].is_running:
-            resident.hosts[-1].clean()
+    def _host(self, resident: Resident, root: Path, stand_ins: Path) -> Host:
+        if resident.host and resident.host.is_running:
+            resident.host.clean()
         else:
-            resident.hosts[:] = [Host(self.launcher, partial(self._command, side, root, [stand_ins, resident.cache]))]
-        return resident.hosts[-1]
+            command = partial(self._command, resident.side, root, [stand_ins, resident.cache])
+            resident.host = Host(self.launcher, command)
+        return resident.host
 
     def _command(self, side: Side, root: Path, writable: list[Path], folder: Path) -> Command:
         command, installation, inherited = self._test_command(side), self.installation, self.launcher.environment

@@ -57,6 +57,7 @@ class Tracer:
         self._probes: list[tuple[str, Probe]] = []
         self.originals: dict[str, bytes] = {}
         self.is_on = False
+        self.ran_in_the_host = False  # then any test may depend on changed code that it does not run itself
 
     def start(self) -> None:
         self.is_on = True
@@ -95,7 +96,7 @@ class Tracer:
         opened = self._relative(touched.loaded | touched.read)
         # A compiler also opens a source file for its types. Only a probe shows that it was loaded.
         loaded = opened & (self._other_files | set(self._sources) - self.originals.keys())
-        is_complete = is_complete and loaded.isdisjoint(self._sources)
+        is_complete = is_complete and not self.ran_in_the_host and loaded.isdisjoint(self._sources)
         for number in touched.probes:
             path, probe = self._probes[number]
             loaded.add(path)
