@@ -6,6 +6,7 @@ Commands and answers are files in its folder, which works alike inside a sandbox
 import contextlib
 import json
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -15,7 +16,7 @@ from redproof.interfaces.runner import Cancelled
 from redproof.runners.node.events import Done, Event, parse_event
 from redproof.system.disk import remove_tree, require_space
 
-SECONDS_BETWEEN_POLLS = 0.004
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.003, 0.05  # seconds between two looks at the events; it grows while none comes
 
 Interruption = Literal["died", "stopped"]
 
@@ -35,12 +36,14 @@ class Host:
         """Send a command, and follow the events until it is done. After an interruption the host must be closed."""
         self.put(f"command-{self._commands}", command)
         self._commands += 1
+        last_event = time.monotonic()
         while True:
-            has_ended = self._has_ended(SECONDS_BETWEEN_POLLS)
+            has_ended = self._has_ended(min(LONGEST_PAUSE, SHORTEST_PAUSE + (time.monotonic() - last_event) / 25))
             if self._launcher.is_cancelled:
                 raise Cancelled
             done = None
             for event in filter(None, map(parse_event, self._folder.new_events())):
+                last_event = time.monotonic()
                 if isinstance(event, Done):
                     done = event
                 else:

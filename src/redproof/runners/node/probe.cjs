@@ -167,13 +167,18 @@ function finish() {
   delete process.env.REDPROOF_RUN;
 }
 
+/** How many milliseconds to sleep before looking for a file again: few at first, and more the longer it takes. */
+function pauseAfter(waited) {
+  return Math.min(50, 2 + waited / 25);
+}
+
 /** Report a file's tests, and wait to be told the positions of those that are to run. */
 function choose(tests, isInATest) {
   phase = () => (isInATest() ? "call" : "setup");
   mark({ event: "collected", tests });
   const answer = path.join(folder, `answer-${run}`);
   const pause = new Int32Array(new SharedArrayBuffer(4));
-  while (!existsSync(answer)) Atomics.wait(pause, 0, 0, 1);
+  for (let waited = 0; !existsSync(answer); waited += pauseAfter(waited)) Atomics.wait(pause, 0, 0, pauseAfter(waited));
   return new Set(parse(readFileSync(answer, "utf8")));
 }
 
@@ -192,7 +197,7 @@ function describeError(error, phase, depth = 0) {
   return { phase, name, message, stack, has_verdict: hasVerdict, cause };
 }
 
-const probe = { attachToHost, begin, choose, describeError, emit, finish, folder, linesIn, loaded, mark };
+const probe = { attachToHost, begin, choose, describeError, emit, finish, folder, linesIn, loaded, mark, pauseAfter };
 module.exports = probe;
 
 if (folder !== undefined && existsSync(folder)) {

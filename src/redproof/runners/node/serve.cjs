@@ -8,14 +8,13 @@ const { setTimeout: sleep } = require("node:timers/promises");
 const probe = require("./probe.cjs");
 
 const { existsSync, readFileSync } = fs;
-const POLL_MILLISECONDS = 4;
 
 /** Pass each command to the method of `host` that it names, and answer with what that returns. */
 async function serve(host) {
   probe.attachToHost();
   for (let number = 0; ; number += 1) {
     const file = path.join(probe.folder, `command-${number}`);
-    while (!existsSync(file)) await sleep(POLL_MILLISECONDS);
+    for (let waited = 0; !existsSync(file); waited += probe.pauseAfter(waited)) await sleep(probe.pauseAfter(waited));
     const command = JSON.parse(readFileSync(file, "utf8"));
     try {
       probe.emit({ event: "done", ...(await host[command.name](command)) });
