@@ -50,11 +50,9 @@ def make_history(project):
     project.commit(fee, "Add a fee", "fee")
     project.commit({"redproof.toml": "repeat = 'often'\n"}, "Break the settings", "bad-settings")
     project.commit({"redproof.toml": None}, "Mend the settings", "mended")
-    needs_more = {
-        "tests/conftest.py": "import not_installed\n",
-        "shop/tax.py": "def tax(price):\n    return price / 4\n",
-    }
-    return project.commit(needs_more | {"requirements.txt": "not-installed\n"}, "Need more", "needs-more")
+    needs_more = {"shop/expiry.py": "import not_installed\n" + EXPIRY.format(">=") + FEE}
+    needs_more |= {"shop/tax.py": "def tax(price):\n    return price / 4\n", "requirements.txt": "not-installed\n"}
+    return project.commit(needs_more, "Need more", "needs-more")
 
 
 def audit(project, output, *flags, revisions="main"):

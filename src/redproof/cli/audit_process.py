@@ -36,8 +36,11 @@ def carry_out(placed: PlacedOrder) -> CommitOutcome:
             if order.only_find_runners:
                 one_commit.require_runners(request)
                 return outcome
-            trace = from_json(order.known_trace, Trace) if order.known_trace else one_commit.check_commit(request)
-            outcome.trace = order.known_trace or as_json(redacted(trace)) + "\n"
+            if order.known_trace:
+                trace = from_json(order.known_trace, Trace)
+            else:
+                trace = one_commit.check_commit(request, has_own_environment=order.environment is not None)
+                outcome.trace = as_json(redacted(trace)) + "\n"
             outcome.met_contention = one_commit.met_contention(trace)
             if order.wants_task and trace.verdict == "proven":
                 outcome.task = replayed_task(request, trace)

@@ -21,7 +21,7 @@ _CUT = re.compile(r"(\n[\[\]])?\.\.\.|…|\Z")  # what follows a cut, reading in
 _START_OF_A_PATH = r"(?:(?<![\w~])|(?<=-[A-Za-z])|(?<=\\[nrt])|(?<=[\d\[]m))"
 # These spell what stands in the repository, and must go on matching it. Only a test's parameters can hold more.
 _NAMING_FIELDS = frozenset(
-    {"id", "subject", "path", "test", "tests", "pinned_by", "callers", "change", "changes", "held_by", "log"}
+    {"id", "commit", "subject", "path", "test", "tests", "pinned_by", "callers", "change", "changes", "held_by", "log"}
 )
 
 

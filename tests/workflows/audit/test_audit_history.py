@@ -47,6 +47,7 @@ def test_each_first_parent_commit_gets_a_result(history, local):
     assert (summary["blocked"], summary["no_answer"]) == (1, 2)
     assert summary["reasons"] == [{"kind": "no_witness", "commits": 1}]
     assert {"setting": "--setup CMD", "effect": "may_answer", "commits": 1} in summary["settings"]
+    assert summary["held"]["of"] == 3  # the lines of the commit whose suite cannot start do not count
     assert "shop/tax.py" in [file["path"] for file in summary["untested_files"]]
 
 

@@ -9,8 +9,10 @@ from redproof.git.clones import bundle_history, clone_bundle
 from redproof.git.first_parents import first_parent_commits, is_root
 from redproof.git.repository import open_repository
 from redproof.judge.audit.commits import audited_commit
+from redproof.judge.audit.environment import excusing_the_environment
 from redproof.judge.audit.settings import REFACTOR_CLAIM
 from redproof.judge.audit.summary import MOST_PERIODS, Tally
+from redproof.judge.check.suite import COULD_NOT_START
 from redproof.model.audit import AuditedCommit, AuditOptions, UntestedFile
 from redproof.model.settings import Settings
 from redproof.model.trace import ChangeRow, Held, Refactor, Risk, Target, Trace, Waiver
@@ -99,6 +101,21 @@ ALLOW = 'allow = ["no_witness"]'
 )
 def test_which_settings_would_change_a_result(one, effect, settings):
     assert {(row.setting, row.effect) for row in summary_of(one).settings} == {(name, effect) for name in settings}
+
+
+@pytest.mark.fast
+@pytest.mark.parametrize(
+    ("message", "others", "verdict"),
+    [
+        (f"{COULD_NOT_START}: no module", [], "inconclusive"),
+        (f"{COULD_NOT_START}: no module", ["test_fails"], "unproven"),
+        ("3 tests did not run", [], "unproven"),
+    ],
+)
+def test_a_strict_audit_does_not_blame_a_commit_for_a_suite_that_cannot_start(message, others, verdict):
+    strict = trace("unproven", others)
+    strict.risks.append(Risk(kind="suite_incomplete", message=message, blocking=True))
+    assert excusing_the_environment(strict, {}).verdict == verdict
 
 
 @pytest.mark.fast

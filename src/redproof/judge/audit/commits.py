@@ -2,13 +2,10 @@
 
 from msgspec.structs import asdict, replace
 
-from redproof.judge.check.suite import COULD_NOT_START
+from redproof.judge.audit.environment import suite_cannot_start
 from redproof.judge.check.verdict import Grounds, verdict
 from redproof.model.audit import AuditedCommit, AuditError
-from redproof.model.observation import SideName
 from redproof.model.trace import CheckDepth, RiskKind, Target, Trace
-
-_DID_NOT_START = ("collection_error", "setup_error", "needs_plugin", "needs_build")
 
 
 def trace_without_a_check(target: Target, depth: CheckDepth, error: AuditError) -> Trace:
@@ -22,7 +19,7 @@ def audited_commit(row: AuditedCommit, trace: Trace | None) -> AuditedCommit:
     if trace is None:
         return row
     label = row.label
-    if label is None and _suite_cannot_start(trace):
+    if label is None and trace.verdict == "inconclusive" and suite_cannot_start(trace):
         label = "suite_cannot_start"
     blocked_by = blocking_kinds(trace)
     return replace(
@@ -35,14 +32,3 @@ def blocking_kinds(trace: Trace) -> list[RiskKind]:
     if trace.verdict != "unproven":
         return []
     return list(dict.fromkeys(risk.kind for risk in trace.risks if risk.blocking))
-
-
-def _suite_cannot_start(trace: Trace) -> bool:
-    """Whether the runner gave up, or no test got as far as its first line on the commit's own code."""
-    if trace.verdict != "inconclusive":
-        return False
-    if any(risk.kind == "suite_incomplete" and COULD_NOT_START in risk.message for risk in trace.risks):
-        return True
-    outcomes = {run.outcome for test in trace.tests for run in test.attempts if run.side == SideName.NEW}
-    none_ran = trace.suite is None or not trace.suite.ran
-    return none_ran and bool(outcomes) and outcomes.issubset(_DID_NOT_START)

@@ -71,8 +71,8 @@ class Tally:
 
 
 def _is_measured(row: AuditedCommit) -> bool:
-    """Whether some changed line of the commit has an answer. Without one, it would pass for a share of 0."""
-    return row.held is not None and row.held.of > row.held.untried
+    """Whether the commit and some changed line of it have an answer. Otherwise it would pass for a share of 0."""
+    return row.verdict != "inconclusive" and row.held is not None and row.held.of > row.held.untried
 
 
 def _periods(rows: Sequence[AuditedCommit]) -> list[HeldPeriod]:

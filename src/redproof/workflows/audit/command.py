@@ -167,7 +167,8 @@ class AuditRun:
             raise RedproofError("no_dask", f"--scheduler needs Dask ({error})", hint) from None
         trial = None
         if not options.setup and options.depth != "static":
-            trial = CommitOrder(commit=newest.sha, parent=newest.parent, options=options, only_find_runners=True)
+            # As one change, the whole range touches every project whose runner is needed.
+            trial = CommitOrder(commit=newest.sha, parent=waiting[0].parent, options=options, only_find_runners=True)
         history = bundle_history(self._repository, newest.sha, self._scratch)
         return cluster_workers(request.scheduler, history, trial, jobs or 1)
 

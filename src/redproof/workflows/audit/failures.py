@@ -22,7 +22,7 @@ _LABELS: dict[str, CommitLabel] = {
     "no_parent": "no_parent",
     "shallow_clone": "no_parent",
     "setup_failed": "setup_failed",
-    **dict.fromkeys(("no_python", "no_pytest", "old_pytest", "not_installed"), "suite_cannot_start"),
+    **dict.fromkeys(("no_node", "no_python", "no_pytest", "old_pytest", "not_installed"), "suite_cannot_start"),
 }
 
 

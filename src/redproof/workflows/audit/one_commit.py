@@ -1,21 +1,21 @@
 """The work on one commit, as a worker's process does it."""
 
 import contextlib
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from redproof.execute.contention import tells_of_contention
-from redproof.interfaces.runner import Workers
+from redproof.judge.audit.environment import excusing_the_environment
 from redproof.model.audit import PlacedOrder
 from redproof.model.progress import Progress
+from redproof.model.project import NO_PROJECT
 from redproof.model.trace import Trace
-from redproof.project.tree_pair import TreePair
-from redproof.runners.registry import RUNNERS
 from redproof.workflows.audit.environments import prepared_clone
 from redproof.workflows.check.command import CheckRequest, check
+from redproof.workflows.check.started_workers import StartedWorkers
+from redproof.workflows.check.steps import FinishedCheck
 from redproof.workflows.check.subject import find_subject
-from redproof.workflows.workspace import Workspace, working_in
+from redproof.workflows.workspace import working_in
 
 
 @contextlib.contextmanager
@@ -36,24 +36,21 @@ def request_for(placed: PlacedOrder) -> Iterator[CheckRequest]:
         )
 
 
-def check_commit(request: CheckRequest) -> Trace:
-    return check(request, Progress())[0]
-
-
-def start_runner(trees: TreePair, workspace: Workspace) -> Workers:
-    """The runner of the project that the trees belong to. It ends with the workspace."""
-    scratch = Path(tempfile.mkdtemp(dir=workspace.scratch))
-    runner = RUNNERS[trees.project.runner]
-    workers = runner.start(workspace.repository, trees.settings, workspace.cache, scratch, trees.project)
-    workspace.cleanup.callback(workers.close)
-    return workers
+def check_commit(request: CheckRequest, has_own_environment: bool) -> Trace:
+    """Without an environment of its own, a commit is not blamed for a suite that cannot start."""
+    finished: list[FinishedCheck] = []
+    trace, _ = check(request, Progress(), finished.append)
+    return trace if has_own_environment else excusing_the_environment(trace, finished[0].tests)
 
 
 def require_runners(request: CheckRequest) -> None:
-    """Raise unless the commit's test runners start on this machine."""
+    """Raise unless the test runner of each project that the request touches starts on this machine."""
     with working_in(request.repo) as workspace:
-        for trees in [find_subject(request, workspace).trees]:
-            start_runner(trees, workspace).versions()
+        started = StartedWorkers(workspace)
+        for trees in find_subject(request, workspace).split.pairs:
+            if trees.project != NO_PROJECT:
+                workers, _ = started.of(trees)
+                workers.versions()
 
 
 def met_contention(trace: Trace) -> bool:

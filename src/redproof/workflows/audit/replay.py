@@ -12,17 +12,20 @@ from redproof.execute.executor import Executor
 from redproof.git.patches import partly_changed, patch_text
 from redproof.interfaces.runner import Job, JobResult, ids_by_function
 from redproof.interfaces.side import Side
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
 from redproof.model.audit import ReplayedTask
 from redproof.model.observation import Case, Outcome
 from redproof.model.progress import Progress
+from redproof.model.project import NO_PROJECT
 from redproof.model.test_ids import TestId
 from redproof.model.trace import Trace
 from redproof.project.tree_pair import TreePair
-from redproof.workflows.audit.one_commit import start_runner
+from redproof.storage.cache import Cache
 from redproof.workflows.check.budget import Budget
 from redproof.workflows.check.request import CheckRequest
+from redproof.workflows.check.started_workers import StartedWorkers
 from redproof.workflows.check.subject import find_subject
+from redproof.workflows.projects.split import Split
 from redproof.workflows.workspace import working_in
 
 _LABEL = "replaying the task"
@@ -40,28 +43,50 @@ def replayed_task(request: CheckRequest, trace: Trace) -> ReplayedTask:
     if not witnesses:
         raise NoTask("it is proven as a refactor, so no test fails without it")
     with working_in(request.repo) as workspace:
-        trees = find_subject(request, workspace).trees
-        product_paths = DEFAULT_LANGUAGE.analyse(trees, workspace.cache).product_paths
-        with_tests = partly_changed(trees.base, trees.head, set(trees.changed_paths).difference(product_paths))
-        test_patch, patch = patch_text(trees.base, with_tests), patch_text(with_tests, trees.head)
+        split = find_subject(request, workspace).split
+        base, head = split.whole.base, split.whole.head
+        test_paths = {path for trees in split.own_pairs for path in _test_side(trees, workspace.cache)}
+        with_tests = partly_changed(base, head, test_paths)
+        test_patch, patch = patch_text(base, with_tests), patch_text(with_tests, head)
         if test_patch is None or patch is None:
             raise NoTask("its patch cannot be written as UTF-8")
 
-        workers = start_runner(trees, workspace)
-        pair = TreePair(with_tests, trees.head, trees.settings)
-        with contextlib.closing(Executor(pair, workers, workspace.cache, workspace.scratch, Progress())) as executor:
-            fail_to_pass, pass_to_pass = _sort_tests(executor, trace, witnesses)
+        fail_to_pass: list[str] = []
+        pass_to_pass: list[str] = []
+        started = StartedWorkers(workspace)
+        for trees in (trees for trees in split.pairs if trees.project != NO_PROJECT):
+            paths = set(trees.changed_paths) - test_paths
+            pair = TreePair(with_tests, head, trees.settings, trees.project, paths, trees.others, trees.borrowed)
+            workers, scratch = started.of(pair)
+            with contextlib.closing(Executor(pair, workers, workspace.cache, scratch, Progress())) as executor:
+                failing, passing = _sort_tests(executor, trace, witnesses, _files_of(witnesses, trees, split))
+            fail_to_pass += failing
+            pass_to_pass += passing
     if witnesses.isdisjoint(fail_to_pass):
         raise NoTask("in a plain run, no witness fails with the test patch alone and passes with both patches")
     return ReplayedTask(patch, test_patch, fail_to_pass, pass_to_pass)
 
 
-def _sort_tests(executor: Executor, trace: Trace, witnesses: Collection[str]) -> tuple[list[str], list[str]]:
-    """The tests that go from failing to passing, and those that pass on both sides."""
-    files = sorted({TestId(TestId.parse(witness).path) for witness in witnesses})
-    head = executor.built(executor.head)
-    before = _run(executor, executor.built(executor.base), files, whole_suite=trace.depth == "full")
-    after = _run(executor, head, files, whole_suite=trace.depth == "full")
+def _test_side(trees: TreePair, cache: Cache) -> set[str]:
+    analysis = LANGUAGES[trees.project.language].analyse(trees, cache)
+    return set(trees.changed_paths).difference(analysis.product_paths)
+
+
+def _files_of(witnesses: Collection[str], trees: TreePair, split: Split) -> list[TestId] | None:
+    """The project's files that hold witnesses. None if only its whole suite can be run, as an id names no file."""
+    paths = sorted({TestId.parse(witness).path for witness in witnesses})
+    if not all(path in trees.head for path in paths):
+        return None
+    return [TestId(path) for path in paths if split.owners.of(path) == trees.project]
+
+
+def _sort_tests(
+    executor: Executor, trace: Trace, witnesses: Collection[str], files: list[TestId] | None
+) -> tuple[list[str], list[str]]:
+    """A project's tests that go from failing to passing, and those that pass on both sides."""
+    head, whole_suite = executor.built(executor.head), trace.depth == "full"
+    before = _run(executor, executor.built(executor.base), files, whole_suite)
+    after = _run(executor, head, files, whole_suite)
 
     doubtful = {test.id for test in trace.tests if test.reason in ("unstable", "order_dependent", "shared_state")}
     failing, passing = [], []
@@ -75,12 +100,19 @@ def _sort_tests(executor: Executor, trace: Trace, witnesses: Collection[str]) ->
         elif outcomes and outcomes <= _FAILURES and (case.id in witnesses or case.id not in before.cases):
             failing.append(case)
 
-    # A replay runs only the listed tests, in a process with another hash seed.
-    siblings = ids_by_function(after.cases.values())
-    job = Job(head, number=1, cases=[*failing, *passing], siblings=siblings, alone_up_to=0)
-    [result] = executor.run(_LABEL, [job])
-    passed = {test for test, run in result.attempts.items() if run.outcome == "passed" and not run.by_position}
+    passed = _passing_again(executor, head, [*failing, *passing], after)
     return sorted(passed & {case.id for case in failing}), sorted(passed & {case.id for case in passing})
+
+
+def _passing_again(executor: Executor, head: Side, cases: list[Case], earlier: "_SideResults") -> set[str]:
+    """Run the tests as a replay does: only those that are listed, in a process with another hash seed."""
+    job = Job(head, number=1, alone_up_to=0)
+    if all(case.path in head.files for case in cases):
+        jobs = [replace(job, cases=cases, siblings=ids_by_function(earlier.cases.values()))]
+    else:
+        jobs = [replace(job, suite=suite) for suite in executor.suites(head)]
+    attempts = (item for result in executor.run(_LABEL, jobs) for item in result.attempts.items())
+    return {test for test, attempt in attempts if attempt.outcome == "passed" and not attempt.by_position}
 
 
 class _SideResults:
@@ -101,12 +133,12 @@ class _SideResults:
         return self._outcomes[case.id] | ({unloaded.outcome} if unloaded else set())
 
 
-def _run(executor: Executor, side: Side, files: list[TestId], whole_suite: bool) -> _SideResults:
+def _run(executor: Executor, side: Side, files: list[TestId] | None, whole_suite: bool) -> _SideResults:
     """Run the witnesses' files and then, within the budget, the whole suite."""
     job = Job(side, forced=False, alone_up_to=0)
-    results = executor.run(_LABEL, [replace(job, selectors=files)])
-    if whole_suite:
-        deadline = Budget(executor.settings.budget).end
+    results = executor.run(_LABEL, [replace(job, selectors=files or ())])
+    if whole_suite or files is None:
+        deadline = None if files is None else Budget(executor.settings.budget).end
         suites = [replace(job, suite=suite, deadline=deadline) for suite in executor.suites(side)]
         results += executor.run(_LABEL, suites)
     return _SideResults(results)
