@@ -84,7 +84,7 @@ def github(
 
     job = GitHubJob(comment_key)
     try:
-        event = read_event(os.environ.get("GITHUB_EVENT_NAME", ""), _event_file())
+        event = read_event(os.environ.get("GITHUB_EVENT_NAME", ""), _event_file(), job.api)
         job.comments_on = event.pull_request if comment else None
         arguments = [*_check_arguments(extra_args), *_as_options(passed_on), f"--repo={repo}", f"--output={output}"]
         if not logs:

@@ -59,6 +59,16 @@ def environment_outside_hooks() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in LOCATION_VARIABLES}
 
 
+def main_worktree(root: Path) -> Path | None:
+    """The main worktree's folder, if `root` is that of a linked one. It is read from git's files, to start no git."""
+    try:
+        git_dir = root / os.fsdecode((root / ".git").read_bytes()).removeprefix("gitdir:").strip()
+        common_dir = (git_dir / (git_dir / "commondir").read_text().strip()).resolve()
+    except OSError:
+        return None
+    return common_dir.parent if common_dir.name == ".git" else None
+
+
 def split_records(output: bytes) -> list[str]:
     """The records of a command that was given `-z`."""
     return os.fsdecode(output).split("\0")[:-1]

@@ -64,6 +64,11 @@ class WorkflowRun(Struct):
     head_repository: EventRepository | None = None  # null once a fork is deleted
 
 
+class CommentedIssue(Struct):
+    number: int
+    pull_request: dict[str, object] | None = None  # only its addresses; null for a plain issue
+
+
 class GitHubEvent(Struct):
     """A pull request, a merge group, another workflow's run or a push. `ref`, `before` and `after` are a push's."""
 
@@ -73,6 +78,7 @@ class GitHubEvent(Struct):
     pull_request: PullRequest | None = None
     merge_group: MergeGroup | None = None
     workflow_run: WorkflowRun | None = None
+    issue: CommentedIssue | None = None
     ref: str | None = None
     before: Sha | None = None
     after: Sha | None = None

@@ -12,11 +12,12 @@ import pytest
 import yaml
 
 from redproof.cli.main import redproof
+from redproof.git.repository import main_worktree
 from redproof.model.settings import Settings
 from redproof.workflows.setup.templates import template
 
 from support.linters import assert_actionlint_accepts
-from support.parcels import BASE, FIX, RIGHT, UNTESTED_FIX
+from support.parcels import BASE, FIX, RIGHT, UNTESTED_FIX, module
 
 CLAUDE, SKILL, WORKFLOW = ".claude/settings.json", ".claude/skills/redproof/SKILL.md", ".github/workflows/redproof.yml"
 
@@ -135,8 +136,23 @@ def test_a_stop_is_refused_until_the_sessions_change_is_proven(project, claude):
     assert "post/weight.py:1" in refusal["reason"] and "Add a test" in refusal["reason"]
     assert "refactor" not in refusal["reason"] + project.run("check", "--quick", "--session=claude-a_1").stdout
 
-    project.write(FIX)
+    project.write(FIX | {"tests/test_light.py": module("def test_light():\n    assert not is_heavy(19.9)\n")})
     assert claude("Stop", stop_hook_active=True) == {}
+
+
+def test_gaps_are_handed_over_once_and_block_under_strict(project, claude):
+    claude("SessionStart", source="startup")
+    project.write(FIX | {"post/weight.py": "def is_heavy(kilos):\n    return kilos >= 20 and kilos < 900\n"})
+    strict = project.run("hook", "stop", "--strict", stdin='{"session_id": "another"}')
+    assert "post/weight.py:2" in json.loads(strict.stdout)["reason"]
+
+    handed_over = claude("Stop")
+    assert "decision" not in handed_over and "only in part" in handed_over["systemMessage"]
+    assert re.search(
+        r"tests to write.*\n- post/weight.py:2: .* `\+ ", handed_over["hookSpecificOutput"]["additionalContext"]
+    )
+    project.write({"README.md": "Another state, with the same gap."})
+    assert claude("Stop", stop_hook_active=True).keys() == {"systemMessage"}
 
 
 def test_refusals_end(project, claude):
@@ -181,6 +197,7 @@ def test_the_hooks_follow_the_agent_into_a_worktree(project, claude):
     claude("SessionStart", source="startup")
     project.git("worktree", "add", "-q", "-b", "side", linked)
     assert claude("Stop", cwd=str(linked)) == {}
+    assert (main_worktree(linked), main_worktree(project.root)) == (project.root, None)
 
     (linked / "post/weight.py").write_text(RIGHT)
     claude("SessionStart", source="compact", cwd=str(linked))

@@ -127,7 +127,7 @@ def test_workflow_run_is_checked_only_for_the_repositorys_own_code(clone, api, t
     def event_from(source):
         run = {"head_repository": source, "head_sha": clone.git("rev-parse", "new"), "head_branch": "main"}
         (tmp_path / "event").write_text(json.dumps({"workflow_run": run, "repository": {"full_name": REPOSITORY}}))
-        return read_event("workflow_run", str(tmp_path / "event"))
+        return read_event("workflow_run", str(tmp_path / "event"), api)
 
     for source in ({"full_name": "stranger/post"}, None):
         with pytest.raises(RedproofError, match="fork's code"):
@@ -135,3 +135,12 @@ def test_workflow_run_is_checked_only_for_the_repositorys_own_code(clone, api, t
     clone.git("update-ref", "refs/remotes/origin/main", "newer")
     task = assignment_for(clone.root, event_from({"full_name": REPOSITORY, "fork": True}), Labels("refactor", ""), api)
     assert task.range.split("..") == clone.git("rev-parse", "old", "new").split()
+
+
+def test_a_comment_on_a_forks_pull_request_is_refused(clone, server, api, tmp_path):
+    (tmp_path / "event").write_text(json.dumps({"issue": {"number": 7, "pull_request": {}}}))
+    server.pulls[7] = pull(clone)
+    assert read_event("issue_comment", str(tmp_path / "event"), api).issue.number == 7
+    server.pulls[7] = pull(clone, source="stranger/post")
+    with pytest.raises(RedproofError, match="fork's pull request"):
+        read_event("issue_comment", str(tmp_path / "event"), api)

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from redproof.git.repository import main_worktree
 from redproof.model.errors import NotInstalled, RedproofError
 from redproof.runners.pytest.hook_environment import users_environment
 
@@ -62,6 +63,8 @@ def _usual_places(root: Path, environment: Mapping[str, str]) -> Iterator[tuple[
     nested = [*root.glob("*/.venv/bin/python"), *root.glob("*/venv/bin/python")]
     if len(nested) == 1:
         yield str(nested[0]), "the only environment in a subfolder"
+    if main := main_worktree(root):  # a new worktree has no ignored files, and so no environment
+        yield from ((f"{main}/{name}/bin/python", f"the main worktree's {name} folder") for name in (".venv", "venv"))
     yield from ((name, "first on PATH; no environment is active or in the project") for name in ("python", "python3"))
 
 

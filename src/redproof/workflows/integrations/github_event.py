@@ -46,7 +46,7 @@ class Assignment:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_event(name: str, file: str) -> GitHubEvent:
+def read_event(name: str, file: str, api: GitHubApi) -> GitHubEvent:
     """The event called `name`, whose JSON is in `file`. Raises if it would give a stranger's tests the secrets."""
     if name == "pull_request_target":
         raise _unsafe(name)
@@ -57,7 +57,17 @@ def read_event(name: str, file: str) -> GitHubEvent:
         raise RedproofError("bad_event", f"{file} is not a GitHub event: {error}", hint) from None
     if name == "workflow_run" and not _runs_own_code(event):
         raise _unsafe("workflow_run on a fork's code")
+    if name == "issue_comment" and _is_about_a_fork(event, api):
+        raise _unsafe("issue_comment on a fork's pull request")
     return event
+
+
+def _is_about_a_fork(event: GitHubEvent, api: GitHubApi) -> bool:
+    """Whether the API says that the comment is on a pull request from a fork. The event itself does not."""
+    if event.issue and event.issue.pull_request is not None:
+        with contextlib.suppress(RedproofError):
+            return api.pull_request(event.issue.number).is_from_a_fork
+    return False
 
 
 def _runs_own_code(event: GitHubEvent) -> bool:
@@ -127,6 +137,11 @@ def _base_and_head(repository: Repository, event: GitHubEvent) -> tuple[str, str
         return _without_others_work(repository, request.base.sha, request.head.sha, request.base.ref)
     if event.merge_group:
         return _fetched(repository, event.merge_group.base_sha, event.merge_group.head_sha)
+    return _range_of_a_branch(repository, event)
+
+
+def _range_of_a_branch(repository: Repository, event: GitHubEvent) -> tuple[str, str]:
+    """The base and the head of a push or, for any other event, of the whole branch."""
     tip, default = resolve(repository, "HEAD"), (event.repository or EventRepository()).default_branch
     ref = event.ref
     if event.workflow_run and event.workflow_run.head_sha:  # by default, the default branch is checked out

@@ -68,17 +68,19 @@ def _projects(files: ProjectFiles, is_the_only_language: bool) -> list[_Project]
         project = _Project(files, folder, [])
         if outer and _is_member(folder, outer):
             outer.members.append(folder)
-        elif outer and not project.has(*_LOCK_FILES):
-            continue
-        elif _is_package(project) or _tool(project) != "pip":
+        elif project.has(*_LOCK_FILES) or (not outer and _is_project(project, sources, is_the_only_language)):
             projects[folder] = project
-        elif _requirement_files(project):
-            has_sources = any(is_within(source, folder) for source in sources)
-            if has_sources or (is_the_only_language and not folder):
-                projects[folder] = project
     if not projects and (any(map(_TEST_FILE.search, sources)) or (sources and is_the_only_language)):
         return [_Project(files, "", [])]
     return list(projects.values())
+
+
+def _is_project(project: _Project, sources: list[str], is_the_only_language: bool) -> bool:
+    """A list of requirements alone may be for another language's tools, such as those that build its manual."""
+    if _is_package(project) or _tool(project) != "pip":
+        return True
+    has_sources = any(is_within(source, project.folder) for source in sources)
+    return bool(_requirement_files(project)) and (has_sources or (is_the_only_language and not project.folder))
 
 
 def _is_member(folder: str, project: _Project) -> bool:
