@@ -16,7 +16,7 @@ from redproof.cli import options
 @options.output_format()
 @click.option("-v", "--verbose", is_flag=True, help="List everything.")
 def doctor(revisions: str | None, repo: Path, output_format: str, verbose: bool, **flags: Any) -> int:
-    """Show the interpreter, pytest, settings, test-side files and import roots that a check would use.
+    """Show the projects, their test runners, the settings and the test-side files that a check would use.
 
     No test is run. Exit 0: a check can run. Exit 2: it cannot, for the reasons shown.
     """

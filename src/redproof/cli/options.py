@@ -21,7 +21,7 @@ python = click.option(
     "--python",
     type=click.Path(readable=False),
     metavar="PATH",
-    help="The project's interpreter (default: the active environment, .venv, venv, then PATH).",
+    help="A Python project's interpreter (default: the active environment, .venv, venv, then PATH).",
 )
 repeat = click.option("--repeat", type=click.IntRange(2, 5), metavar="N", help="Attempts a side (default: 3).")
 build = click.option("--build", metavar="CMD", help="A shell command that builds each side in place, at its root.")

@@ -40,7 +40,7 @@ from redproof.cli import options
 def prove(
     before: str, after: str, test: str, expect: str, output: Path, repo: Path, output_format: str, **flags: Any
 ) -> int:
-    """Show that one test fails at one marked assertion before a change, and passes after it."""
+    """Show that one test fails at one marked assertion before a change, and passes after it. Only for pytest."""
     from redproof.cli import console
     from redproof.model.proof import EXIT_CODES
     from redproof.report.documents import as_json

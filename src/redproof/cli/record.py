@@ -8,8 +8,11 @@ from redproof.cli import answers, options
 from redproof.model.errors import RedproofError
 
 
-@click.command(short_help="Run pytest, and record what each test did.")
-@click.argument("arguments", metavar="[-- PYTEST_ARGS]", nargs=-1)
+@click.command(short_help="Run tests, and record what each one did.")
+@click.argument("arguments", metavar="[-- RUNNER_ARGS]", nargs=-1)
+@click.option(
+    "--project", metavar="NAME", help="The folder or the runner of the project (default: that of the given paths)."
+)
 @answers.links
 @answers.into_run
 @options.python
@@ -17,16 +20,17 @@ from redproof.model.errors import RedproofError
 @options.output_format()
 def test(
     arguments: tuple[str, ...],
+    project: str | None,
     links: tuple[str, ...],
     run: str | None,
     python: str | None,
     repo: Path,
     output_format: str,
 ) -> int:
-    """Run pytest in the working tree, record each outcome as observed, and exit as pytest did."""
+    """Run the project's test runner in the working tree, record each outcome as observed, and exit as it did."""
     from redproof.workflows.runs.test_command import run_and_record
 
-    code, receipt = run_and_record(repo, run, arguments, links, python, keep_stdout_free=output_format == "json")
+    code, receipt = run_and_record(repo, run, arguments, links, python, output_format == "json", project)
     answers.show(receipt, output_format)
     return code
 
@@ -38,7 +42,7 @@ def test(
 @click.argument("more", metavar="[ID]...", nargs=-1)
 @answers.links
 @click.option("--command", metavar="TEXT", help="The command that ran them.")
-@click.option("--runner-report", metavar="FILE", help="pytest's -rA, -v or --collect-only -q text, or JUnit XML.")
+@click.option("--runner-report", metavar="FILE", help="The runner's verbose text, its JSON, or JUnit XML.")
 @answers.into_run
 @options.repo
 @options.output_format()

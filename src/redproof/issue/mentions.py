@@ -9,17 +9,17 @@ from redproof.model.conventions import Conventions
 
 _LONGEST_LINE = 4000
 _SUFFIXES = (
-    "py|pyi|pyx|toml|cfg|ini|txt|md|rst|json|jsonl|ya?ml|lock|sh|sql|csv|xml|html|css|jsx?|tsx?|rs|go|c|h|cpp|java|rb"
+    "py|pyi|pyx|toml|cfg|ini|txt|md|rst|json|jsonl|ya?ml|lock|sh|sql|csv|xml|html|css|[cm]?[jt]s|[jt]sx|rs|go|c|h|cpp|java|rb"
     "|j2|jinja2?|feature|ipynb|proto|po|snap|ambr|png|svg"
 )
 _LINK = re.compile(r"(?<![\w.-])(?:[a-z+]+://|www\.|[\w.-]+\.(?:com|org|net|io|dev)/|[\w.-]+@)[^\s`)>]*")
 _EMPHASIS = re.compile(r"(?<![\w/*])(\*{1,2})([\w`][^*]*)\1(?![\w/*])")
 _UNDERSCORED = re.compile(r"(?<![\w/])_{1,2}([^\W_][\w./:-]*\.[\w:]*[^\W_])_{1,2}(?![\w/]|\.\w)")
-_MENTION = re.compile(
+_PATH_MENTION = (
     rf"(?<![\w./\\*<>{{}}$%~-])(?P<path>[~\w./\\-]*\w\.(?:{_SUFFIXES}))(?![\w*(/-]|\.\w)"
     r"(?:(?:::|:(?=test_|Test))(?P<name>\w+(?:(?:::|\.)\w+)*)(?P<parameters>\[[^\]\n]*\])?(?P<pattern>[*{]|\.\.\.|…)?)?"
-    r"|(?<![\w./\\:*-])(?P<bare>(?:\w+(?:::|\.))*test_\w*[^\W_])(?![\w*/={-]|\.\w)"
 )
+_BARE_MENTION = r"(?<![\w./\\:*-])(?P<bare>(?:\w+(?:::|\.))*test_\w*[^\W_]%s)(?![\w*/={-]|\.\w)"
 _CHANGED = re.compile(
     r"(?<!\bno )(?<!\bnot )\b(add(s|ed)?|creat(es?|ed)|new|modifie[sd]|updat(es?|ed)|edit(s|ed)|chang(es|ed)|wrote"
     r"|rewrote|implemented|fixe[sd](?! in\b))\b"
@@ -61,9 +61,9 @@ _ABOUT_TESTS = re.compile(r"\btest(?:s|ing)?\b", re.IGNORECASE)
 _FEWEST_WORDS_OF_A_TEST = 4
 
 
-def mentions_in(text: str, conventions: Conventions) -> list[Mention]:
-    """The paths and tests that a text names, in order, each once."""
-    reader = _LineReader(conventions)
+def mentions_in(text: str, conventions: Conventions, camel_case: bool = False) -> list[Mention]:
+    """The paths and tests that a text names, in order, each once. With `camel_case`, `TestTotal` is a test too."""
+    reader = _LineReader(conventions, camel_case)
     mentions: dict[str, Mention] = {}
     fenced = lists_tests = False
     for number, line in enumerate(without_comments(text).split("\n"), 1):
@@ -89,7 +89,9 @@ def _is_disowned(before: str, after: str) -> bool:
 class _LineReader:
     """Finds the mentions in a line. It holds the patterns that depend on a language's conventions."""
 
-    def __init__(self, conventions: Conventions) -> None:
+    def __init__(self, conventions: Conventions, camel_case: bool) -> None:
+        bare = _BARE_MENTION % (r"|Test[A-Z]\w*" if camel_case else "")
+        self._mention = re.compile(f"{_PATH_MENTION}|{bare}")
         suffix = re.escape(conventions.source_suffix)
         usual_tool = re.escape(conventions.test_tools[0])
         any_tool = "|".join(map(re.escape, conventions.test_tools))
@@ -113,7 +115,7 @@ class _LineReader:
 
     def mentions(self, line: str, number: int, fenced: bool, lists_tests: bool) -> Iterator[Mention]:
         """The mentions in a line. `lists_tests` is whether it stands in a list that is introduced as one of tests."""
-        for match in _MENTION.finditer(line):
+        for match in self._mention.finditer(line):
             before, after = line[max(0, match.start() - 80) : match.start()], line[match.end() :]
             path = match["path"] or ""
             name = "" if match["pattern"] else match["name"] or match["bare"] or ""

@@ -9,6 +9,7 @@ SUFFIXES = {
     "javascript": (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
     "go": (".go",),
 }
+SOURCE_SUFFIXES = tuple(suffix for suffixes in SUFFIXES.values() for suffix in suffixes)
 MANIFESTS = {"javascript": "package.json", "go": "go.mod"}
 
 

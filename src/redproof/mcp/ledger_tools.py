@@ -69,13 +69,16 @@ class LedgerTools(Toolset):
         self,
         context: CallContext,
         args: Annotated[list[str] | None, Field(description="The test runner's arguments.")] = None,
+        project: Annotated[str | None, Field(description="The project's folder, if args name no path in it.")] = None,
         ac: LinksArgument = None,
         run: RunArgument = None,
         python: PythonArgument = None,
     ) -> Brief:
         """Run tests in the working tree, and record each outcome as observed."""
         self.refuse_if_sandboxed("test")
-        finished = await self.run_command(context, "test", args or (), ac=ac, run=run, python=self.interpreter(python))
+        finished = await self.run_command(
+            context, "test", args or (), project=project, ac=ac, run=run, python=self.interpreter(python)
+        )
         on_red = "If it failed for the reason that you expected, fix the code and call test again."
         return _brief_with_output(finished, on_red if finished.code else _THEN_CHECK)
 
@@ -86,7 +89,7 @@ class LedgerTools(Toolset):
         tests: Annotated[list[str], Field(description="Full test ids.")],
         ac: LinksArgument = None,
         command: Annotated[str | None, Field(description="The command that ran them.")] = None,
-        runner_report: Annotated[str | None, Field(description="A file with JUnit XML or pytest's output.")] = None,
+        runner_report: Annotated[str | None, Field(description="A file with JUnit XML or the runner's output.")] = None,
         run: RunArgument = None,
     ) -> Brief:
         """Record an outcome that redproof did not see. It is labelled as reported; prefer the test tool."""

@@ -28,6 +28,7 @@ class Diagnosis(Struct, kw_only=True):
     base: Choice | None = None
     settings: Choice | None = None
     changed_settings: dict[str, object] = {}
+    projects: list[Choice] = []
     interpreter: Choice | None = None
     python: str | None = None
     pytest: str | None = None

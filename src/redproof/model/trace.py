@@ -329,6 +329,10 @@ class ProjectRow(Struct):
     runner: str
     verdict: Verdict
 
+    @property
+    def label(self) -> str:
+        return f"{self.root} ({self.runner})"
+
 
 class Trace(Struct, kw_only=True):
     """The answer of `redproof check`."""

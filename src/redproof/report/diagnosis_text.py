@@ -19,6 +19,8 @@ def diagnosis_text(diagnosis: Diagnosis, page: TerminalPage) -> str:
     for problem in diagnosis.problems:
         page.paragraph(problem.message, 2, "red", "✗ ")
         page.hint(problem.hint, 4)
+    if len(diagnosis.projects) > 1 or not diagnosis.interpreter:
+        _section(page, "Projects", diagnosis.projects)
     _section(page, "Interpreter", [diagnosis.interpreter])
     if diagnosis.python:
         page.paragraph(f"Python {diagnosis.python}, pytest {diagnosis.pytest or 'of an unknown version'}", 4)

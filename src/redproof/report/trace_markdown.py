@@ -25,6 +25,7 @@ from redproof.report.summary import (
 
 # Two lists of risks, two of gaps and seven folds stay below the 65,536 characters of a GitHub comment.
 _ROOM_FOR_RISKS, _ROOM_FOR_GAPS, _ROOM_FOR_PLACES, _ROOM_IN_A_FOLD = 9_000, 7_000, 2_000, 5_000
+_ROOM_FOR_PROJECTS = 1_000
 _MOST_RISKS, _LONGEST_TEXT, _LONGEST_ERROR = 15, 400, 2000
 _MOST_LINES_OF_A_GAP = 10
 _MARKS = {"proven": "✅", "unproven": "❌", "inconclusive": "❔", "nothing_to_prove": "➖", "unchecked": "⚠️"}
@@ -38,6 +39,9 @@ def trace_markdown(trace: Trace, verbose: bool = False) -> str:
     parts = [f"### {mark} {verdict_word(trace)}: {_text(headline(trace))}", _what_was_compared(trace)]
     if note := report_only_note(trace):
         parts.append(note)
+    if len(trace.projects) > 1:
+        rows = [f"{_MARKS[row.verdict]} {_code(row.label)}: {row.verdict.replace('_', ' ')}" for row in trace.projects]
+        parts.append(_bullet_list(rows, _ROOM_FOR_PROJECTS))
     shown = findings(trace) if verbose else one_for_each_cause(findings(trace))
     # The lists of gaps say more than their risk does, unless it blocks or was waived.
     shown = [risk for risk in shown if risk.kind != "test_gap" or risk.blocking or risk.waiver]

@@ -9,6 +9,7 @@ from redproof.model.trace import Risk, Trace
 from redproof.report.causes import RiskGroup, risks_by_cause
 from redproof.report.changes_text import show_changes
 from redproof.report.claims_text import show_claims
+from redproof.report.columns import width_of
 from redproof.report.criteria_text import CRITERION_RISKS, show_criteria, show_recorded_tests
 from redproof.report.gaps_text import show_gaps, untried_sentence
 from redproof.report.gates_text import show_gates_and_approvals
@@ -38,6 +39,13 @@ _SHOWN_IN_THEIR_ROWS = (
     "approval_stale",
     "self_reported",
 )
+_PROJECT_MARKS = {
+    "proven": ("✓", "green"),
+    "unproven": ("✗", "red"),
+    "inconclusive": ("?", "yellow"),
+    "unchecked": ("!", "yellow"),
+    "nothing_to_prove": ("·", DIM),
+}
 _MOST_RISKS_OF_A_KIND, _MOST_LINES_OF_A_VERSION = 3, 3
 _MOST_LINES_OF_AN_ERROR, _LONGEST_LINE_OF_AN_ERROR = 12, 1500
 
@@ -47,6 +55,7 @@ def trace_text(trace: Trace, page: TerminalPage) -> str:
     page.headline(verdict_word(trace), verdict_colour(trace), headline(trace), trace.seconds)
     if note := report_only_note(trace):
         page.paragraph(note, 2, "cyan", "· ")
+    _show_projects(page, trace)
     causes = [risk for risk in trace.risks if _explains_no_answer(risk, trace)]
     _show_risks(page, causes, "?", "yellow")
     blocking = [risk for risk in findings(trace) if risk.blocking and not _explains_no_answer(risk, trace)]
@@ -63,6 +72,15 @@ def trace_text(trace: Trace, page: TerminalPage) -> str:
         _show_risks(page, advisory, "!", "yellow")
     page.footnotes(_closing_notes(trace, page))
     return str(page)
+
+
+def _show_projects(page: TerminalPage, trace: Trace) -> None:
+    """One line for each project, where there are several."""
+    if len(trace.projects) < 2:
+        return
+    column = max(width_of(project.label) for project in trace.projects)
+    for project in trace.projects:
+        page.item(*_PROJECT_MARKS[project.verdict], project.label, project.verdict.replace("_", " "), column)
 
 
 def _explains_no_answer(risk: Risk, trace: Trace) -> bool:

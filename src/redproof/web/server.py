@@ -10,7 +10,7 @@ from pathlib import Path
 import uvicorn
 
 from redproof.model.errors import RedproofError
-from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.runners.registry import RUNNERS
 from redproof.web.api import PageApi
 from redproof.web.app import application
 from redproof.web.guard import Guard
@@ -42,7 +42,7 @@ def _found(site: Site) -> Site:
             hint = "Name a file; for a GitHub issue, use `redproof run start NAME --spec SOURCE`."
             raise RedproofError("unreadable", f"--spec {site.spec} is not a file", hint)
     return replace(
-        site, repo=str(root), python=site.python and str(DEFAULT_RUNNER.find_program(root, site.python)), spec=spec
+        site, repo=str(root), python=site.python and str(RUNNERS["pytest"].find_program(root, site.python)), spec=spec
     )
 
 

@@ -10,16 +10,20 @@ import msgspec
 from redproof.execute.sandbox.bubblewrap import find_bubblewrap
 from redproof.git.history import resolve
 from redproof.git.tree import Tree, working_tree
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
 from redproof.model.diagnosis import Choice, Diagnosis, Problem
 from redproof.model.errors import RedproofError
+from redproof.model.project import Project
 from redproof.model.settings import Settings
+from redproof.project.declared import declared_projects
 from redproof.project.settings import settings_file
 from redproof.project.tree_pair import TreePair
-from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.runners.registry import RUNNERS
 from redproof.workflows.check.revisions import find_revisions, settings_for
+from redproof.workflows.projects.find import notes_on_missing_folders
+from redproof.workflows.projects.split import Split
 from redproof.workflows.toolchain import use_project_toolchain
-from redproof.workflows.workspace import working_in
+from redproof.workflows.workspace import Workspace, working_in
 
 
 def diagnose(repo: Path, typed: str | None, flags: Mapping[str, Any]) -> Diagnosis:
@@ -41,11 +45,31 @@ def diagnose(repo: Path, typed: str | None, flags: Mapping[str, Any]) -> Diagnos
             _describe_settings(diagnosis, base, settings_for(base, head, {})[0])
         trees, named_by = TreePair(base, head, settings), "--python" if flags.get("python") else "the setting python"
         use_project_toolchain(repository.root, settings)
-        DEFAULT_LANGUAGE.diagnose(diagnosis, trees)
-        with _noting_problems(diagnosis):
-            DEFAULT_RUNNER.diagnose(diagnosis, trees, workspace.cache, workspace.scratch, named_by)
+        split = Split(trees, workspace.cache)
+        diagnosis.notes += notes_on_missing_folders(base, head, settings)
+        for project in split.projects:
+            _diagnose_project(diagnosis, split.pair(project, _changed_in(split, project)), workspace, named_by)
+        if not split.projects:
+            hint = "Add tests for pytest, Vitest, Jest or Go, or give another runner's command in the setting runners."
+            diagnosis.problems.append(Problem("no_project", "found no project with a test runner", hint))
         diagnosis.sandbox = _sandbox()
     return diagnosis
+
+
+def _changed_in(split: Split, project: Project) -> list[str]:
+    return next((pair.changed_paths for pair in split.own_pairs if pair.project == project), [])
+
+
+def _diagnose_project(diagnosis: Diagnosis, trees: TreePair, workspace: Workspace, named_by: str) -> None:
+    project, earlier_test_side = trees.project, diagnosis.test_side
+    is_declared = project in declared_projects(trees.settings.runners)
+    why = "given by the setting runners" if is_declared else "found in the repository"
+    diagnosis.projects.append(Choice(project.label, why))
+    diagnosis.test_side = []
+    with _noting_problems(diagnosis):
+        LANGUAGES[project.language].diagnose(diagnosis, trees)
+        RUNNERS[project.runner].diagnose(diagnosis, trees, workspace.cache, workspace.scratch, named_by)
+    diagnosis.test_side = list({choice.value: choice for choice in (*earlier_test_side, *diagnosis.test_side)}.values())
 
 
 @contextlib.contextmanager

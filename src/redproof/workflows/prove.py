@@ -19,17 +19,19 @@ from redproof.interfaces.side import Side
 from redproof.judge.check.advice import limits_of
 from redproof.judge.check.proof import at_marker, judge_control, judge_proof
 from redproof.judge.check.rows import place_of
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES, language_name_of
 from redproof.model.errors import RedproofError
 from redproof.model.observation import Attempt, Case, SideName
 from redproof.model.progress import Progress
+from redproof.model.project import PYTHON_PROJECT
 from redproof.model.proof import Marker, Phase, Proof, ProofAttempt
 from redproof.model.test_ids import TestId
 from redproof.project.tree_pair import TreePair
-from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.runners.registry import RUNNERS
 from redproof.workflows.check.logs import log_of
 from redproof.workflows.check.revisions import settings_for
 from redproof.workflows.output import require_unused
+from redproof.workflows.projects.split import Split
 from redproof.workflows.toolchain import use_project_toolchain
 from redproof.workflows.workspace import working_in
 
@@ -63,14 +65,25 @@ def prove(request: ProveRequest, progress: Progress) -> tuple[Proof, EvidenceFil
         flags = {name: value for name, value in request.flags.items() if value is not None}
         settings, _ = settings_for(base, base, DEFAULTS | flags)
         use_project_toolchain(repository.root, settings)
-        trees = TreePair(base, head, settings)
-        workers = DEFAULT_RUNNER.start(repository, settings, cache, scratch, trees.project)
+        trees = TreePair(base, head, settings, PYTHON_PROJECT)
+        _require_a_pytest_test(request.test, Split(trees, cache))
+        workers = RUNNERS[trees.project.runner].start(repository, settings, cache, scratch, trees.project)
         cleanup.callback(workers.close)
         executor = cleanup.enter_context(contextlib.closing(Executor(trees, workers, cache, scratch, progress)))
         test = _SelectedTest(executor, _test_id(request.test, head, request.after))
-        proof, files = _prove(test, request.marker, DEFAULT_LANGUAGE.analyse(trees, cache), executor, workers)
+        proof, files = _prove(
+            test, request.marker, LANGUAGES[trees.project.language].analyse(trees, cache), executor, workers
+        )
         proof.seconds = round(time.monotonic() - started, 2)
     return proof, files
+
+
+def _require_a_pytest_test(typed: str, split: Split) -> None:
+    path = normpath(TestId.parse(typed).path)
+    owner, language = split.owners.of(path), language_name_of(path)
+    if language not in (None, "python") or (owner and owner.runner != "pytest" and path and language is None):
+        hint = "Use `redproof check BEFORE..AFTER`, which works with every runner."
+        raise RedproofError("bad_test", f"`redproof prove` supports only pytest, which does not run {path}", hint)
 
 
 def _prove(
@@ -105,7 +118,7 @@ def _prove(
         limits=[*limits_of(settings.sandbox), _LOGS_WARNING],
         seconds=0.0,
     )
-    suffix = DEFAULT_LANGUAGE.suffixes[0]
+    suffix = LANGUAGES[trees.project.language].suffixes[0]
     files: EvidenceFiles = {
         f"selected-test{suffix}": trees.head.read(path) or b"",
         "fix.diff": unified_diff(trees.base, trees.head),
@@ -196,5 +209,5 @@ class _SelectedTest:
         hint = f"Use one of: {', '.join(ids[:MOST_IDS_LISTED])}" if ids else "That file has no tests."
         if len(ids) > MOST_IDS_LISTED:
             hint += f" and {len(ids) - MOST_IDS_LISTED} more"
-        problem = "the full id of one test" if its_cases else f"a test that {DEFAULT_RUNNER.name} collects"
+        problem = "the full id of one test" if its_cases else "a test that pytest collects"
         return RedproofError("bad_test", f"--test {self.id.id} is not {problem}", hint)

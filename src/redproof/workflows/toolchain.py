@@ -4,16 +4,16 @@ from pathlib import Path
 
 from redproof.git.repository import open_repository
 from redproof.interfaces.language import Toolchain
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
 from redproof.model.errors import RedproofError
 from redproof.model.settings import Settings
-from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.runners.registry import RUNNERS
 from redproof.storage.scratch import scratch_folder
 
 
 def use_project_toolchain(root: Path, settings: Settings) -> None:
     """Offer the language the interpreter that would run the tests. Nothing is looked up until a file needs it."""
-    DEFAULT_LANGUAGE.use_toolchain(lambda: _find_toolchain(root, settings))
+    LANGUAGES["python"].use_toolchain(lambda: _find_toolchain(root, settings))
 
 
 def _find_toolchain(root: Path, settings: Settings) -> Toolchain | None:
@@ -21,7 +21,7 @@ def _find_toolchain(root: Path, settings: Settings) -> Toolchain | None:
     try:
         # The page reads files after its workspace has closed, so the repository is opened anew.
         with scratch_folder() as scratch, open_repository(root, scratch) as repository:
-            program = DEFAULT_RUNNER.find_untracked_program(repository, settings.python)
+            program = RUNNERS["pytest"].find_untracked_program(repository, settings.python)
     except RedproofError:
         return None
     # A launcher such as asdf's obeys files in the current folder, and under a sandbox those are not trusted.

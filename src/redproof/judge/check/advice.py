@@ -5,7 +5,7 @@ import re
 from redproof.model.trace import Reason
 
 NEXT_STEP: dict[Reason, str] = {
-    "collection_error": "Make it import there: install what it needs, or name the right interpreter with --python.",
+    "collection_error": "Make it load there: install what it needs. For Python, check the interpreter (--python).",
     "setup_error": "A fixture or set-up failed. Move the check that shows the bug into the test itself.",
     "teardown_error": "A clean-up failed. Move the check that shows the bug into the test itself.",
     "missing_api": "Call the new code from the test itself, not from a fixture or on import, and check its result.",

@@ -1,6 +1,7 @@
 """A command that writes JUnit XML, as a `Runner`."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -11,8 +12,11 @@ from redproof.execute.commands.workers import LaunchingWorkers
 from redproof.git.repository import Repository
 from redproof.interfaces.defaults import RunnerDefaults
 from redproof.interfaces.runner import Sessions
+from redproof.model.diagnosis import Diagnosis
+from redproof.model.errors import NotInstalled
 from redproof.model.project import Project
 from redproof.model.settings import Settings
+from redproof.project.paths import ancestors
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
 
@@ -20,6 +24,7 @@ if TYPE_CHECKING:
     from redproof.interfaces.records import ForegroundResult, ForegroundRun, ReportFormat
 
 SHELL = "/bin/sh"
+_OF_THE_SHELL = frozenset("case cd eval exec export for if set trap ulimit umask unset while".split())
 
 
 class CommandRunner(RunnerDefaults):
@@ -40,6 +45,15 @@ class CommandRunner(RunnerDefaults):
 
         return JUnitFormat()
 
+    def diagnose(self, diagnosis: Diagnosis, trees: TreePair, cache: Cache, scratch: Path, named_by: str) -> None:
+        project, root = trees.project, trees.head.repository.root
+        diagnosis.notes.append(f"{project.label} runs `{project.command}`.")
+        program = _program_of(project)
+        places = os.pathsep.join([*map(str, tool_folders(root, project)), os.environ.get("PATH", "")])
+        if program and not shutil.which(program, path=places):
+            message = f"the command of {project.label} starts {program}, which is not on PATH"
+            raise NotInstalled("not_installed", message, f"Install {program}.")
+
 
 class CommandWorkers(LaunchingWorkers):
     def __init__(self, launcher: Launcher, scratch: Path) -> None:
@@ -55,8 +69,18 @@ class CommandWorkers(LaunchingWorkers):
         return CommandSessions(self.launcher, trees, on_result, self._scratch)
 
 
+def _program_of(project: Project) -> str:
+    """The command's first word, if that is plainly a program to look up on PATH."""
+    word = (project.command or "").split()[0]
+    return word if re.fullmatch(r"\w[\w.+-]*", word) and word not in _OF_THE_SHELL else ""
+
+
+def tool_folders(root: Path, project: Project) -> list[Path]:
+    """Where npm would look for a script's programs first, in a checkout or a snapshot."""
+    return [root / folder / "node_modules/.bin" for folder in ancestors(f"{project.root}/x".lstrip("/"))]
+
+
 def _installation_of(project: Project) -> list[Path]:
     """What a sandbox needs to start the command's program, should that be installed in a home folder."""
-    word = (project.command or "").split()[0]
-    program = shutil.which(word) if "/" not in word else None
+    program = shutil.which(_program_of(project))
     return [Path(program), Path(os.path.realpath(program))] if program else []

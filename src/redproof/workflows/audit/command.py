@@ -21,7 +21,7 @@ from redproof.model.audit import AuditedCommit, AuditOptions, AuditResult, Commi
 from redproof.model.errors import RedproofError
 from redproof.model.trace import Trace
 from redproof.project.settings import read_settings
-from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.runners.registry import RUNNERS
 from redproof.storage.cache import digest, replacing
 from redproof.storage.scratch import scratch_folder
 from redproof.system import signals
@@ -65,7 +65,7 @@ def open_audit(request: AuditRequest) -> Iterator["AuditRun"]:
         commits = first_parent_commits(repository, request.range, request.last, request.paths)
         python = request.options.flags.get("python")
         if python and not request.scheduler and not request.options.setup:
-            DEFAULT_RUNNER.find_program(repository.root, python)  # a mistyped path is no result of any commit
+            RUNNERS["pytest"].find_program(repository.root, python)  # a mistyped path is no result of any commit
         with open_results(request.output) as results:
             if request.tasks_file:
                 tasks.require_writable(request.tasks_file)

@@ -1,15 +1,20 @@
 """`check --claims`: looking up, in both trees, each file and test that a summary names."""
 
+from collections.abc import Iterator, Sequence
+from functools import partial
 from posixpath import basename, normpath
 from typing import Literal
+
+from msgspec.structs import replace
 
 from redproof.git.tree import Tree
 from redproof.interfaces.definitions import Presence
 from redproof.issue.mentions import mentions_in
 from redproof.judge.issue.named_paths import PathIndex
-from redproof.languages.registry import DEFAULT_LANGUAGE, language_of
+from redproof.languages.registry import LANGUAGES, SOURCE_SUFFIXES, language_name_of, language_of
 from redproof.model.claims import ClaimRow, Mention
 from redproof.model.test_ids import TestId
+from redproof.workflows.check.claimed_titles import may_hold, title_in, written_after
 
 _TreeName = Literal["head", "base", "neither"]
 # Where, besides source files, a word like `test_paths` may stand without being a test.
@@ -19,12 +24,13 @@ _OTHER_SEARCHED_FILES = ("*.toml", "*.cfg", "*.ini", "*.yml", "*.yaml", "*.rs", 
 
 def claims_in(summary: str, base: Tree, head: Tree) -> list[ClaimRow]:
     """A row for each file and test that the summary names as this project's, with the tree that holds it."""
-    mentions = mentions_in(summary, DEFAULT_LANGUAGE.conventions)
+    has_go_tests = any(path.endswith("_test.go") for path in head.entries)
+    mentions = mentions_in(summary, LANGUAGES["python"].conventions, camel_case=has_go_tests)
+    lines = summary.split("\n")
     lookup = _Lookup(base, head, {_last_name(mention) for mention in mentions if mention.name})
     rows: dict[str, ClaimRow] = {}
     for mention in mentions:
-        row = lookup.by_path(mention) if mention.path else lookup.by_name(mention)
-        if row:
+        for row in filter(None, lookup.rows_for(mention, lines)):
             rows.setdefault(row.subject, row)
     return list(rows.values())
 
@@ -35,9 +41,32 @@ class _Lookup:
     def __init__(self, base: Tree, head: Tree, names: set[str]) -> None:
         self._trees: dict[_TreeName, Tree] = {"head": head, "base": base}
         self._paths = {*base.entries, *head.entries}
-        self._index = PathIndex(self._paths, DEFAULT_LANGUAGE.conventions)
-        searched = (*(f"*{suffix}" for suffix in DEFAULT_LANGUAGE.suffixes), *_OTHER_SEARCHED_FILES)
+        self._index = PathIndex(self._paths, LANGUAGES["python"].conventions)
+        searched = (*(f"*{suffix}" for suffix in SOURCE_SUFFIXES), *_OTHER_SEARCHED_FILES)
         self._names_by_file = {tree_name: tree.mentions(names, searched) for tree_name, tree in self._trees.items()}
+
+    def rows_for(self, mention: Mention, lines: Sequence[str]) -> Iterator[ClaimRow | None]:
+        """A mention holds only the first word of a test's title, so each line that goes on from it is read again."""
+        paths = self._index.files_meant(mention.path) if mention.path and mention.name else []
+        if len(paths) != 1 or language_name_of(paths[0]) != "javascript" or "::" not in mention.text:
+            yield self.by_path(mention) if mention.path else self.by_name(mention)
+            return
+        for number, line in enumerate(lines, start=1):
+            if mention.text in line:
+                yield self._by_title(replace(mention, line=number), paths[0], *written_after(line, mention.path))
+
+    def _by_title(self, mention: Mention, path: str, written: str, is_whole: bool) -> ClaimRow | None:
+        for tree_name, tree in self._trees.items():
+            if path in tree and (title := title_in(written, is_whole, partial(self._defines, path, tree_name))):
+                return _row(replace(mention, text=f"{mention.path}::{title}"), path, tree_name)
+        sources = (tree.skim(path).decode(errors="replace") for tree in self._trees.values())
+        name = written if is_whole else mention.text.partition("::")[2]
+        if mention.said_to_be_foreign or any(may_hold(source, name) for source in sources):
+            return None
+        return _row(replace(mention, text=f"{mention.path}::{name}"), path, "neither")
+
+    def _defines(self, path: str, tree_name: _TreeName, name: str) -> bool:
+        return self._presence(name.replace("::", "."), path, tree_name) == "defined"
 
     def by_path(self, mention: Mention) -> ClaimRow | None:
         """The row for a `path` or a `path::name`. None if it is not here, and is not said to be."""

@@ -47,7 +47,7 @@ class StoredResults:
 
 
 def load_results(planned: PlannedProject, program: Path | None) -> StoredResults:
-    """A project's checks, back to the latest full one. They ran with `program` or, without it, with the latest check's."""
+    """A project's checks, back to the latest full one. Python's ran with `program`, or else the latest check's."""
     trees = planned.trees
     store = ObservationStore(trees.head.repository.common_dir)
     base, head = content_of(trees.base), content_of(trees.head)
@@ -62,12 +62,7 @@ def load_results(planned: PlannedProject, program: Path | None) -> StoredResults
             break
         if (check := _part_for(planned, whole)) is None:
             continue
-        if (
-            program
-            and check.project.language == "python"
-            and check.program
-            and not _is_same_program(Path(check.program), program)
-        ):
+        if program and _used_another_interpreter(check, program):
             why_none = f"The last check used another interpreter, {check.program}, so what it saw does not apply."
             continue
         program = Path(check.program) if check.program else program
@@ -80,13 +75,20 @@ def load_results(planned: PlannedProject, program: Path | None) -> StoredResults
         return StoredResults(ObservationState("current", passes[-1].at, depth, passes=passes), checks)
     if why_none:
         return StoredResults(ObservationState("outdated", _time(of_these_files[0]), why=why_none), [])
-    if (
-        not of_these_files and planned.plan.target.kind != "range"
-    ):  # a commit never changes, so another check was of something else
-        for file, options in options_in(store, of_this_base):
-            if not options.of_commit:
-                return StoredResults(ObservationState("outdated", _time(file), why=_EDITED), [])
-    return StoredResults(ObservationState("none"), [])
+    is_a_commit = planned.plan.target.kind == "range"  # that never changes, so another check was of something else
+    return StoredResults(_state_without_checks(store, [] if of_these_files or is_a_commit else of_this_base), [])
+
+
+def _state_without_checks(store: ObservationStore, of_this_base: list[StoredFile]) -> ObservationState:
+    for file, options in options_in(store, of_this_base):
+        if not options.of_commit:
+            return ObservationState("outdated", _time(file), why=_EDITED)
+    return ObservationState("none")
+
+
+def _used_another_interpreter(check: StoredCheck, program: Path) -> bool:
+    had_one = check.project.language == "python" and bool(check.program)
+    return had_one and not _is_same_program(Path(check.program), program)
 
 
 def _read(store: ObservationStore, file: StoredFile) -> StoredCheck | None:

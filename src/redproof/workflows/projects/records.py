@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from redproof.interfaces.records import TestIndex, WhyUnlocated
 from redproof.languages.registry import LANGUAGES, language_name_of
 from redproof.model.events import Stamp
-from redproof.model.project import NO_PROJECT, Project
-from redproof.model.test_ids import TestId
+from redproof.model.project import NO_PROJECT, PYTHON_PROJECT, Project
+from redproof.model.test_ids import TestId, function_of
 from redproof.storage.cache import Cache
 from redproof.workflows.projects.split import Split
 
@@ -22,9 +22,20 @@ class RepositoryTests:
         """An id that names no file is a command's, if there is one: its report may give only a class."""
         split = self._split
         commands = [project for project in split.projects if project.runner == "command"]
-        owner = split.owners.of(path) or NO_PROJECT
+        owner = split.owners.of(path) or (NO_PROJECT if split.projects else PYTHON_PROJECT)
         names_no_file = path not in split.whole.head and not language_name_of(path)
         return commands[0] if commands and names_no_file and owner not in commands else owner
+
+    @property
+    def runners(self) -> list[str]:
+        """The names of the repository's test runners."""
+        return list(dict.fromkeys(project.runner for project in self._split.projects or [PYTHON_PROJECT]))
+
+    def is_named_by_its_class(self, test: str) -> bool:
+        """Whether it is the id of a command's test, and starts with a class since the report gives no file."""
+        holder = TestId.parse(test).path
+        is_a_class = "/" not in holder and holder not in self._split.whole.head and not language_name_of(holder)
+        return is_a_class and self.project_of(holder).runner == "command" and not self.why_unlocated(function_of(test))
 
     def _index_of(self, project: Project) -> TestIndex:
         if project not in self._indexes:

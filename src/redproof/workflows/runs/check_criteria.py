@@ -11,7 +11,6 @@ from redproof.model.errors import RedproofError
 from redproof.model.events import Checked, Event, Finding, RunFinished
 from redproof.model.test_ids import TestId, function_of
 from redproof.model.trace import Edit, Result, Trace
-from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.workflows.runs.criteria_evidence import CriteriaEvidence
 from redproof.workflows.runs.gates_and_approvals import approval_rows, gate_rows
 from redproof.workflows.runs.recorder import base_of, stored_spec
@@ -21,7 +20,7 @@ def records_of(
     evidence: CriteriaEvidence, session: str | None, edit_of: Callable[[TestId], Edit], were_run: bool
 ) -> Records:
     """The ledger's part of what the judge is given."""
-    histories, entries = evidence.histories, evidence.scope.entries
+    histories, entries, runners = evidence.histories, evidence.scope.entries, evidence.index.runners
 
     def edit_of_recorded(test: RecordedTest) -> Edit:
         if test.location == "located":
@@ -46,7 +45,7 @@ def records_of(
         has_unanswered_red=histories.has_unanswered_red,
         changed_since=functools.cache(lambda code: evidence.product.changed_since(histories.codes[code])),
         is_base=functools.cache(lambda code: not evidence.old_product.changed_since(histories.codes[code])),
-        runner=DEFAULT_RUNNER.name,
+        runner=runners[0] if len(runners) == 1 else "its test runner",
         were_run=were_run,
     )
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from redproof.interfaces.records import ReportLine, RunnerReport
+from redproof.languages.registry import SOURCE_SUFFIXES
 from redproof.model.errors import RedproofError
 from redproof.model.observation import Outcome
 from redproof.model.test_ids import TestId, function_of, split_case
-from redproof.runners.registry import DEFAULT_RUNNER
 from redproof.workflows.runs.resolve_id import IdResolver, ResolvedId
-from redproof.workflows.runs.vague_ids import SOURCE_SUFFIX, could_mean, words_of
+from redproof.workflows.runs.vague_ids import could_mean, words_of
 
 Claim = Literal["passed", "failed"]
 _LineByCase = dict[str, ReportLine]  # the key is "" for a test without parameters
@@ -27,13 +27,15 @@ class ClaimedOutcome(NamedTuple):
 class ReportComparison:
     """A runner's report can give a bare name its full id, and can contradict a claim. Without one, claims stand."""
 
-    def __init__(self, resolver: IdResolver, report: RunnerReport | None, label: str) -> None:
+    def __init__(
+        self, resolver: IdResolver, report: RunnerReport | None, label: str, how_to_name_tests: str = ""
+    ) -> None:
         self.resolver, self.label = resolver, label
         lines, self.totals = report or RunnerReport([])
         self.warnings: list[str] = []
         if report is not None and not lines:
-            self.warnings.append(f"{label} names no test. {DEFAULT_RUNNER.report_format().how_to_name_tests}")
-        self._file_lines = [line for line in lines if line.id.endswith(SOURCE_SUFFIX) and "::" not in line.id]
+            self.warnings.append(f"{label} names no test. {how_to_name_tests}")
+        self._file_lines = [line for line in lines if line.id.endswith(SOURCE_SUFFIXES) and "::" not in line.id]
         self._lines_by_name: dict[str, list[ReportLine]] = defaultdict(list)
         for line in lines:
             self._lines_by_name[words_of(line.id)[-1]].append(line)

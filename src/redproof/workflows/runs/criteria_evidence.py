@@ -51,7 +51,9 @@ class CriteriaEvidence:
 
         trees, revisions = self.trees, self.scope.revisions
         self.index = RepositoryTests(self.split, self.cache, is_on_disk=revisions.target.kind == "worktree")
-        self.resolver = IdResolver(trees.head, revisions.untracked)
+        self.resolver = IdResolver(
+            trees.head, revisions.untracked, "", self.index.runners, self.index.is_named_by_its_class
+        )
         self.product = ProductState(trees.head, revisions.untracked, trees.settings, self.cache, spec_path)
         self.old_product = ProductState(trees.base, revisions.untracked, trees.settings, self.cache, spec_path)
         self.histories = Histories(self.scope.entries, self.resolver, self.index, trees.base)
@@ -126,7 +128,8 @@ class CriteriaEvidence:
 
     def _could_be_collected(self, test: RecordedTest) -> bool:
         test_id = TestId.parse(test.id)
-        return bool(test_id.name) and test_id.path in self.trees.head and test.location != "deleted"
+        has_a_file = test_id.path in self.trees.head or test.location == "located"
+        return bool(test_id.name) and has_a_file and test.location != "deleted"
 
 
 def _was_reported_or_red(test: RecordedTest) -> bool:

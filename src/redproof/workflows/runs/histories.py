@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from redproof.git.tree import Tree
 from redproof.interfaces.records import TestIndex, WhyUnlocated
 from redproof.judge.criteria.history import GREEN, RED, CheckedResult, RecordedOutcome, RecordedTest, reds_and_greens
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import language_of
 from redproof.model.events import Checked, Code, Entry, TestOutcome, TestsRan, Uncollected
 from redproof.model.test_ids import TestId, function_of
 from redproof.model.trace import HistoryRow
@@ -61,7 +61,9 @@ class Histories:
         return not any(is_observed(other.id) or _has_run_since(other, red) for other in meant)
 
     def _new_test(self, function: str) -> RecordedTest:
-        self.tests[function] = RecordedTest(function, set_up_file=DEFAULT_LANGUAGE.conventions.test_set_up_file)
+        self.tests[function] = RecordedTest(function)
+        if (language := language_of(TestId.parse(function).path)) and language.conventions.test_set_up_file:
+            self.tests[function].set_up_file = language.conventions.test_set_up_file
         return self.tests[function]
 
     def _number_of(self, code: Code) -> int:

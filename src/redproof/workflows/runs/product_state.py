@@ -4,12 +4,14 @@ import re
 
 from redproof.git.object_store import holds
 from redproof.git.tree import Tree
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
+from redproof.model.conventions import Conventions
 from redproof.model.events import Code
 from redproof.model.settings import Settings
 from redproof.project.paths import matches_any, routine_kind
 from redproof.project.tree_pair import TreePair
 from redproof.storage.cache import Cache
+from redproof.workflows.projects.split import Split
 
 # Running tests writes these, so they would make every green outdated at once.
 _RUNNER_OUTPUT = re.compile(
@@ -28,19 +30,21 @@ class ProductState:
 
     def state(self, base: Tree) -> Code:
         """The code as the ledger stores it: a digest of each file that differs from `base`."""
-        files = DEFAULT_LANGUAGE.product_files(TreePair(base, self.head, self.settings), self.cache)
         digests = {}
-        for path in files.changed_paths:
-            if self._is_code(path, files.is_in_package(path)):
-                before, now = files.digest(base, path), files.digest(self.head, path)
-                if before != now:
-                    digests[path] = now
+        for trees in Split(TreePair(base, self.head, self.settings), self.cache).own_pairs:
+            language = LANGUAGES[trees.project.language]
+            files = language.product_files(trees, self.cache)
+            for path in files.changed_paths:
+                if self._is_code(path, files.is_in_package(path), language.conventions):
+                    before, now = files.digest(base, path), files.digest(self.head, path)
+                    if before != now:
+                        digests[path] = now
         return Code(commit=base.commit, files=digests)
 
-    def _is_code(self, path: str, in_package: bool) -> bool:
+    def _is_code(self, path: str, in_package: bool, conventions: Conventions) -> bool:
         if path in self.untracked and not in_package and _RUNNER_OUTPUT.fullmatch(path):
             return False
-        is_routine = routine_kind(path, in_package, DEFAULT_LANGUAGE.conventions)
+        is_routine = routine_kind(path, in_package, conventions)
         return not (path == self.spec or is_routine or matches_any(path, self.settings.ignore_paths))
 
     def changed_since(self, then: Code) -> tuple[str, ...]:

@@ -8,12 +8,13 @@ from redproof.model.errors import RedproofError
 from redproof.model.events import TestOutcome, TestsRan
 from redproof.model.runs import Receipt
 from redproof.model.test_ids import TestId, function_of
-from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.runners.registry import RUNNERS
 from redproof.system.text import read_bytes
 from redproof.workflows.runs.compare_report import Claim, ClaimedOutcome, ReportComparison
 from redproof.workflows.runs.links import links_from
 from redproof.workflows.runs.recorder import LONGEST_MESSAGE, Recorder, open_recorder
 from redproof.workflows.runs.resolve_id import EXAMPLE_ID
+from redproof.workflows.runs.vague_ids import words_of
 
 _LARGEST_REPORT = 128 << 20
 
@@ -31,9 +32,10 @@ def record(
     if not all(test.strip() for test in tests):
         raise RedproofError("usage", "--test is empty", f"Give a test's id, such as {EXAMPLE_ID}.")
     label = f"--runner-report {report_file}"
-    report = None if report_file is None else _read_report(report_file, label)
+    content = None if report_file is None else read_bytes(report_file, "--runner-report", _LARGEST_REPORT)
     with open_recorder(repo, run) as recorder:
-        comparison = ReportComparison(recorder.resolver, report, label)
+        report, advice = (None, "") if content is None else _read_report(recorder, content, tests, label)
+        comparison = ReportComparison(recorder.resolver, report, label, advice)
         by_id = {}
         for given in dict.fromkeys(map(str.strip, tests)):
             for claimed in comparison.outcomes_for(given, claim):
@@ -46,8 +48,23 @@ def record(
         return recorder.store([*linked, ran], warnings)
 
 
-def _read_report(file: str, label: str) -> RunnerReport:
-    return DEFAULT_RUNNER.report_format().read(read_bytes(file, "--runner-report", _LARGEST_REPORT), label)
+def _read_report(recorder: Recorder, content: bytes, tests: Sequence[str], label: str) -> tuple[RunnerReport, str]:
+    """The report as the tests' runner writes it, and how to make that runner name each test.
+
+    Where the ids do not show the runner, it is the first whose way of reading finds one of them.
+    """
+    resolved = [recorder.resolver.resolve_reported(test) for test in tests]
+    owners = (recorder.index.project_of(TestId.parse(test.id).path).runner for test in resolved if not test.doubt)
+    runners = [runner for runner in dict.fromkeys(owners) if runner in RUNNERS] or recorder.index.runners
+    names, readings, errors = {words_of(test.id)[-1] for test in resolved}, [], []
+    for report_format in (RUNNERS[runner].report_format() for runner in runners):
+        try:
+            readings.append((report_format.read(content, label), report_format.how_to_name_tests))
+        except RedproofError as error:
+            errors.append(error)
+    if not readings:
+        raise errors[0]
+    return max(readings, key=lambda reading: any(words_of(line.id)[-1] in names for line in reading[0].lines))
 
 
 def _completed_ids(recorder: Recorder, claims: Sequence[ClaimedOutcome]) -> dict[str, str]:

@@ -9,7 +9,6 @@ from redproof.git.history import resolve
 from redproof.git.object_store import holds
 from redproof.git.repository import Repository
 from redproof.git.tree import Tree, working_tree
-from redproof.interfaces.records import TestIndex
 from redproof.ledger.store import Ledger
 from redproof.model.errors import RedproofError
 from redproof.model.events import Code, Entry, Event, Linked, RunFinished, RunStarted, SpecRead, TestsRan
@@ -112,12 +111,12 @@ class Recorder:
         return Split(self.trees, self.cache)
 
     @cached_property
-    def index(self) -> TestIndex:
+    def index(self) -> RepositoryTests:
         return RepositoryTests(self.split, self.cache, is_on_disk=True)
 
     @cached_property
     def resolver(self) -> IdResolver:
-        return IdResolver(self.head, self.untracked, self.folder)
+        return IdResolver(self.head, self.untracked, self.folder, self.index.runners, self.index.is_named_by_its_class)
 
     @cached_property
     def code(self) -> Code:

@@ -2,17 +2,19 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from posixpath import basename, join, normpath
 from typing import Literal, NamedTuple
 
 from redproof.git.tree import SYMLINK, Tree
 from redproof.interfaces.records import ReportFormat, TestIndex, WhyUnlocated
+from redproof.languages.registry import SOURCE_SUFFIXES
 from redproof.model.test_ids import TestId, function_of, split_case
-from redproof.runners.registry import DEFAULT_RUNNER
-from redproof.workflows.runs.vague_ids import SOURCE_SUFFIX
+from redproof.runners.registry import RUNNERS
+from redproof.workflows.runs.vague_ids import MODULE_SUFFIX
 
-EXAMPLE_ID = f"tests/test_x{SOURCE_SUFFIX}::test_y"
+EXAMPLE_ID = f"tests/test_x{MODULE_SUFFIX}::test_y"
 
 
 class ResolvedId(NamedTuple):
@@ -39,14 +41,25 @@ class ResolvedId(NamedTuple):
 
 
 class IdResolver:
-    """Finds the files of a tree that typed ids mean. `folder` is where they were typed, relative to the root."""
+    """Finds the files of a tree that typed ids mean. `folder` is where they were typed, relative to the root.
 
-    def __init__(self, tree: Tree, untracked: frozenset[str] = frozenset(), folder: str = "") -> None:
+    `runners` are those that may have printed an id. `is_complete` knows the full ids that start with no file.
+    """
+
+    def __init__(
+        self,
+        tree: Tree,
+        untracked: frozenset[str] = frozenset(),
+        folder: str = "",
+        runners: Iterable[str] = ("pytest",),
+        is_complete: Callable[[str], bool] = lambda test: False,
+    ) -> None:
+        self._runners, self._is_complete = list(runners), is_complete
         self.tree, self.untracked, self.folder, self.root = tree, untracked, folder, tree.repository.root
 
     @cached_property
-    def _format(self) -> ReportFormat:
-        return DEFAULT_RUNNER.report_format()
+    def _formats(self) -> list[ReportFormat]:
+        return [RUNNERS[runner].report_format() for runner in self._runners]
 
     @cached_property
     def _paths_by_file_name(self) -> dict[str, list[str]]:
@@ -60,11 +73,14 @@ class IdResolver:
 
         The runner may have started in any folder, so every file whose path ends like this one could be meant.
         """
+        if self._is_complete(given.strip()):
+            return ResolvedId(given.strip())
         printed, case = split_case(given.strip())
-        function = self._format.standard_id(printed)
+        spellings = (each.standard_id(printed) for each in self._formats)
+        function = next((spelling for spelling in spellings if spelling != printed), printed)
         typed_path = TestId.parse(function).path
         names = function.removeprefix(typed_path)  # with the `::` before them
-        looks_like_a_path = "/" in typed_path or "\\" in typed_path or typed_path.endswith(SOURCE_SUFFIX)
+        looks_like_a_path = "/" in typed_path or "\\" in typed_path or typed_path.endswith(SOURCE_SUFFIXES)
         if not looks_like_a_path and not names:
             return self._resolve_dotted(function, case)
         if not looks_like_a_path and typed_path not in self.tree:
@@ -102,7 +118,7 @@ class IdResolver:
         parts = dotted.split(".")
         possible, likely = [], []
         for end in range(1, len(parts)):
-            path = "/".join(parts[:end]) + SOURCE_SUFFIX
+            path = "/".join(parts[:end]) + MODULE_SUFFIX
             for candidate in self._candidates(path):
                 possible.append(candidate)
                 if self._could_start_there(candidate, path) or candidate == f"src/{path}":
@@ -148,4 +164,4 @@ class IdResolver:
     def _could_start_there(self, candidate: str, path: str) -> bool:
         """Whether the runner could print `candidate` as `path`: the folder that is left off holds its settings."""
         folder = candidate[: -len(path)]
-        return not folder or any(folder + name in self.tree for name in self._format.root_files)
+        return not folder or any(folder + name in self.tree for each in self._formats for name in each.root_files)

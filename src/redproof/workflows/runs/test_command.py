@@ -9,12 +9,14 @@ from msgspec.structs import replace
 
 from redproof.interfaces.records import FinishedTest, ForegroundResult, ForegroundRun
 from redproof.model.events import Linked, TestOutcome, TestsRan, Uncollected
+from redproof.model.project import Project
 from redproof.model.runs import Receipt
 from redproof.model.settings import Settings
 from redproof.model.test_ids import TestId, function_of
 from redproof.model.trace import Place
 from redproof.project.paths import is_within
-from redproof.runners.registry import DEFAULT_RUNNER
+from redproof.runners.registry import RUNNERS
+from redproof.workflows.runs.choose_project import choose_project, from_its_root
 from redproof.workflows.runs.links import links_from
 from redproof.workflows.runs.recorder import LONGEST_MESSAGE, Recorder, open_recorder
 from redproof.workflows.toolchain import use_project_toolchain
@@ -27,16 +29,20 @@ def run_and_record(
     links: Sequence[str] = (),
     program: str | None = None,
     keep_stdout_free: bool = False,
+    project_name: str | None = None,
 ) -> tuple[int, Receipt]:
     """The runner's exit code, and what was stored. The tree is read first: an edit made meanwhile is not what ran."""
     with open_recorder(repo, run) as recorder:
         if program:  # otherwise the recorder's choice stands, which follows the settings
             use_project_toolchain(recorder.repository.root, Settings(python=program))
         linked = links_from(links, recorder.spec, recorder.resolver)
-        result = DEFAULT_RUNNER.run_in_foreground(
+        split = recorder.split
+        project = choose_project(split, project_name, recorder.folder, arguments, (link.test for link in linked))
+        folder, arguments = from_its_root(split, project, recorder.folder, arguments)
+        result = RUNNERS[project.runner].run_in_foreground(
             ForegroundRun(
-                trees=recorder.trees,
-                folder=recorder.repository.root / recorder.folder,
+                trees=split.pair(project),
+                folder=recorder.repository.root / folder,
                 arguments=arguments,
                 program=program,
                 scratch=recorder.scratch,
@@ -47,26 +53,26 @@ def run_and_record(
             )
         )
         outcomes, uncollected = _ResultReader(recorder).read(result, linked)
-        outcomes, warnings = _discount_other_copies(recorder, result, outcomes)
+        outcomes, warnings = _discount_other_copies(recorder, project, result, outcomes)
         ran = TestsRan(
             evidence="observed",
             code=recorder.code,
             outcomes=tuple(outcomes),
             uncollected=tuple(uncollected),
-            command=shlex.join([DEFAULT_RUNNER.name, *arguments]),
+            command=shlex.join([project.runner, *arguments]),
         )
         return result.exit_code, recorder.store([*linked, ran], warnings)
 
 
 def _discount_other_copies(
-    recorder: Recorder, result: ForegroundResult, outcomes: list[TestOutcome]
+    recorder: Recorder, project: Project, result: ForegroundResult, outcomes: list[TestOutcome]
 ) -> tuple[list[TestOutcome], list[str]]:
     """The outcomes to store, and warnings. A run of another copy of a changed file says nothing of the change."""
     if not result.other_copies:
         return outcomes, []
     changed = [path for path in result.other_copies if path in recorder.code.files]
     path = changed[0] if changed else next(iter(result.other_copies))
-    message = f"{DEFAULT_RUNNER.name} ran {result.other_copies[path]}, which differs from {path}"
+    message = f"{project.runner} ran {result.other_copies[path]}, which differs from {path}"
     if changed:
         outcomes = [
             replace(test, outcome="wrong_import", message=message) if test.outcome in ("passed", "failed") else test

@@ -2,20 +2,20 @@
 
 import re
 
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import SUFFIXES
 from redproof.model.test_ids import function_of
 
-SOURCE_SUFFIX = DEFAULT_LANGUAGE.conventions.source_suffix
+MODULE_SUFFIX = SUFFIXES["python"][0]  # only Python spells a file without its suffix, as in `tests.test_cart`
 
 
 def words_of(test_id: str) -> list[str]:
     """The folders, module, classes and function of an id, however they were joined."""
-    return re.findall(r"[^./\\:]+", function_of(test_id).replace(f"{SOURCE_SUFFIX}::", "::")) or [test_id]
+    return re.findall(r"[^./\\:]+", function_of(test_id).replace(f"{MODULE_SUFFIX}::", "::")) or [test_id]
 
 
 def words_of_group(test_id: str) -> list[str]:
     """Like `words_of`, for an id that may also be just a file's path."""
-    return words_of(test_id.removesuffix(SOURCE_SUFFIX))
+    return words_of(test_id.removesuffix(MODULE_SUFFIX))
 
 
 def could_mean(vague: str, full: str) -> bool:
