@@ -4,7 +4,7 @@ import pytest
 
 from redproof.git.history import resolve
 from redproof.git.tree import Tree
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
 from redproof.model.settings import Settings
 from redproof.project.tree_pair import TreePair
 from redproof.workflows.workspace import working_in
@@ -88,7 +88,7 @@ def test_changed_files_that_do_not_parse_are_named(project):
     with working_in(project.root, keep_cache=False) as (repository, cache, _, _):
         old, new = (Tree.of_commit(repository, resolve(repository, tag)) for tag in ("old", "new"))
         trees = TreePair(old, new, Settings(ignore_paths=("vendor/*",)))
-        unparsed = DEFAULT_LANGUAGE.analyse(trees, cache).difference.unparsed
+        unparsed = LANGUAGES["python"].analyse(trees, cache).difference.unparsed
     assert unparsed == dict.fromkeys(["post/weight.py", "tests/test_weight.py"], "line 2: invalid syntax")
 
 

@@ -104,7 +104,10 @@ def test_a_test_that_passes_on_old_is_settled_at_once(trace, samples):
 def test_a_witness_shows_the_line_that_failed(trace, samples):
     witness = samples.outcomes.tests["assertion"]
     failure = trace.test(witness)["failure"]
-    assert (failure["path"], failure["source"]) == (TestId.parse(witness).path, samples.failing_line)
+    assert (failure["path"], failure["source"]) == (
+        samples.failing_file or TestId.parse(witness).path,
+        samples.failing_line,
+    )
 
 
 def test_a_hang_loses_no_other_result(project, samples):

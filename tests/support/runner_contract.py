@@ -30,6 +30,7 @@ class ContractSamples:
     prepare: Callable[..., object] = lambda project: None
     # Scenarios whose outcome differs for this runner. None marks one that its tests cannot play; that needs no sample.
     instead: dict[str, str | None] = field(default_factory=dict)
+    failing_file: str = ""  # the file of the scenario "assertion", if its id does not start with that
     timeout: int = 2  # seconds that are ample for one test of `hangs`
 
     def expected(self, outcomes):

@@ -14,7 +14,7 @@ from posixpath import basename
 from redproof.git.clones import borrowing_clone, ignore_untracked_files
 from redproof.git.repository import environment_outside_hooks, open_repository
 from redproof.git.tree import Tree
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
 from redproof.model.errors import RedproofError
 from redproof.project.paths import is_manifest
 from redproof.project.settings import OWN_FILE
@@ -43,7 +43,7 @@ def environment_key(tree: Tree) -> str:
 def _decides_dependencies(path: str) -> bool:
     if basename(path) == OWN_FILE:
         return False
-    return basename(path) in _OTHER_INPUTS or is_manifest(path, DEFAULT_LANGUAGE.conventions)
+    return basename(path) in _OTHER_INPUTS or is_manifest(path, LANGUAGES["python"].conventions)
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from redproof.issue.ranking.clues import clues_in
 from redproof.judge.issue.claim_gate import ClaimGate, FetchedEvidence
 from redproof.judge.issue.named_paths import PathIndex
 from redproof.judge.issue.readiness import readiness, status_of_tests
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
 from redproof.model.issue import (
     BODY,
     TREE,
@@ -27,7 +27,7 @@ from redproof.workflows.issue.claim_gate import gated_criteria, gated_files, gat
 from redproof.workflows.issue.comments import Discussion, read_discussion
 from redproof.workflows.issue.likely_files import LikelyFiles, likely_files
 
-_MANIFESTS = (*DEFAULT_LANGUAGE.conventions.main_manifests, "package.json", "Cargo.toml", "go.mod")
+_MANIFESTS = (*LANGUAGES["python"].conventions.main_manifests, "package.json", "Cargo.toml", "go.mod")
 _MOST_ABSENT_PATHS = 5
 
 
@@ -35,7 +35,7 @@ def assess(issue: Issue, files: Files, draft: Draft | None = None) -> Assessment
     """Whether the issue is ready to work on, with its criteria, likely files and set-up commands."""
     discussion = read_discussion(issue)
     documents = _documents(files)
-    likely = likely_files(clues_in(issue.title, discussion.trusted_text, DEFAULT_LANGUAGE.conventions), files)
+    likely = likely_files(clues_in(issue.title, discussion.trusted_text, LANGUAGES["python"].conventions), files)
     sources = [*discussion.sources, *_repository_sources(files, documents, likely)]
     gate = ClaimGate(_evidence(sources, discussion, files, with_requests=draft is not None))
     draft = draft or Draft()
@@ -124,8 +124,8 @@ def _repository_sources(files: Files, documents: list[CitableSource], likely: Li
 
 def _absent_paths(issue: Issue, files: Files) -> list[str]:
     """Paths that the issue names as the project's, and that the listing lacks."""
-    index = PathIndex(files.paths, DEFAULT_LANGUAGE.conventions)
-    mentions = [mention for mention in mentions_in(issue.body, DEFAULT_LANGUAGE.conventions) if "/" in mention.path]
+    index = PathIndex(files.paths, LANGUAGES["python"].conventions)
+    mentions = [mention for mention in mentions_in(issue.body, LANGUAGES["python"].conventions) if "/" in mention.path]
     absent = [
         mention.path for mention in mentions if not index.files_meant(mention.path) and index.is_meant_as_ours(mention)
     ]

@@ -10,7 +10,7 @@ from redproof.issue.criteria import filler, notations
 from redproof.issue.criteria.parser import free_ids
 from redproof.judge.issue import quotes
 from redproof.judge.issue.claim_gate import ClaimGate
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
 from redproof.model.issue import (
     BODY,
     TREE,
@@ -75,7 +75,7 @@ def gated_files(
     for row in [*(gate.file(claim, "rules") for claim in ours), *(gate.file(claim, "draft") for claim in drafted)]:
         if row:
             rows.setdefault(row.path, row)
-    return _product_and_tests(rows, {**roles_of(rows, DEFAULT_LANGUAGE.conventions), **likely.roles})
+    return _product_and_tests(rows, {**roles_of(rows, LANGUAGES["python"].conventions), **likely.roles})
 
 
 def _product_and_tests(rows: Mapping[str, FileRow], roles: Mapping[str, Role]) -> tuple[list[FileRow], list[FileRow]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from redproof.issue.criteria.parser import Document, numbered
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
 from redproof.model.issue import BODY, TITLE, CitableSource, Criterion, Issue
 
 _MOST_INFERRED = 5
@@ -29,7 +29,7 @@ class Discussion:
 
 def read_discussion(issue: Issue) -> Discussion:
     """Read the criteria in an issue and its comments. Only those of the author and of maintainers count."""
-    conventions = DEFAULT_LANGUAGE.conventions
+    conventions = LANGUAGES["python"].conventions
     sources = [
         CitableSource(TITLE, "issue", "the title", issue.title),
         CitableSource(BODY, "issue", "the description", issue.body),

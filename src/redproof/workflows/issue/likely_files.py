@@ -7,7 +7,7 @@ from redproof.issue.ranking.clues import Clues
 from redproof.issue.ranking.history import focused
 from redproof.issue.ranking.rank import RankedFile, rank
 from redproof.issue.ranking.tests import rank_tests
-from redproof.languages.registry import DEFAULT_LANGUAGE
+from redproof.languages.registry import LANGUAGES
 from redproof.model.scan import Files, Role
 from redproof.project.roles import roles_of
 
@@ -28,7 +28,7 @@ class LikelyFiles:
 
 def likely_files(clues: Clues, files: Files) -> LikelyFiles:
     """Rank a repository's files and tests. Where reads are limited, a ranking by path chooses what to read."""
-    conventions = DEFAULT_LANGUAGE.conventions
+    conventions = LANGUAGES["python"].conventions
     roles = roles_of(files.paths, conventions)
     candidates = {
         path: role for path, role in roles.items() if role in ("code", "aside") or _is_named(path, role, clues)

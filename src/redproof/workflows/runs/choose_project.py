@@ -32,9 +32,9 @@ def choose_project(
             return next(iter(meant))
         if meant and paths != [folder]:
             _refuse("these tests belong to several projects", list(meant))
-    if projects[0].language == "python":
-        return projects[0]
-    _refuse("this repository has several projects", projects)
+    if projects[0].language != "python":
+        _refuse("this repository has several projects", projects)
+    return projects[0]
 
 
 def from_its_root(split: Split, project: Project, folder: str, arguments: Sequence[str]) -> tuple[str, list[str]]:
