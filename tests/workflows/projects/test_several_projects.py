@@ -6,7 +6,8 @@ import pytest
 
 from support.node_tests import BUG, FIX, checks, require_node, settings
 from support.page_server import serving
-from support.parcels import BASE, FIXED
+from support.parcels import BASE
+from support.parcels import FIX as FIXED
 
 EDGE = "test('edge', () => assert.ok(post.isHeavy(20)));"
 HEAVY = "test('heavy', () => assert.ok(post.isHeavy(21)));"
@@ -45,7 +46,7 @@ def test_criteria_and_the_page_span_projects(project):
     assert trace["suite"]["ran"] == trace["suite"]["collected"] > 2
     assert trace.change("web/lib/post.js")["pinned_by"] == "test::edge"
     with serving(project) as server:
-        shown = server.trace("range=old..new")
+        shown = server.proof()
     assert (shown["verdict"], shown["projects"]) == ("proven", trace["projects"])
 
 
