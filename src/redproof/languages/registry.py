@@ -31,10 +31,17 @@ def _javascript() -> Language:
     return JavaScript()
 
 
+def _go() -> Language:
+    from redproof.languages.go.language import Go
+
+    return Go()
+
+
 LANGUAGES: Registry[Language] = Registry(
     files=_files,
     python=_python,
     javascript=_javascript,
+    go=_go,
 )
 DEFAULT_LANGUAGE = LANGUAGES["python"]
 

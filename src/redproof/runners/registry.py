@@ -32,11 +32,18 @@ def _jest() -> Runner:
     return Jest()
 
 
+def _go() -> Runner:
+    from redproof.runners.go.runner import GoTest
+
+    return GoTest()
+
+
 RUNNERS: Registry[Runner] = Registry(
     command=_command,
     pytest=_pytest,
     vitest=_vitest,
     jest=_jest,
+    go=_go,
 )
 DEFAULT_RUNNER = RUNNERS["pytest"]
 

@@ -87,6 +87,10 @@ class Grammar(ABC):
         """The values that a statement returns."""
         return parts(statement) if statement.type == "return_statement" else []
 
+    def is_incidental(self, node: Node) -> bool:
+        """Whether no test should have to hold this expression, so that it gets no mutant."""
+        return False
+
     # Writing
 
     @abstractmethod

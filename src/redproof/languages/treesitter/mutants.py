@@ -37,13 +37,12 @@ def mutants_of(grammar: Grammar, statement: Node, is_result: bool = False) -> It
         if node.type in grammar.conditionals and (condition := node.child_by_field_name("condition")):
             yield from _forced(grammar, grammar.unwrapped(condition))
     for value in results:
-        yield from _other_results(grammar, value)
+        if not grammar.is_incidental(value):
+            yield from _other_results(grammar, value)
     if statement.type in grammar.droppable and (text := grammar.dropped(statement)) is not None:
         yield Mutant(statement, text, f"without {quoted(statement)}", "Check the effect of this statement.")
-    for node in nodes:
-        yield from _dropped_operands(grammar, node)
-    for node in nodes:
-        yield from _other_operator(grammar, node)
+    for mutate in (_dropped_operands, _other_operator):
+        yield from (mutant for node in nodes for mutant in mutate(grammar, node))
     for node in nodes:
         if node.type not in grammar.strings or node in results or statement.type not in grammar.statements:
             yield from _other_constant(grammar, node)
@@ -87,12 +86,12 @@ def _operands(node: Node) -> list[Node]:
 
 def _only_informs_or_tunes(grammar: Grammar, node: Node, statement: Node) -> bool:
     """Whether the node is part of a message, a time-out or a size that only tunes speed."""
-    if is_wording(grammar, node):
+    if is_wording(grammar, node) or grammar.is_incidental(node):
         return True
     for around in parents(node) if node != statement else ():
         callee = grammar.callee(around)
         patterns = (grammar.logging_call, grammar.message_call, grammar.tuning_call)
-        if callee and any(pattern.fullmatch(callee) for pattern in patterns):
+        if grammar.is_incidental(around) or (callee and any(pattern.fullmatch(callee) for pattern in patterns)):
             return True
         target = next(filter(None, map(around.child_by_field_name, ("key", "name", "left"))), None)
         if node.type in grammar.numbers and around.type != "binary_expression" and is_tuning_name(text_of(target)):

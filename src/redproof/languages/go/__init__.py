@@ -1,0 +1,1 @@
+"""Go: what its source says without being run."""
