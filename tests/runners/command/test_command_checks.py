@@ -4,7 +4,7 @@ import pytest
 
 from support.node_tests import BUG, FIX, checks, require_node, settings
 
-EDGE = "test('edge', () => assert.ok(post.isHeavy(20)));"
+DELETED = "test('deleted', () => assert.deepEqual([19, 20].filter(post.isHeavy), []));"
 
 
 def light(title, check="assert.equal(post.isHeavy(20), false)"):
@@ -13,8 +13,8 @@ def light(title, check="assert.equal(post.isHeavy(20), false)"):
 
 def test_regressions_and_silenced_tests(project):
     require_node()
-    titles = ("deleted", "skipped", "loosened", "rewritten", "old title")
-    base = {"redproof.toml": settings(), "lib/post.js": BUG, "checks/a.test.js": checks(*map(light, titles))}
+    titles = ("skipped", "loosened", "rewritten", "old title")
+    base = {"redproof.toml": settings(), "lib/post.js": BUG, "checks/a.test.js": checks(*map(light, titles), DELETED)}
     base["checks/b.test.js"] = checks(light("breaks"))
     heavy = "assert.equal(post.isHeavy(20), true)"
     edited = checks(
@@ -25,9 +25,8 @@ def test_regressions_and_silenced_tests(project):
     )
     trace = project.change(base, {"lib/post.js": FIX, "checks/a.test.js": edited}).check("--repeat", "2")
     assert trace.risks("test_fails") == ["test::breaks"]
-    assert {"test::skipped", "test::loosened"} <= set(trace.risks("test_silenced"))
-    assert "test::rewritten" in trace.risks("expectation_changed")
-    assert "test::deleted" in trace.risks("test_silenced")
+    assert set(trace.risks("test_silenced")) == {"test::skipped", "test::loosened", "test::deleted"}
+    assert set(trace.risks("expectation_changed")) == {"test::rewritten", "test::old title"}
     assert trace.outcome("test::rewritten") == "witness assertion base"
     assert [change["id"] for change in trace["changes"]] == ["lib/post.js"]
     assert any("whole files" in note for note in trace["notes"])

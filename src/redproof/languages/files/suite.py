@@ -74,7 +74,7 @@ class FileSuite(SuiteDefaults):
     def taken_over(
         self, test: OldTest, case_id: str, failures: Sequence[Failure], candidates: Iterable[TestId]
     ) -> OldTest | None:
-        for candidate in candidates if test.before else ():
+        for candidate in candidates if test.before and test.successor is None else ():
             before, after = self._texts(candidate)
             if before is None and after and _is_a_rewrite(test.before, after):
                 return replace(test, successor=candidate, after=after)

@@ -10,7 +10,7 @@ from redproof.model.events import Uncollected
 from redproof.runners.command.report_format import recorded_as
 from redproof.runners.command.reports import REPORT_NAME, read_reports, with_report
 from redproof.runners.command.results import ResultReader
-from redproof.runners.command.runner import SHELL
+from redproof.runners.command.runner import SHELL, search_path
 from redproof.system.foreground import run_in_foreground
 
 
@@ -19,9 +19,10 @@ def run_command(run: ForegroundRun) -> ForegroundResult:
     project, head = run.trees.project, run.trees.head
     root, report = head.repository.root, run.scratch / REPORT_NAME
     command = f"{with_report(project.command or '', report)} {shlex.join(run.arguments)}".strip()
+    environment = {**os.environ, "PATH": search_path(root, project, os.environ)}
     run.on_start()
     result = ForegroundResult(
-        run_in_foreground([SHELL, "-c", command], root / project.root, os.environ, run.keep_stdout_free)
+        run_in_foreground([SHELL, "-c", command], root / project.root, environment, run.keep_stdout_free)
     )
     try:
         entries = read_reports(report, head)

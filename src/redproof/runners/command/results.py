@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from posixpath import join, normpath
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ _IN_CLEAN_UP = re.compile(r'"after (each|all)" hook|failed on teardown')
 _TIMED_OUT = re.compile(r"testTimeoutFailure|Timeout of \d+ ?ms exceeded|TestTimedOutException|test timeout")
 _DID_NOT_LOAD = re.compile(r"collection failure|Test suite failed to run|\[(build|setup) failed\]")
 _LONGEST_MESSAGE = 2000
+_ROOT = "@root/"  # stands for the folder of the run, whose name may hold spaces
 
 
 class ReportedTest(NamedTuple):
@@ -59,8 +61,10 @@ class ResultReader:
             if not named_file or failures:
                 yield ReportedTest(case, outcome, note, failures, entry.seconds, output, bool(named_file))
 
-    def _relative(self, text: str) -> str:
-        return text.replace(f"file://{self._root}/", "").replace(f"{self._root}/", "")
+    def _relative(self, text: str, keep_mark: bool = False) -> str:
+        for start in (Path(self._root).as_uri(), f"file://{self._root}", self._root):
+            text = text.replace(f"{start}/", _ROOT if keep_mark else "")
+        return text
 
     def _in_the_tree(self, written: str) -> str | None:
         """The file that a path means, which may be absolute or start at the project's root."""
@@ -71,9 +75,9 @@ class ResultReader:
     def _failure(self, result: JUnitResult, test_file: str) -> Failure:
         type_name, message = type_and_message(result)
         frames = []
-        for written, line in reversed(_PLACE.findall(result.text)):
+        for written, line in reversed(_PLACE.findall(self._relative(result.text, keep_mark=True))):
             is_its_own = f"/{test_file}".endswith(f"/{written}")
-            path = test_file if is_its_own else self._in_the_tree(written.replace("///", "/", 1))
+            path = test_file if is_its_own else self._in_the_tree(written.replace(_ROOT, f"{self._root}/"))
             if path and self._layout.is_test_side(path):
                 lines = self._layout.text(self._tree, path).split("\n")
                 frames.append(Frame(path, int(line), "", "".join(lines[int(line) - 1 : int(line)]).strip()))

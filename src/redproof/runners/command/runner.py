@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,8 +49,7 @@ class CommandRunner(RunnerDefaults):
         project, root = trees.project, trees.head.repository.root
         diagnosis.notes.append(f"{project.label} runs `{project.command}`.")
         program = _program_of(project)
-        places = os.pathsep.join([*map(str, tool_folders(root, project)), os.environ.get("PATH", "")])
-        if program and not shutil.which(program, path=places):
+        if program and not shutil.which(program, path=search_path(root, project, os.environ)):
             message = f"the command of {project.label} starts {program}, which is not on PATH"
             raise NotInstalled("not_installed", message, f"Install {program}.")
 
@@ -75,9 +74,10 @@ def _program_of(project: Project) -> str:
     return word if re.fullmatch(r"\w[\w.+-]*", word) and word not in _OF_THE_SHELL else ""
 
 
-def tool_folders(root: Path, project: Project) -> list[Path]:
-    """Where npm would look for a script's programs first, in a checkout or a snapshot."""
-    return [root / folder / "node_modules/.bin" for folder in ancestors(f"{project.root}/x".lstrip("/"))]
+def search_path(root: Path, project: Project, environment: Mapping[str, str]) -> str:
+    """PATH, after the folders where npm looks for a script's programs. `root` is a checkout or a snapshot."""
+    folders = (root / folder / "node_modules/.bin" for folder in (project.root, *ancestors(project.root)))
+    return os.pathsep.join([*map(str, filter(Path.is_dir, folders)), environment.get("PATH", os.defpath)])
 
 
 def _installation_of(project: Project) -> list[Path]:

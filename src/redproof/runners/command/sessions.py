@@ -17,7 +17,8 @@ from redproof.model.observation import Attempt, Failure, Outcome, SideName
 from redproof.project.tree_pair import TreePair
 from redproof.runners.command.reports import REPORT_NAME, read_reports, with_report
 from redproof.runners.command.results import ReportedTest, ResultReader
-from redproof.runners.command.runner import SHELL
+from redproof.runners.command.runner import SHELL, search_path
+from redproof.runners.node.node_modules import NodeModules
 from redproof.system.keeper import CANNOT_START
 
 TIMEOUTS_PER_RUN = 10  # a single test cannot be timed, so the whole command gets this many times `--timeout`
@@ -44,7 +45,7 @@ class CommandSessions(LaunchingSessions):
 
     def __init__(self, launcher: Launcher, trees: TreePair, on_result: Callable[[str], None], scratch: Path) -> None:
         super().__init__(launcher, trees, on_result)
-        self._layout, self._scratch = FileLayout(trees), scratch
+        self._layout, self._modules = FileLayout(trees), NodeModules(trees, scratch)
         self._runs: dict[tuple[Side, int, bool], _Run] = {}
         self._turns: dict[tuple[Side, int, bool], threading.Lock] = defaultdict(threading.Lock)
         self._reading = threading.Lock()
@@ -66,8 +67,7 @@ class CommandSessions(LaunchingSessions):
         with self.launcher.folder() as folder:
             report = folder.output / REPORT_NAME
             arguments = [SHELL, "-c", with_report(project.command or "", report)]
-            command = Command(arguments, root, root / project.root, readable=job.side.built_in)
-            ended = self.launcher.run(command, folder, Timer(seconds, job.deadline))
+            ended = self.launcher.run(self._command(arguments, job.side, root), folder, Timer(seconds, job.deadline))
             if ended.stopped:
                 why = f"the command did not end within {seconds:g} s"
                 return _Run(trouble="timeout", why=why, log=ended.log, cut_short=ended.stopped == "deadline")
@@ -82,6 +82,17 @@ class CommandSessions(LaunchingSessions):
         with self._reading:
             tests = list(ResultReader(self._layout, job.side.tests_from, str(root)).tests(entries))
         return _Run(tests, log=ended.log, has_failed=ended.status != 0)
+
+    def _command(self, arguments: list[str], side: Side, root: Path) -> Command:
+        """The snapshot gets the checkout's npm packages, as it does for a runner on Node.js."""
+        project, installed = self.trees.project, list(self._modules.installed.values())
+        if not installed:
+            return Command(arguments, root, root / project.root, readable=side.built_in)
+        stand_ins = self._modules.lend_to(root)
+        path = {"PATH": search_path(root, project, self.launcher.environment)}
+        return Command(
+            arguments, root, root / project.root, path, readable=[*side.built_in, *installed], writable=[stand_ins]
+        )
 
     def _answer(self, job: Job, run: _Run) -> SessionResult:
         if run.cut_short:
