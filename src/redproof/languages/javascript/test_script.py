@@ -90,7 +90,7 @@ def _scripts_called(
         if word in _SCRIPT_LISTERS:
             patterns = [re.escape(pattern).replace(r"\*", ".*") for pattern in rest]
             return [name for pattern in patterns for name in scripts if re.fullmatch(pattern, name)], []
-        if word in _PACKAGE_MANAGERS:
+        if word in _PACKAGE_MANAGERS or (word == "node" and rest[:1] == ["--run"]):
             while rest and (rest[0] in ("run", "run-script") or rest[0].startswith("-")):
                 rest = rest[1:]
             if rest and rest[0] in scripts and rest[0] not in callers:

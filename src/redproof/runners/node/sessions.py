@@ -146,8 +146,10 @@ class NodeSessions(LaunchingSessions):
     @property
     def _dependencies(self) -> list[Path]:
         """What a sandbox must be able to read."""
+        if not self.trees.settings.sandbox:
+            return []
         node = self.installation.node
-        return [*self._modules.installed.values(), node, node.resolve().parent.parent / "lib"]
+        return [*self._modules.real_folders, node, node.resolve().parent.parent / "lib"]
 
     def _search_path(self, root: Path) -> str:
         folders = ancestors(f"{self.trees.project.root}/package.json".lstrip("/"))
