@@ -14,7 +14,7 @@ NEXT_STEP: dict[Reason, str] = {
     "crashed": "Run the crashing call in a child process, and assert on how that ends.",
     "unstable": "Remove its dependence on time, chance or shared state. If tests share a resource, try --jobs 1.",
     "order_dependent": "Have it set up, and clean up, all the state that it needs.",
-    "wrong_import": "Import the project in the usual way, or use an interpreter that does not have it installed.",
+    "wrong_import": "Import the project in the usual way, or use an environment that has no copy of it installed.",
     "needs_build": "Pass --build with a command that builds the project in place.",
     "needs_plugin": "Install the plugin that it needs, and pass --plugins project.",
     "needs_file": "Commit the file or a sample of it, or have the test make it. --sandbox copies no ignored data.",
