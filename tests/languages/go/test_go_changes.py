@@ -1,0 +1,120 @@
+"""What Go's source says of a change: to the product, and to the tests."""
+
+import pytest
+
+from redproof.languages.registry import LANGUAGES
+from redproof.model.observation import Failure, Frame
+from redproof.model.project import Project
+
+from support.go_projects import BUG, FIX, MemoryTree, analyse, go_test_file
+
+pytestmark = pytest.mark.fast
+
+P = "package shop\n"
+CART = P + 'type Cart struct {\n\tItems int `json:"items"`\n}\n'
+EMBEDS = P + 'import _ "embed"\n//go:embed pages\nvar pages string\n'
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "changes", "not_judged"),
+    [
+        ({"a.go": BUG}, {"a.go": FIX}, ["a.go::Expired"], []),
+        ({"a.go": BUG}, {"a.go": "\ufeff// Late.\r\n" + BUG.replace("\n", "\r\n")}, [], ["comments"]),
+        ({"a.go": BUG}, {"a.go": BUG.replace("now > deadline", "(now>deadline);")}, [], ["comments"]),
+        ({"a.go": BUG}, {"a.go": None, "b.go": FIX}, ["b.go::Expired"], ["removed"]),
+        ({"a.go": BUG, "b.go": P}, {"a.go": P, "b.go": BUG}, [], ["a rewrite", "a rewrite"]),
+        ({"a.go": BUG}, {"a.go": P}, [], ["removed"]),
+        ({"a.go": CART}, {"a.go": CART + "func (c *Cart) Add() {}\n"}, ["a.go::Cart.Add"], []),
+        ({"a.go": CART}, {"a.go": CART.replace("}", "\tOwner string\n}")}, [], ["typing"]),
+        ({"a.go": CART}, {"a.go": CART.replace("items", "count")}, ["a.go::<module>"], []),
+        ({"a.go": P + "const Fee = 1\n"}, {"a.go": P + "const (\nFee = 2\n)\n"}, ["a.go::<module>"], []),
+        ({"a.go": P + "func f() { for a(); ; {} }"}, {"a.go": P + "func f() { for ; ; a() {} }"}, ["a.go::f"], []),
+        ({"a.go": BUG}, {"a.go": "//go:build linux\n\n" + BUG}, ["a.go"], []),
+        ({"a.go": BUG}, {"a.go": BUG + "func {"}, ["a.go"], []),
+        ({"a.go": EMBEDS}, {"a.go": EMBEDS.replace("embed pages", "embed other")}, ["a.go::<module>"], []),
+        ({"a.go": EMBEDS}, {"pages/help.md": "Hello", "README.md": "Hi"}, ["pages/help.md"], ["docs"]),
+        ({}, {"vendor/x/a.go": BUG, "go.sum": "x", "testdata/a.go": "{"}, [], ["manifest", "manifest"]),
+        ({}, {"internal/testutil/a.go": BUG}, [], []),
+        ({"a.go": P + 'import "example.com/shop/test"\n'}, {"test/a.go": BUG}, ["test/a.go::Expired"], []),
+    ],
+)
+def test_what_needs_a_test(base, head, changes, not_judged):
+    difference = analyse(base, head).difference
+    assert [change.id for change in difference.changes] == changes
+    assert len(difference.not_judged) == len(not_judged)
+    assert all(item.why.startswith(why) for item, why in zip(difference.not_judged, not_judged, strict=True))
+
+
+TESTS = go_test_file(
+    {"TestTable": "for range rows {}", "TestGolden": 'read("testdata/out.txt")', "TestOther": "t.Log(1)"},
+    "var rows = []int{1}\nfunc Example() {\n// Output: 1\n}\nfunc ExampleIdle() {}\nfunc FuzzParse(f *testing.F) {}\n",
+)
+
+
+@pytest.mark.parametrize(
+    ("head", "edited", "dependent", "shared"),
+    [
+        ({"a_test.go": TESTS.replace("t.Log(1)", "// Why.\nt.Log( 1 )")}, [], [], 0),
+        ({"a_test.go": TESTS.replace("t.Log(1)", "t.Log(2)")}, ["TestOther"], [], 0),
+        ({"a_test.go": TESTS.replace("Output: 1", "Output: 2")}, ["Example"], [], 0),
+        ({"a_test.go": TESTS.replace("{1}", "{1, 2}")}, [], ["TestTable"], 0),
+        ({"b_test.go": P + "func read(string) {}\nfunc Testify() {}"}, [], ["TestGolden"], 0),
+        ({"testdata/out.txt": "2"}, [], ["TestGolden"], 0),
+        ({"testdata/fuzz/FuzzParse/seed": "2"}, [], ["FuzzParse"], 0),
+        ({"b_test.go": P + "func TestMain(m *testing.M) {}"}, [], [], 5),
+        ({"a_test.go": None, "b_test.go": TESTS}, [], [], 0),
+    ],
+)
+def test_which_tests_changed(head, edited, dependent, shared):
+    changed = analyse({"a.go": BUG, "a_test.go": TESTS}, head).suite.changed
+    assert [test.name for test in changed.edited] == edited
+    assert [test.name for test in changed.dependent] == dependent
+    assert len(changed.shared) == shared
+
+
+CHECK = 'for _, n := range []int{1, 2} {\nif Fee(n) != 3 {\nt.Fatal("wrong")\n}\n}'
+
+
+@pytest.mark.parametrize(
+    ("body", "weakening"),
+    [
+        ("Fee(1)", "stripped"),
+        (CHECK.replace("!= 3", "!= 4"), "retuned"),
+        (CHECK.replace("!= 3", "< 0"), "replaced"),
+        (CHECK.replace("1, 2", "1"), "bypassed"),
+        ("if testing.Short() { return }\n" + CHECK, "bypassed"),
+        (CHECK.replace("Fee(n)", "Fee(n, nil)").replace("wrong", "bad"), None),
+    ],
+)
+def test_how_a_failing_check_was_weakened(body, weakening):
+    old = go_test_file({"TestFee": CHECK})
+    suite = analyse({"a_test.go": old}, {"a_test.go": go_test_file({"TestFee": body})}).suite
+    frame = Frame("a_test.go", old.splitlines().index('t.Fatal("wrong")') + 1, "", "")
+    [test] = suite.old_tests
+    assert suite.with_weakening(test, [Failure("call", "FAIL", "", frames=(frame,))]).weakening == weakening
+
+
+def test_reach_follows_imports_and_puts_those_that_name_the_change_first():
+    base = {
+        "a.go": BUG,
+        "a_test.go": go_test_file({"TestOther": "", "TestNames": "Expired(1, 2)"}),
+        "cart/cart.go": 'package cart\nimport "example.com/shop"\n',
+        "cart/cart_test.go": go_test_file({"TestCart": ""}, package="cart"),
+        "far/far_test.go": go_test_file({"TestFar": ""}, package="far"),
+    }
+    analysis = analyse(base, {"a.go": FIX})
+    reach = analysis.suite.reach(analysis.difference.changes)["a.go::Expired"]
+    assert [link.test.name for link in reach.tests] == ["TestNames", "TestOther", "TestCart"]
+
+
+def test_modules_depend_on_each_other_by_replace_or_through_a_workspace():
+    tree = MemoryTree(
+        {
+            "go.work": 'use (\n\t./app // the program\n\t"./lib"\n\t./idle\n)\n',
+            "app/go.mod": "module x/app\nreplace x/old v1.0.0 => ../old\n",
+            "app/main.go": 'package main\nimport "x/lib/fees"\n',
+        }
+        | {f"{name}/go.mod": f"module x/{name}\n" for name in ("lib", "old", "idle")}
+    )
+    app, *others = (Project(name, "go", "go") for name in ("app", "lib", "old", "idle"))
+    assert [project.root for project in LANGUAGES["go"].dependencies(tree, app, others)] == ["lib", "old"]
