@@ -55,7 +55,7 @@ class Difference(Struct):
     routine: dict[str, WhyNotJudged] = {}  # ids of changes that are traced like any other, and need no witness
     uncheckable: set[str] = set()  # changed files that no runner here can test, such as a style sheet
     unparsed: dict[str, str] = {}  # changed source files that do not parse, each with the parser's complaint
-    is_opaque: bool = False  # neither the source nor a run shows which tests use the changes
+    is_opaque: bool = False  # the files are not parsed: there are no stubs, and nothing shows which tests use them
     adds_names: bool = False  # the head has a module, name or parameter that the base lacks
 
     @property

@@ -25,6 +25,8 @@ NEXT_STEP: dict[Reason, str] = {
     "unclassified": "Make it fail with an assertion, so that its red can be told from a missing name.",
 }
 
+NO_STUBS = "it needs a new name, and this runner has no stubs"
+_WITHOUT_STUBS = "Test the change through code that the base has too, or check the test by eye."
 _FOR_ANOTHER_PLATFORM = "It is for another platform or version. Run redproof there too, or add a test that runs here."
 _NAMES_A_PLATFORM = (
     r"(?i)\b(?:win(?:dows|32|64)?|linux|mac ?os\w*|os ?x|darwin|\w*bsd|posix|unix|cygwin|platforms?|os\.name"
@@ -42,7 +44,7 @@ def next_step(reason: Reason, detail: str | None) -> str:
     """What to do about a test that gave no answer. For a skipped one, `detail` holds the reason that it gives."""
     if reason == "skipped" and re.search(_NAMES_A_PLATFORM, detail or ""):
         return _FOR_ANOTHER_PLATFORM
-    return NEXT_STEP[reason]
+    return _WITHOUT_STUBS if (detail or "").startswith(NO_STUBS) else NEXT_STEP[reason]
 
 
 def limits_of(sandboxed: bool) -> list[str]:

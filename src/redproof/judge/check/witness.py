@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from redproof.judge.check.advice import NO_STUBS
 from redproof.judge.check.attempts import NeededRun, Pending, TestAttempts
 from redproof.judge.check.facts import ChangeFacts
 from redproof.judge.check.lacked_files import without_false_leads
@@ -229,6 +230,8 @@ def _stub_sides(test: TestAttempts, facts: ChangeFacts) -> Iterator[SideName]:
 
 def _judge_on_stubs(test: TestAttempts, facts: ChangeFacts, old: Attempt) -> Ruling:
     """For a test of new code, which the old side cannot run. Stubs have the new names without the new behaviour."""
+    if facts.difference.is_opaque:
+        return _no_answer(old, "missing_api", f"{NO_STUBS}; {_where(old)}")
     obstacle = None  # the first run on stubs that gave no answer
     checks_nothing, passed = False, False
     for side in _stub_sides(test, facts):

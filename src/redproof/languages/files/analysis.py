@@ -81,6 +81,6 @@ class FileVariants(VariantDefaults):
         return Graft([*self._layout.test_paths, *self._layout.harness_paths], {})
 
     def stubs(self, side: SideName) -> Variant:
-        """There are none, so a test that misses a name on the old code misses it here too, and gives no answer."""
+        """There are none. The nearest thing is the base's product."""
         layout = self._layout
         return Variant(from_base=tuple(path for path in layout.product_paths if path not in layout.harness_paths))
