@@ -114,6 +114,7 @@ class Failure(Struct, frozen=True):
     causes: tuple[tuple[str, str], ...] = ()  # the type and message of each error that led to this one
     kind: FailureKind = "unclassified"
     missing: Missing | None = None
+    subtest: str = ""  # the full name of the subtest that failed, where it has no id of its own
 
     @property
     def summary(self) -> str:

@@ -45,6 +45,22 @@ def test_what_needs_a_test(base, head, changes, not_judged):
     assert all(item.why.startswith(why) for item, why in zip(difference.not_judged, not_judged, strict=True))
 
 
+@pytest.mark.parametrize(
+    ("path", "constraint", "is_checkable"),
+    [
+        ("a_windows.go", "", False),
+        ("a_plan9_amd64.go", "", False),
+        ("windows.go", "", True),
+        ("a.go", "//go:build windows || plan9 && cgo\n\n", False),
+        ("a.go", "//go:build !unix\n\n", False),
+        ("a.go", "//go:build !windows || slow\n\n", True),
+    ],
+)
+def test_code_for_another_platform_cannot_be_checked(path, constraint, is_checkable):
+    difference = analyse({path: constraint + BUG}, {path: constraint + FIX}).difference
+    assert difference.uncheckable == (set() if is_checkable else {path})
+
+
 TESTS = go_test_file(
     {"TestTable": "for range rows {}", "TestGolden": 'read("testdata/out.txt")', "TestOther": "t.Log(1)"},
     "var rows = []int{1}\nfunc Example() {\n// Output: 1\n}\nfunc ExampleIdle() {}\nfunc FuzzParse(f *testing.F) {}\n",

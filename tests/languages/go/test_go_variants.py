@@ -37,10 +37,12 @@ def test_no_argument_is_made_up_for_an_old_function():
 
 
 def variants(old, new, results="bool"):
-    start = f"func F(a, b int) {results} {{"
+    start = f"func F(a, b int) {results}{{"
     analysis = analyse({"a.go": f"{P}{start}\n{old}\n}}\n"}, {"a.go": f"{P}{start}\n{new}\n}}\n"})
     [change] = analysis.difference.changes
-    found = (each for statement in analysis.variants.statements(change) for each in analysis.variants.variants_of(statement))
+    found = (
+        each for statement in analysis.variants.statements(change) for each in analysis.variants.variants_of(statement)
+    )
     return {written(analysis, each).partition(start)[2][1:-2]: each for each in found}
 
 

@@ -10,6 +10,7 @@ from support.go_projects import BUG, FIX, MODULE, go_test_file, use_go
 
 EDGE = 'if !Expired(10, 10) {\nt.Fatal("not expired")\n}'
 EMBEDS = 'package shop\n\nimport _ "embed"\n\n//go:embed greeting.txt\nvar Greeting string\n'
+TAX = 'import "example.com/shop/tax"\n'
 ROWS = """
 var rows = map[string]int{"late": 11%s}
 
@@ -86,6 +87,11 @@ def test_each_kind_of_test_gets_its_own_answer(module):
         "table_test.go": go_test_file({"TestGolden": golden}, ROWS % ', "at the edge": 10'),
         "new_test.go": go_test_file(new_tests, 'func owned() Cart { return Cart{Owner: "ada"} }\n'),
         "outside_test.go": go_test_file({}, OUTSIDE, package="shop_test"),
+        "tax/tax.go": "package tax\n\nfunc Rate() int { return 19 }\n",
+        "tax/tax_test.go": go_test_file(
+            {"TestNewPackage": "if tax.Rate() != 19 { t.Fail() }"}, TAX, package="tax_test"
+        ),
+        "tax_test.go": go_test_file({"TestNewImport": "if tax.Rate() != 19 { t.Fail() }"}, TAX),
         "never_windows_test.go": go_test_file({"TestWindows": EDGE}),
         "tagged_test.go": "//go:build slow\n\n" + go_test_file({"TestTagged": EDGE}),
     }
@@ -99,6 +105,8 @@ def test_each_kind_of_test_gets_its_own_answer(module):
         "TestEmbedded": "witness assertion base",
         "TestMethod": "witness assertion stubs",
         "TestSignature": "witness assertion stubs",
+        "TestNewPackage": "witness assertion stubs",
+        "TestNewImport": "witness assertion stubs",
         "TestOnlyCalls": "passes_on_both",
         "TestReadsSource": "inconclusive misses_change",
         "TestWindows": "inconclusive skipped",
@@ -117,7 +125,19 @@ def test_a_suite_goes_on_after_a_panic_and_shows_the_lines_that_another_package_
     trace = module.change(base, {"shop.go": FIX.replace("\treturn", unrun), "cart/edge_test.go": edge}).check()
     assert (trace.outcome("TestEdge"), trace.outcome("TestPanics")) == ("witness assertion base", "fails_on_new")
     assert trace["suite"] == {"collected": 4, "ran": 4, "not_run": 0, "no_answer": 0}
-    assert trace.change("Expired")["lines_not_run"] == [5, 7]
+    assert trace.change("Expired")["unrun_lines"] == [5, 7]
+
+
+def test_a_broken_package_without_tests_keeps_a_fix_from_being_proven(module):
+    module.env["GOFLAGS"] = "-vet=off"
+    user = 'package tool\n\nimport "example.com/shop"\n\nvar Fee = shop.Fee(1)\n'
+    old_tests = go_test_file({"TestFee": "Fee(1)", "TestOpen": "if Expired(10, 10) { t.Fail() }"})
+    base = MODULE | {"shop.go": BUG, "fee.go": OLD_FEE, "tool/tool.go": user, "shop_test.go": old_tests}
+    head = {"shop.go": FIX, "fee.go": None, "shop_test.go": go_test_file({"TestEdge": EDGE})}
+    trace = module.change(base, head).check("--repeat", "2", "--allow", "test_silenced")
+    assert (trace["verdict"], trace.outcome("TestEdge")) == ("inconclusive", "witness assertion base")
+    assert any("undefined: shop.Fee" in note for note in trace["notes"])
+    assert trace.risks("test_silenced") == ["shop_test.go::TestOpen"]
 
 
 def test_a_module_that_names_the_checkout_still_gets_each_sides_code(module):

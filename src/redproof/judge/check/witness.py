@@ -279,7 +279,9 @@ def _confirm(test: TestAttempts, facts: ChangeFacts, red: Attempt, against: Lite
     reds = [attempt for attempt in attempts if attempt.side == red.side]
     greens = [attempt for attempt in attempts if attempt.side == NEW]
     doubt = _unsteadiness(test, red, reds, greens) or _unlike_runs(red, greens)
-    return doubt or Ruling("witness", red=kind_of_red(red), against=against, decisive=red)
+    subtests = ", ".join(dict.fromkeys(failure.subtest for failure in red.failures if failure.subtest))
+    detail = f"red in {subtests}" if subtests else None
+    return doubt or Ruling("witness", red=kind_of_red(red), against=against, detail=detail, decisive=red)
 
 
 def _unsteadiness(test: TestAttempts, red: Attempt, reds: list[Attempt], greens: list[Attempt]) -> Ruling | None:

@@ -11,7 +11,9 @@ from redproof.interfaces.analysis import Graft
 from redproof.languages.go.modules import read_manifest
 from redproof.languages.treesitter.analysis import TreeSitterAnalysis
 from redproof.languages.treesitter.variants import TreeSitterVariants
+from redproof.model.change import Change
 from redproof.model.observation import Attempt, Case, Failure, Missing, SideName
+from redproof.model.variant import Statement
 
 # The types of the failures that the runner reports.
 FAILED_CHECK = "FAIL"
@@ -20,6 +22,7 @@ DOES_NOT_FIT = "does not compile"  # a test that was left out, so that the other
 BUILD_FAILED = "build failed"
 
 _MISSING_PACKAGE = re.compile(r"no required module provides|cannot find module|is not in (std|GOROOT)|no Go files")
+_GENERATED = re.compile(rb"^// Code generated .* DO NOT EDIT\.\s*$", re.MULTILINE)
 _MODULE_FILES = ("go.mod", "go.sum", "go.work", "go.work.sum")
 
 
@@ -31,6 +34,10 @@ class GoVariants(TreeSitterVariants):
         if tests.oid != trees.head.oid or any(map(self._drops_a_module, paths)):
             return graft
         return Graft(graft.copied + paths, graft.rewritten)
+
+    def statements(self, change: Change) -> list[Statement]:
+        """What a tool wrote is tested where the tool is."""
+        return [] if _GENERATED.search(self.trees.head.skim(change.path)) else super().statements(change)
 
     def _drops_a_module(self, path: str) -> bool:
         if basename(path) != "go.mod" or path not in self.trees.base:

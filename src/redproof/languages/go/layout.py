@@ -9,6 +9,7 @@ from posixpath import basename, dirname, join, relpath, splitext
 from redproof.git.tree import Tree
 from redproof.languages.go.conventions import GO_CONVENTIONS
 from redproof.languages.go.modules import is_left_out, module_root, read_manifest
+from redproof.languages.go.platforms import is_for_another_platform
 from redproof.languages.treesitter.layout import Layout
 from redproof.languages.treesitter.outline import Import
 from redproof.model.trace import WhyNotJudged
@@ -98,6 +99,11 @@ class GoLayout(Layout):
     def is_checkable(self, path: str) -> bool:
         is_compiled = splitext(path)[1] in {*NATIVE_SOURCES, ".s", ".S"} and dirname(path) in self._sources
         return is_compiled or bool(self.embedders_of(path) or self.pair.head.mentions([basename(path)], ["*.go"]))
+
+    def never_runs(self, path: str) -> bool:
+        """A file that the change itself takes off this platform is judged: its code did run here."""
+        trees = (tree for tree in (self.pair.base, self.pair.head) if path in tree)
+        return all(is_for_another_platform(path, tree.skim(path)) for tree in trees)
 
     def is_data_of(self, path: str, test_path: str) -> bool:
         return basename(path) == splitext(basename(test_path))[0] + ".snap" and self.unit_of(path) == dirname(test_path)

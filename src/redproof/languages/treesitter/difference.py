@@ -60,8 +60,10 @@ class Comparison:
         difference.changes.sort(key=lambda change: (change.path, change.line or 0))
         layout = self.trees.layout
         difference.scripts = {change.path for change in difference.changes if layout.is_script(change.path)}
-        data = (change.path for change in difference.changes if not change.is_source)
-        difference.uncheckable = {path for path in data if not layout.is_checkable(path)} - difference.scripts
+        data = {change.path for change in difference.changes if not change.is_source}
+        code = {change.path for change in difference.changes} - data
+        uncheckable = {path for path in data if not layout.is_checkable(path)} | set(filter(layout.never_runs, code))
+        difference.uncheckable = uncheckable - difference.scripts
         reworded = (change_id for change_id, edits in self.judged.items() if all(map(self._is_reworded, edits)))
         difference.routine = dict.fromkeys(reworded, WhyNotJudged.WORDING)
         difference.unparsed = self._unparsed()

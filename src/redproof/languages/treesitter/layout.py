@@ -60,3 +60,7 @@ class Layout(ABC):
     def is_checkable(self, path: str) -> bool:
         """Whether a test could notice a change to this file, which is no source code of the language."""
         return True
+
+    def never_runs(self, path: str) -> bool:
+        """Whether a source file of the head is for another platform, so that no test here can run it."""
+        return False

@@ -149,6 +149,8 @@ class TreeSitterVariants:
             statements = changed_statements(grammar, old, new.declaration)
         elif any(map(is_tuning_name, new.declaration.binds)):
             return []
+        elif old is None and next(mutants_of(grammar, new.declaration.core), None) is None:
+            return []  # such as a new error with its message: only its name can be wrong
         else:
             statements = [StatementEdit(new.declaration.core, old.core if old else None)]
         exempt = {line for pragma in pragmas_in(new) for line in pragma.exempts}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from posixpath import dirname, join
 
@@ -29,10 +30,9 @@ class FailureReader:
         failed = [name for name, ending in record.subtests.items() if ending == "fail"]
         failures = []
         for name in [*failed, record.name]:
-            label = f"{name}: " if name != record.name else ""
-            for frame, text in self._messages(record.text(name), case):
-                failures.append(Failure("call", FAILED_CHECK, label + text, is_assertion=True, frames=(frame,)))
-                break
+            subtest = name if name != record.name else ""
+            for frame, text in islice(self._messages(record.text(name), case), 1):
+                failures.append(_failed_check(text, (frame,), subtest))
         return failures[:MOST_FAILURES]
 
     def silent_failure(self, record: TestRecord, case: Case) -> Failure:
@@ -42,8 +42,7 @@ class FailureReader:
         if printed := re.search(r"^got:\n(.*)\nwant(?: \(unordered\))?:\n(.*)", text, re.DOTALL | re.MULTILINE):
             text = f"it printed {printed[1].strip()!r}, and should print {printed[2].strip()!r}"
         frames = (self.frame(*case.defined_at, case.name),) if case.defined_at else ()
-        message = ": ".join(filter(None, [*failed[:1], text])) or "it failed without a message"
-        return Failure("call", FAILED_CHECK, message, is_assertion=True, frames=frames)
+        return _failed_check(text or "it failed without a message", frames, subtest="".join(failed[:1]))
 
     def skip_reason(self, record: TestRecord) -> str:
         messages = _MESSAGE.findall(record.text())
@@ -57,7 +56,7 @@ class FailureReader:
             return None
         frames = [self.frame(path, int(line), name) for name, path, line in _STACK_FRAME.findall(stack[1])]
         own = tuple(frame for frame in reversed(frames) if frame.in_repository)
-        return Failure(phase, PANIC, panics[-1] + (f" (in {subtest})" if subtest else ""), frames=own)
+        return Failure(phase, PANIC, panics[-1] + (f" (in {subtest})" if subtest else ""), frames=own, subtest=subtest)
 
     def frame(self, path: str, line: int, function: str = "") -> Frame:
         for prefix in self._prefixes:
@@ -74,6 +73,11 @@ class FailureReader:
             frame = self.frame(join(dirname(case.path), file_name), int(line), case.name)
             if not _ONLY_LOGS.search(frame.source):
                 yield frame, _plain(text)
+
+
+def _failed_check(text: str, frames: tuple[Frame, ...], subtest: str) -> Failure:
+    message = f"{subtest}: {text}" if subtest else text
+    return Failure("call", FAILED_CHECK, message, is_assertion=True, frames=frames, subtest=subtest)
 
 
 def _plain(message: str) -> str:

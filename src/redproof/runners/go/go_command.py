@@ -33,7 +33,8 @@ class GoCommand:
         self._module, self._checkout = trees.project.root, trees.head.repository.root
         self._environment = toolchain.environment(scratch)
         self._build_cache = Path(self._environment["GOCACHE"])
-        if trees.settings.sandbox:
+        self.is_sandboxed = trees.settings.sandbox
+        if self.is_sandboxed:
             self._build_cache.mkdir(parents=True, exist_ok=True)
 
     def environment(self, root: Path) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 from posixpath import basename, dirname, join
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from redproof.interfaces.side import Side
 from redproof.languages.go.grammar import GO_GRAMMAR
 from redproof.languages.go.modules import is_left_out
 from redproof.languages.go.outline import outline_of, package_name
+from redproof.languages.go.platforms import PROCESSORS, SYSTEMS, constraint_of, platforms_in_name
 from redproof.languages.treesitter.nodes import first_line
 from redproof.languages.treesitter.source_file import SourceFile
 from redproof.model.observation import Case
@@ -19,12 +20,7 @@ from redproof.model.test_ids import TestId
 from redproof.project.paths import ancestors, is_within
 from redproof.runners.go.go_command import GoCommand
 
-_PLATFORMS = frozenset(
-    "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows "
-    "zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x sparc64 wasm".split()
-)
-_SET_BY_GO = _PLATFORMS | {"asan", "cgo", "gc", "gccgo", "ignore", "msan", "race", "unix"}
-_CONSTRAINT = re.compile(rb"^(?:\xef\xbb\xbf)?//(?:go:build| \+build) (.*)", re.MULTILINE)
+_SET_BY_GO = SYSTEMS | PROCESSORS | {"asan", "cgo", "gc", "gccgo", "ignore", "msan", "race", "unix"}
 _KINDS = ("Test", "Fuzz", "Exam")  # in the order in which they run
 
 
@@ -63,11 +59,19 @@ class Packages:
     def test_paths(self, side: Side) -> dict[str, list[str]]:
         """The module's test files, by their folder."""
         by_folder: dict[str, list[str]] = {}
-        for path in sorted(path for path in side.files if path.endswith("_test.go") and is_within(path, self._module)):
+        for path in sorted(self._own_files(side, "_test.go")):
+            by_folder.setdefault(dirname(path), []).append(path)
+        return by_folder
+
+    def folders(self, side: Side) -> set[str]:
+        """The folders of all of the module's packages."""
+        return {dirname(path) for path in self._own_files(side, ".go")}
+
+    def _own_files(self, side: Side, ending: str) -> Iterator[str]:
+        for path in (path for path in side.files if path.endswith(ending) and is_within(path, self._module)):
             nearest = next((folder for folder in ancestors(path) if join(folder, "go.mod") in side.files), None)
             if nearest == self._module and not is_left_out(path[len(self._module) :].lstrip("/")):
-                by_folder.setdefault(dirname(path), []).append(path)
-        return by_folder
+                yield path
 
     def read(self, path: str, side: Side, root: Path) -> TestFile:
         key = (path, side.files[path].key)
@@ -79,7 +83,7 @@ class Packages:
     def package(self, paths: list[str], job: Job, root: Path, tags: tuple[str, ...] = ()) -> Package:
         """The package of these test files, without those that their build constraints leave out."""
         folder, files = dirname(paths[0]), [self.read(path, job.side, root) for path in paths]
-        if any(file.constraint or _names_a_platform(file.source.path) for file in files):
+        if any(file.constraint or platforms_in_name(file.source.path) for file in files):
             key = (tags, *((file.source.path, file.constraint) for file in files))
             if key not in self._built:
                 self._built[key] = self._ask_go(folder, tags, job, root)
@@ -107,16 +111,11 @@ def read_test_file(path: str, content: bytes) -> TestFile:
         test_id = TestId(path, test.name).id
         cases.append(Case(test_id, path, test.name, test_id, defined_at=(path, first_line(test.node))))
     starts = [test.body.start_byte + 1 for test in tests if test.body]
-    constraint = _CONSTRAINT.search(content.partition(b"\npackage ")[0])
     is_external = package_name(source.root).endswith("_test")
-    return TestFile(source, cases, starts, is_external, constraint[1].decode(errors="replace") if constraint else "")
+    return TestFile(source, cases, starts, is_external, constraint_of(content))
 
 
 def own_tags(file: TestFile) -> tuple[str, ...]:
     """The tags of the project's own that a file asks for, such as `integration`."""
-    words: Iterable[str] = re.findall(r"(?<![!\w.])[\w.]+", file.constraint)
+    words = re.findall(r"(?<![!\w.])[\w.]+", file.constraint)
     return tuple(sorted({word for word in words if word not in _SET_BY_GO and "." not in word}))
-
-
-def _names_a_platform(path: str) -> bool:
-    return path.removesuffix("_test.go").rpartition("_")[2] in _PLATFORMS

@@ -31,6 +31,7 @@ class TestProgram(NamedTuple):
     build: Build
     root: Path
     package: str
+    is_variant: bool  # redproof put a fault in, which may make it eat memory
 
     def run(
         self, names: Sequence[str], timer: Timer, records: Records, on_step: Callable[[TestRecord], None]
@@ -55,8 +56,11 @@ class TestProgram(NamedTuple):
         arguments += ["-test.timeout=24h", f"-test.run=^({'|'.join(names)})$"]
         environment = self.go.environment(self.root) | {EVENTS_VARIABLE: str(folder.events), FLAGS_VARIABLE: str(flags)}
         environment["PATH"] = os.pathsep.join([f"{environment['GOROOT']}/bin", os.environ.get("PATH", os.defpath)])
+        if self.go.is_sandboxed:  # for a test that starts `go` itself
+            environment["GOCACHE"] = str(folder.temporary / "go-build")
+        is_capped = self.is_variant and "race" not in user_flags  # the race detector maps terabytes
         return Command(
-            [self.build.program, *arguments],
+            [*(_with_a_quarter_of_the_memory() if is_capped else ()), self.build.program, *arguments],
             self.root,
             self.root / self.package,
             environment,
@@ -73,3 +77,9 @@ class TestProgram(NamedTuple):
             elif action == "open":
                 opened.add(os.path.relpath(folder / name, self.root))
         return frozenset(opened)
+
+
+def _with_a_quarter_of_the_memory() -> list[str]:
+    """The start of a command line that runs the rest of it under that limit."""
+    kilobytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 4 // 1024
+    return ["/bin/sh", "-c", f'ulimit -d {kilobytes} 2>/dev/null; exec "$@"', "sh"]

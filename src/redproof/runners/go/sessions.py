@@ -1,5 +1,6 @@
 """Running a job with `go test`, a package at a time."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -13,6 +14,7 @@ from redproof.execute.commands.workers import LaunchingSessions
 from redproof.interfaces.runner import Job, SessionResult
 from redproof.languages.go.analysis import BUILD_FAILED, DOES_NOT_FIT
 from redproof.languages.go.layout import GoLayout
+from redproof.model.errors import NotInstalled
 from redproof.model.observation import Attempt, Case, Failure
 from redproof.project.tree_pair import TreePair
 from redproof.runners.go.builds import Build, Builds
@@ -52,7 +54,7 @@ class GoSessions(LaunchingSessions):
                 if not self._run_package(package, cases, job, root, session, alone):
                     break
             if job.suite is not None and not job.collect_only and not job.until and not session.cut_short:
-                session.failed_as_a_whole |= self._fails_vet(job, root, session)
+                session.failed_as_a_whole |= self._fails_without_a_red(job, root, session)
         except OutOfTime:
             session.cut_short = True
         return session
@@ -112,7 +114,7 @@ class GoSessions(LaunchingSessions):
                 return True
             for name in build.not_undone:
                 self.notes[f"The old {name} does not compile among the new code, so stubs have the new one."] = None
-            program = TestProgram(self.launcher, self._go, build, root, package.folder)
+            program = TestProgram(self.launcher, self._go, build, root, package.folder, job.timeout is not None)
             seconds = job.timeout or self.trees.settings.timeout
             run = PackageRun(program, package, job, session, seconds, self._product_paths, self._embedded, add)
             chosen = package.cases if job.with_neighbours else cases
@@ -130,17 +132,23 @@ class GoSessions(LaunchingSessions):
         session.uncollected |= dict.fromkeys(paths, attempt)
         session.cases[:] = [case for case in session.cases if case.path not in paths or case.id in session.attempts]
 
-    def _fails_vet(self, job: Job, root: Path, session: SessionResult) -> bool:
-        """Whether `go test` would refuse a changed package for what `go vet` finds. That is no red of any test."""
-        all_pass = all(attempt.outcome in ("passed", "skipped") for attempt in session.attempts.values())
-        if not all_pass or session.uncollected or self._go.toolchain.flags.get("vet") == "off":
+    def _fails_without_a_red(self, job: Job, root: Path, session: SessionResult) -> bool:
+        """Whether `go test ./...` would fail all the same: a package without tests does not compile, or vet objects."""
+        if session.uncollected or any(run.outcome not in ("passed", "skipped") for run in session.attempts.values()):
             return False
+        tested = {dirname(case.path) for case in session.cases or () if case.runs}
         changed = {dirname(path) for path in self.trees.changed_paths if path.endswith(".go")}
-        for folder in sorted(changed & {dirname(case.path) for case in session.cases or () if case.runs}):
-            ended, _ = self._go.run(["test", "-c", "-o", os.devnull, self._go.pattern(folder)], job, root)
-            if ended.status:
-                self.notes[f"On the {job.side.name} side, `go vet` fails `go test`: {ended.last_line}"] = None
-                return True
+        commands = []
+        if changed and self._packages.folders(job.side) - tested:
+            commands.append(["list", "-export", "./..."])  # it compiles, and links nothing
+        if self._go.toolchain.flags.get("vet") != "off":
+            commands += [["test", "-c", "-o", os.devnull, self._go.pattern(each)] for each in sorted(changed & tested)]
+        for arguments in commands:
+            with contextlib.suppress(NotInstalled):  # every test has run, so only a tool can lack something
+                ended, _ = self._go.run(arguments, job, root)
+                if ended.status:
+                    self.notes[f"On the {job.side.name} side, `go test ./...` fails: {ended.last_line.strip()}"] = None
+                    return True
         return False
 
 
