@@ -53,6 +53,14 @@ CASES = {
             "python -m pip install pytest -e '.[tests]'",
         ],
     ),
+    "two packages in one environment": (
+        {"a/pyproject.toml": PACKAGE, "b/pyproject.toml": PACKAGE + 'requires-python = ">=3.12"'},
+        ["setup-python python-version=3.12", *(f"{name}$ python -m pip install pytest -e ." for name in "ab")],
+    ),
+    "pip at the root, and a tool with a lock file": (
+        {"setup.py": "", "lint/pyproject.toml": PACKAGE + 'dependencies = ["pytest"]', "lint/uv.lock": ""},
+        [PYTHON, VENV, ".venv/bin/python -m pip install pytest -e .", "setup-uv", "lint$ uv sync --locked"],
+    ),
     "only tests": ({"tests/test_a.py": ""}, [PYTHON, "python -m pip install pytest"]),
     "npm workspaces, with a Python linter's settings": (
         {
@@ -92,7 +100,7 @@ CASES = {
             "b/go.mod": "go 1.21\n",
         },
         [
-            *(PYTHON, f"the: api$ {VENV}", "the: api$ .venv/bin/python -m pip install pytest -r requirements.txt"),
+            *(PYTHON, "the: api$ python -m pip install pytest -r requirements.txt"),
             *(NODE, "web$ npm install", "setup-go go-version-file=b/go.mod cache=False", "b$ go mod download"),
         ],
     ),

@@ -21,7 +21,7 @@ _NEW_ENVIRONMENT = "python -m venv .venv"  # each tool takes it up, and redproof
 
 
 class _Project(NamedTuple):
-    """A folder with an environment of its own. `members` are the other packages of its uv workspace."""
+    """A folder to install from. `members` are the other packages of its uv workspace."""
 
     files: ProjectFiles
     folder: str
@@ -44,15 +44,18 @@ class _Project(NamedTuple):
 
 
 def python_steps(files: ProjectFiles, is_the_only_language: bool) -> list[Step]:
+    """A check uses one interpreter, so projects that all use pip share the one on PATH. Any other gets a `.venv`."""
     projects = _projects(files, is_the_only_language)
+    sharing = [project.folder for project in projects] if all(_tool(each) == "pip" for each in projects) else []
     steps = []
     for project in projects:
-        steps.append(action_step("actions/setup-python@v6", version_input(files, project.folder, project.members)))
+        version = version_input(files, sharing[0] if sharing else project.folder, sharing or project.members)
+        steps.append(action_step("actions/setup-python@v6", version))
         tool = _tool(project)
         if tool == "uv":
             steps.append(action_step("astral-sh/setup-uv@v7"))
         if tool == "pip":
-            commands = _pip(project, needs_own_environment=bool(project.folder) or len(projects) > 1)
+            commands = _pip(project, needs_own_environment=not sharing)
         else:
             commands = {"uv": _uv, "poetry": _poetry, "pdm": _pdm, "pipenv": _pipenv}[tool](project)
         steps.append(install_step("Python", project.folder, commands))

@@ -14,7 +14,7 @@ _LATE_PATCH = 99  # setup-python takes the latest patch of a minor version
 def version_input(files: ProjectFiles, folder: str, members: list[str]) -> dict[str, str]:
     """The input for setup-python: the project's version file, or else the oldest version that it allows.
 
-    `members` are the other packages of its workspace, which share its environment.
+    `members` are the packages that share its environment.
     """
     for name, line in ((".python-version", r"^(pypy-?)?3\.\d+(\.\d+)?t?\s*$"), (".tool-versions", r"^python +3\S*$")):
         # pyenv also takes the name of an environment there, which means nothing elsewhere.
