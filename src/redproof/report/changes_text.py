@@ -48,6 +48,9 @@ def _show_change(page: TerminalPage, change: ChangeRow, is_unpinned: bool, depth
     if change.status == "pinned" and any(statement.status in ("weak", "not_run") for statement in change.statements):
         mark = ("!", "yellow")
     page.item(*mark, change.id, change_remark(change, is_unpinned, depth), column)
+    if depth == "quick" and change.unrun_lines and change.status == "exercised":
+        noun = "line" if len(change.unrun_lines) == 1 else "lines"
+        page.paragraph(f"no test ran changed {noun} {', '.join(map(str, change.unrun_lines))}", 8, "yellow")
     show_attached_gates_and_approvals(page, change.gates, change.approvals)
     if depth == "static":
         _show_tests_and_callers(page, change)

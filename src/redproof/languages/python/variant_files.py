@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from posixpath import basename
 
+from msgspec.structs import replace
+
 from redproof.git.tree import Tree
 from redproof.interfaces.analysis import Graft
 from redproof.interfaces.side import Span
@@ -87,9 +89,13 @@ class PythonVariants:
             styles.append(StubStyle(opaque=True))
             if runs_on_import:
                 styles.append(StubStyle(on_import=True))
+        # Unlike an old body, a stub is code that never ran in any commit.
+        is_made_up = change.kind != "file" and change.edit == "added" and self._trees.modules(change.path) is not None
+        names = change.names or [change.name.rpartition(".")[2]]
+        may_do_harm = is_made_up and self._statements.harm.feeds_a_call(change.path, names)
         for style in styles:
             if overlay := self._stubs.one(change, style):
-                yield self._variant(overlay)
+                yield replace(self._variant(overlay), may_do_harm=may_do_harm)
         if change.kind == "values":
             yield from without_added_values(self._trees, change)
 

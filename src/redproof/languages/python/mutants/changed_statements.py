@@ -54,7 +54,7 @@ class ChangedStatements:
     def variants(self, statement: Statement) -> Iterator[Variant]:
         try:
             variants = [variant for make in self._makers[statement.key] for variant in make()]
-            steering = self._harm.steering_lines(statement.path) if variants else set()
+            steering = self.harm.steering_lines(statement.path) if variants else set()
         except RecursionError:
             return
         is_steering = not steering.isdisjoint(range(statement.line, statement.end_line + 1))
@@ -66,7 +66,7 @@ class ChangedStatements:
                 yield replace(variant, may_do_harm=is_steering)
 
     @cached_property
-    def _harm(self) -> "Harm":
+    def harm(self) -> "Harm":
         from redproof.languages.python.mutants.harm import Harm
 
         return Harm(self._trees)

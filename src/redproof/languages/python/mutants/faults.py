@@ -107,6 +107,8 @@ class FaultFinder:
                 yield from self._other_results(value)
             case ast.Return() | ast.Continue() if not jumps_nowhere(self._part):
                 yield self._dropped(f"Test a case where what follows {quoted(self._text(node))} must not run.")
+            case ast.Break():
+                yield self._dropped("Test a case where the loop must stop here.")
             case ast.Raise():
                 yield self._dropped("Check that this error is raised.")
             case ast.Expr() | ast.Delete() | ast.AugAssign() if not _is_bare_super_call(node):

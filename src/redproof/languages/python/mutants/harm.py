@@ -13,7 +13,7 @@ This goes by names, in the changed file and in the files that it names or that n
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from posixpath import basename, dirname
 
@@ -41,14 +41,21 @@ _LEAVING = ast.Return | ast.Raise | ast.Continue | ast.Break
 class Harm:
     def __init__(self, trees: PythonTrees) -> None:
         self._trees = trees
-        self._lines: dict[str, set[int]] = {}
+        self._flows: dict[str, _Flow] = {}
 
     def steering_lines(self, path: str) -> set[int]:
         """The first line of each statement that steers such a call."""
-        if path not in self._lines:
+        return self._flow(path).lines
+
+    def feeds_a_call(self, path: str, names: Collection[str]) -> bool:
+        """Whether a function or a value of one of these names decides on such a call, or on its arguments."""
+        return not self._flow(path).feeders.isdisjoint(names)
+
+    def _flow(self, path: str) -> "_Flow":
+        if path not in self._flows:
             modules = [self._trees.module(self._trees.head, other) for other in (path, *self._neighbours(path))]
-            self._lines[path] = _Flow([module for module in modules if module]).lines_of_the_first()
-        return self._lines[path]
+            self._flows[path] = _Flow([module for module in modules if module])
+        return self._flows[path]
 
     @cached_property
     def _suspects(self) -> list[str]:
@@ -102,13 +109,13 @@ class _Body:
 
         return [part for part in self.parts if part in self._direct or calls_one(part)]
 
-    def steering(self, calls: list[Part], names: set[str]) -> set[Part]:
-        """The calls, their guards, and what gives a value to any name that those use, or to one of `names`."""
+    def steering(self, calls: list[Part]) -> set[Part]:
+        """The calls, their guards, and what gives a value to any name that those use."""
         last_line = max((part.end[0] for part in calls), default=0)
         exits = [part for part in self.parts if isinstance(part.node, _LEAVING) and part.start[0] <= last_line]
         parts = {inner for part in (*calls, *exits) for inner in (part, *part.ancestors())}
         while True:
-            used = (names | identifiers(node for part in parts for node in part.own_nodes)) - {"self", "cls"}
+            used = identifiers(node for part in parts for node in part.own_nodes) - {"self", "cls"}
             feeding = [part for part in self.parts if part not in parts and _alters(part) & used]
             if not feeding:
                 return parts
@@ -132,23 +139,22 @@ def _alters(part: Part) -> set[str]:
 
 
 class _Flow:
-    def __init__(self, modules: list[Module]) -> None:
-        self._bodies = [list(_bodies_of(module)) for module in modules]
+    """`lines` are those of the first module that steer a call. `feeders` are the names from elsewhere that such use."""
 
-    def lines_of_the_first(self) -> set[int]:
-        bodies = [body for of_module in self._bodies for body in of_module]
+    def __init__(self, modules: list[Module]) -> None:
+        by_module = [list(_bodies_of(module)) for module in modules]
+        bodies = [body for of_module in by_module for body in of_module]
         harmful: set[str] = set()
         while more := {body.name for body in bodies if body.name and body.harmful_parts(harmful)} - harmful:
             harmful |= more
-        parts = {body: body.steering(body.harmful_parts(harmful), set()) for body in bodies}
-        feeders = _outside_names(parts) - harmful
-        lines = set()
-        for body in self._bodies[0]:
-            steering = parts[body] | {part for part in body.parts if _feeds(body, part, feeders)}
-            lines |= {part.start[0] for part in steering}
+        parts = {body: body.steering(body.harmful_parts(harmful)) for body in bodies}
+        self.feeders = _outside_names(parts) - harmful
+        self.lines: set[int] = set()
+        for body in by_module[0]:
+            steering = parts[body] | {part for part in body.parts if _feeds(body, part, self.feeders)}
+            self.lines |= {part.start[0] for part in steering}
             if steering and body.function:  # its defaults
-                lines.update(range(body.function.lineno, body.function.body[0].lineno))
-        return lines
+                self.lines.update(range(body.function.lineno, body.function.body[0].lineno))
 
 
 def _feeds(body: _Body, part: Part, feeders: set[str]) -> bool:

@@ -27,6 +27,11 @@ class Search(ABC):
     def tests(self) -> Sequence[PassingTest]:
         return self._tests
 
+    def leave_out_harm(self) -> None:
+        if any(trial.variant.may_do_harm for trial in self._waiting):
+            self._waiting = [trial for trial in self._waiting if not trial.variant.may_do_harm]
+            self._obstacle = MAY_DO_HARM
+
     @abstractmethod
     def advance(self, trials: Trials) -> None:
         """Go on until the search is over or has a candidate. Out of time, it stays where it was."""
@@ -50,11 +55,6 @@ class StatementSearch(Search):
         self.statement = statement
         self._caught_by: list[str] = []
         self._useless: str | None = None
-        self._has_left_out_harm = False
-
-    def leave_out_harm(self) -> None:
-        safe = [trial for trial in self._waiting if not trial.variant.may_do_harm]
-        self._has_left_out_harm, self._waiting = len(safe) < len(self._waiting), safe
 
     def advance(self, trials: Trials) -> None:
         while self._waiting:
@@ -89,8 +89,6 @@ class StatementSearch(Search):
             return "a variant passes the tests, and no patch can show it, since the file is not UTF-8"
         if self._obstacle:
             return self._obstacle
-        if self._has_left_out_harm:
-            return MAY_DO_HARM
         if caught < len(self._caught_by):
             return "the test that caught a variant is flaky"
         return "its variants only break the code around it" if self._useless and not caught else None

@@ -55,6 +55,9 @@ class SubjectFinder:
                 self._add_pin(evidence, subjects)
             for statement in self._plan.statements.get(evidence.change.id, ()) if not has_a_failure else ():
                 self._add_statement(statement, evidence, subjects)
+        if not self._plan.settings.sandbox:
+            for search in (*subjects.pins, *subjects.statements):
+                search.leave_out_harm()
         return subjects
 
     def _add_pin(self, evidence: ChangeEvidence, subjects: Subjects) -> None:
@@ -85,10 +88,8 @@ class SubjectFinder:
             tests += [test for test in users if not _ran(statement, test)]
         elif not tests:
             return
-        search = StatementSearch(change, statement, self._trials(statement, change, on_load), self._as_passing(tests))
-        if not self._plan.settings.sandbox:
-            search.leave_out_harm()
-        subjects.statements.append(search)
+        trials = self._trials(statement, change, on_load)
+        subjects.statements.append(StatementSearch(change, statement, trials, self._as_passing(tests)))
 
     def _trials(self, statement: Statement, change: Change, on_load: bool) -> Iterable[Trial]:
         reaction = partial(reaction_to_a_statement, change=change, facts=self._facts)
