@@ -80,7 +80,7 @@ def depth_of(static: bool, quick: bool) -> "CheckDepth":
 @click.option(
     "--strict/--no-strict",
     default=None,
-    help="Also block on untested or unpinned changes, an incomplete suite and reverts.",
+    help="Also block on gaps, untested or unpinned changes, an incomplete suite and reverts.",
 )
 @click.option(
     "--report-only/--no-report-only", default=None, help="Give the same report, but exit 0 for every verdict."

@@ -115,8 +115,7 @@ def _blocked_by_criteria_or_records(trace: Trace, blocking: Counter[RiskKind]) -
 
 def _why_proven(trace: Trace, changed_tests: list[TestRow]) -> str:
     if holds_as_a_refactor(trace):
-        why = held_phrase(trace) if trace.gaps else "the base's tests run every changed line"
-        return f"no change in behaviour was seen; {why}"
+        return "no change in behaviour was seen" + (f"; {held_phrase(trace)}" if trace.gaps else "")
     if trace.gaps:
         return "; ".join(filter(None, (held_phrase(trace), _all_criteria_hold(trace))))
     if reason := _all_criteria_hold(trace):
