@@ -1,14 +1,18 @@
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support.projects import Project, make_environment  # noqa: E402
+from support import warm  # noqa: E402
+from support.projects import Project, make_environment, own_environment, site_packages  # noqa: E402
 
 pytest_plugins = ["support.issue_fixtures"]
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-fork", action="store_true", help="Give --no-fork to every check that the tests make.")
+    parser.addoption("--cold", action="store_true", help="Start every process anew; see support/warm.")
 
 
 def pytest_configure(config):
@@ -19,6 +23,16 @@ def pytest_configure(config):
 def python(tmp_path_factory):
     """An interpreter with pytest and no plugins. It is shared, so install nothing into it."""
     return make_environment(tmp_path_factory.mktemp("environment"), "pytest")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_servers(request, python):
+    if request.config.getoption("--cold"):
+        yield
+        return
+    with warm.servers(python, site_packages(python), own_environment()) as variables:
+        os.environ.update(variables)
+        yield
 
 
 @pytest.fixture

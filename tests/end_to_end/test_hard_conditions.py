@@ -52,7 +52,8 @@ def under_mounts(project, mounts, *args, **environment):
 @pytest.mark.parametrize(
     "flags", [(), ("--no-fork", "--quick"), ("--sandbox", "--quick")], ids=["forking", "no fork", "sandbox"]
 )
-def test_signals_at_random_moments(sample, flags):
+def test_signals_at_random_moments(project, flags):
+    sample = project.cold().commit(BASE, tag="old").write(FIX)
     before, chance = users_state(sample), random.Random(repr(flags))
     steps = int(signalled(sample, flags).stderr)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL) * (1 if flags else 2):

@@ -26,7 +26,7 @@ LINGERS = module("""
 
 def lingering(project, seconds, detached=False):
     test = LINGERS.replace("SECONDS", str(seconds)).replace("DETACHED", str(detached))
-    return project.change(BASE, UNTESTED_FIX | {"tests/test_lingers.py": test}).write({"notes.txt": "mine"})
+    return project.cold().change(BASE, UNTESTED_FIX | {"tests/test_lingers.py": test}).write({"notes.txt": "mine"})
 
 
 def eventually(condition):

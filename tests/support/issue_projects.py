@@ -3,9 +3,10 @@
 import json
 import os
 import subprocess
-import sys
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from support import warm
 
 A, B = "An order is expired at its deadline", "A negative time is refused"
 TITLE = "expired() is wrong at the deadline"
@@ -49,7 +50,7 @@ class WorkFolder:
         self.git("commit", "--allow-empty", "-m", "Change")
 
     def run(self, *args: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
-        command = [sys.executable, "-m", "redproof", *args]
+        command = [*warm.REDPROOF, *args]
         return subprocess.run(
             command, cwd=self.root, env=self._environment(), input=stdin, capture_output=True, text=True
         )
@@ -62,7 +63,7 @@ class WorkFolder:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("GIT", "GH_")) and "proxy" not in name.lower()
+            if not name.startswith(("GIT", "GH_", "PYTHON")) and "proxy" not in name.lower()
         }
         isolated = {"REDPROOF_CACHE": str(self.home / "cache"), "GIT_CONFIG_GLOBAL": os.devnull}
         return inherited | isolated | {"GIT_CEILING_DIRECTORIES": str(self.home)} | self.environment

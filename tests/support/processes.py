@@ -6,14 +6,13 @@ from pathlib import Path
 
 
 def processes_of(project):
-    """Those that have its cache in their environment or, in a sandbox, its folder on their command line."""
+    """Those that have its folder in their environment or on their command line, or that work inside it."""
     found = []
     for process in Path("/proc").glob("[0-9]*"):
         try:
-            if (
-                os.fsencode(project.home) + b"/"
-                in (process / "environ").read_bytes() + (process / "cmdline").read_bytes()
-            ):
+            traces = (process / "environ").read_bytes() + (process / "cmdline").read_bytes()
+            traces += os.fsencode((process / "cwd").readlink())
+            if os.fsencode(project.home) + b"/" in traces and int(process.name) != os.getpid():
                 found.append(process.name)
         except OSError:
             continue

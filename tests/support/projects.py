@@ -13,6 +13,8 @@ from textwrap import dedent
 import jsonschema
 from packaging.requirements import Requirement
 
+from support import warm
+
 COMMAND = (sys.executable, "-m", "redproof")
 CHECK_EXITS = {"proven": 0, "nothing_to_prove": 0, "unchecked": 0, "unproven": 1, "inconclusive": 2}
 _AMBIENT = ("COLUMNS", "CONDA_", "FORCE_COLOR", "GIT_", "GH_", "GITHUB_", "NO_COLOR", "PYTEST_", "PYTHON")
@@ -30,6 +32,11 @@ _GIT = {
 def text(source):
     """An indented block as the content of a file."""
     return dedent(source).lstrip("\n")
+
+
+def own_environment():
+    """This process's environment, less what would change the behaviour of git, Python or redproof."""
+    return {name: value for name, value in os.environ.items() if not name.startswith(_AMBIENT)}
 
 
 def site_packages(python):
@@ -101,9 +108,14 @@ class Project:
         self.root, self.marks, self.temporary, self.cache = (home / n for n in ("the repo", "marks", "tmp", "cache"))
         for folder in (self.root, self.marks, self.temporary):
             folder.mkdir(parents=True)
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith(_AMBIENT)}
+        self.env = own_environment()
         self.env |= _GIT | {"MARKS": str(self.marks), "TMPDIR": str(self.temporary), "REDPROOF_CACHE": str(self.cache)}
         self.git("init", "-q", "-b", "main", "--template=")
+
+    def cold(self):
+        """Start all its processes anew, for a test of how they start or end."""
+        self.env.pop(warm.client.VARIABLE, None)
+        return self
 
     def git(self, *args):
         return self.call("git", *args)
@@ -160,7 +172,7 @@ class Project:
     def run(self, *args, cwd=None, stdin=""):
         """Run redproof, which must not show a bug of its own."""
         done = subprocess.run(
-            [*COMMAND, *map(str, args)],
+            [*warm.REDPROOF, *map(str, args)],
             cwd=cwd or self.root,
             env=self.env,
             input=stdin,
