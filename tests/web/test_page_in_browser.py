@@ -48,6 +48,17 @@ def test_the_verdict_and_risks_come_first_and_lead_to_their_places(page, demo):
     assert page.evaluate("document.documentElement.scrollWidth") == 400
 
 
+def test_several_projects_each_have_their_verdict(page, demo):
+    projects = [
+        {"root": ".", "language": "python", "runner": "pytest", "verdict": "unproven"},
+        {"root": "web", "language": "javascript", "runner": "vitest", "verdict": "proven"},
+    ]
+    page.route("**/api/proof?*", lambda route: route.fulfill(json=route.fetch().json() | {"projects": projects}))
+    page.goto(demo.address)
+    expect(page.locator(".projects .status")).to_contain_text(["Unproven", "Proven"])
+    expect(page.locator(".projects li").last).to_contain_text("webjavascript, vitest")
+
+
 def test_a_gate_has_its_details_on_any_page(page, demo):
     page.goto(f"{demo.address}&size=1&page=99")
     page.get_by_role("link", name="Previous").first.click()  # to the last page, which has the last risk

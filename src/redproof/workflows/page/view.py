@@ -54,7 +54,7 @@ class View:
     def may_have(self, test: str) -> bool:
         """Whether the id can name a test of the head. Only its runner can say for sure."""
         test_id = TestId.parse(test)
-        return bool(test_id.name) and test_id.path in self.paths
+        return bool(test_id.name) and (test_id.path in self.paths or test in self.tests)
 
 
 def _joined(one: ChangeEvidence, other: ChangeEvidence) -> ChangeEvidence:

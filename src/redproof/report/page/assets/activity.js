@@ -106,7 +106,7 @@ function newCard(job) {
   const onclick = () => (watched.get(job.id).job.state === "running" ? cancel(job) : dismiss(job.id));
   const button = h("button.small", { onclick }, "Cancel");
   const body = h("div");
-  const card = h("div.card.job", h("div.row", h("strong.clipped", titleOf(job)), button), body);
+  const card = h("div.job", h("div.row", h("strong.clipped", titleOf(job)), button), body);
   drawer.append(card);
   return { card, body, button };
 }

@@ -33,7 +33,7 @@ export function verdictCard(proof) {
 function projectItem({ root, language, runner, verdict }, { refactor }) {
   const [tone, word] = VERDICTS[verdict];
   const label = verdict === "proven" && refactor?.claimed && refactor.holds ? "Refactor holds" : word;
-  return h("li", status([tone, label]), h("code", root || "."), h("span.muted", [language, runner].filter(Boolean).join(", ")));
+  return h("li", status([tone, label]), root !== "." && h("code", root), h("span.muted", [language, runner].filter(Boolean).join(", ")));
 }
 
 function compared({ target, run, session }) {
