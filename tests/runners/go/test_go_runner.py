@@ -141,7 +141,8 @@ def test_a_broken_package_without_tests_keeps_a_fix_from_being_proven(module):
 
 
 def test_a_module_that_names_the_checkout_still_gets_each_sides_code(module):
-    manifest = f'module example.com/app\n\ngo 1.20\n\nrequire example.com/shop v0.0.0\n\nreplace example.com/shop => "{module.root}/lib"\n'
+    manifest = "module example.com/app\n\ngo 1.20\n\nrequire example.com/shop v0.0.0\n\n"
+    manifest += f'replace example.com/shop => "{module.root}/lib"\n'
     base = {"lib/go.mod": MODULE["go.mod"], "lib/shop.go": BUG, "app/go.mod": manifest}
     test = go_test_file({"TestEdge": EDGE.replace("Expired", "shop.Expired")}, package="app")
     trace = module.change(base, {"lib/shop.go": FIX, "app/app_test.go": test}).check("--quick", "--sandbox")

@@ -34,7 +34,7 @@ class GoLayout(Layout):
     @cached_property
     def modules(self) -> dict[str, str]:
         """The folder of each module of the repository, by its name. The longest names come first."""
-        found = {}
+        found: dict[str, str] = {}
         for tree in (self.pair.base, self.pair.head):
             manifests = (path for path in tree.entries if basename(path) == "go.mod" and not is_left_out(path))
             found |= {read_manifest(tree.skim(path)).module: dirname(path) for path in manifests}

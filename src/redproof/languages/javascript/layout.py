@@ -20,8 +20,8 @@ _TEST_NAME = re.compile(rf"(.+[.\-_])?(test|spec){_SOURCE}")
 _SURE_TEST_NAME = re.compile(rf".+\.(test|spec){_SOURCE}")
 _SUPPORT_NAME = re.compile(rf"(test[-_.]?(utils?|helpers?)|.+\.(cy|e2e|test-d|spec-d|mocks?|fixtures?)){_SOURCE}", re.I)
 _SUPPORT_FOLDERS = frozenset(
-    """__mocks__ __fixtures__ __helpers__ __utils__ __test__ __testfixtures__ __file_snapshots__ e2e cypress test-utils testUtils
-    test-helpers""".split()
+    """__mocks__ __fixtures__ __helpers__ __utils__ __test__ __testfixtures__ __file_snapshots__ e2e cypress
+    test-utils testUtils test-helpers""".split()
 )
 _CONFIGURATION = re.compile(
     rf"((vitest|jest)[.\-][\w.\-]*(config|workspace|projects|setup|preset)[\w.\-]*|setupTests?|test[-.]?[sS]etup)"

@@ -71,7 +71,7 @@ class Builds:
         place = root if self._depends_on_its_place else None
         key = (content, package.folder, package.tags, bool(side.spans), _may_be_repaired(side.name), place)
         with self._lock:
-            slot = self._slots[key] = self._slots.pop(key, None) or _Slot()
+            slot = self._slots[key] = self._slots.pop(key, _Slot())
             slot.users += 1
         try:
             with slot.lock:

@@ -96,9 +96,7 @@ class FaultFinder:
     def _of_the_statement(self) -> Iterator[Fault]:
         match node := self._part.node:
             case ast.If(test=test):
-                yield from self._forced(test, () if is_a_shortcut(self._part) else (True, False))
-                if is_a_shortcut(self._part):
-                    yield self._changed(_CONDITION, test, f"not ({self._text(test)})", "Check what this branch does.")
+                yield from self._of_a_branch(test)
             case ast.While(test=test):
                 yield from self._forced(test, (False,))
             case ast.For(iter=items):
@@ -115,6 +113,12 @@ class FaultFinder:
                 yield self._dropped(f"Check the effect of {quoted(self._text(node))}.")
             case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
                 yield from self._of_an_assignment(node, value)
+
+    def _of_a_branch(self, test: ast.expr) -> Iterator[Fault]:
+        if is_a_shortcut(self._part):
+            yield self._changed(_CONDITION, test, f"not ({self._text(test)})", "Check what this branch does.")
+        else:
+            yield from self._forced(test, (True, False))
 
     def _of_an_assignment(self, node: ast.stmt, value: ast.expr) -> Iterator[Fault]:
         target = targets(node)[0]
