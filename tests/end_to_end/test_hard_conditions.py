@@ -19,7 +19,7 @@ FIRST_STEP = 4  # until then, the temporary folder has no owner by which the nex
 
 @pytest.fixture(scope="module")
 def sample(new_project):
-    return new_project().commit(BASE, tag="old").write(FIX)
+    return new_project().cold().commit(BASE, tag="old").write(FIX)
 
 
 def users_state(project):

@@ -4,7 +4,7 @@ from support.projects import text
 
 WRONG = "def is_heavy(kilos):\n    return kilos > 20\n"
 RIGHT = "def is_heavy(kilos):\n    return kilos >= 20\n"
-OLD_TESTS = "from post.weight import is_heavy\n\n\ndef test_anvil():\n    assert is_heavy(50)\n"
+OLD_TESTS = "from post.weight import is_heavy\n\n\ndef test_anvil():\n    assert is_heavy(50) and not is_heavy(19)\n"
 NEW_TESTS = OLD_TESTS + '\n\ndef test_limit():\n    assert is_heavy(20), "LIMIT"\n'
 
 LIMIT = "tests/test_weight.py::test_limit"

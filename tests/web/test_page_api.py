@@ -10,7 +10,7 @@ import pytest
 
 from redproof.cli.schema import RECORDS
 
-from support.page_server import BASE, FIX, HEAVY, RANGE, SCHEMAS, serving
+from support.page_server import BASE, FIX, HEAVY, LIGHT, RANGE, SCHEMAS, serving
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,8 @@ def test_pages_hold_each_row_once_under_one_verdict(checked, server):
 
 def test_the_filter_keeps_rows_with_a_risk(server):
     proof = server.proof(f"{RANGE}&only=risks")
-    assert proof["marks"] == {test["id"]: ["test_never_red"] for test in proof["tests"]} != {}
+    assert [test["id"] for test in proof["tests"]] == [LIGHT]
+    assert proof["marks"] == {LIGHT: ["test_never_red"], "post.py::stamps": ["test_gap"]}
 
 
 def test_a_diff_marks_pinned_and_unrun_lines(server):

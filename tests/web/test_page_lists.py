@@ -73,7 +73,7 @@ def test_each_row_is_on_one_page_and_the_counts_agree(page, served, source):
 @pytest.mark.parametrize("source", ["server", "file"])
 def test_risks_only_keeps_a_test_under_its_criterion(page, served, source):
     page.goto(f"{served[source]}only=risks&size=1&page=1")
-    for number in range(int(page.locator(".pager input").first.get_attribute("max"))):
+    for number in reversed(range(int(page.locator(".pager input").first.get_attribute("max")))):
         page.locator(".pager input").first.fill(str(number + 1))
         page.keyboard.press("Enter")
         expect(page.locator("#main")).to_have_attribute("aria-busy", "false")

@@ -13,6 +13,7 @@ from pathlib import Path
 from posixpath import basename, dirname, splitext
 
 from redproof.git.repository import Repository
+from redproof.model.project import MARKS_OF_A_PROJECT
 
 _SUFFIXES = frozenset(["", ".htm", ".html", ".json", ".jsonl", ".log", ".markdown", ".md", ".out", ".sarif", ".txt"])
 _UNFINISHED_ENDING = re.compile(r"\.[0-9a-f]{8}\.part$")  # see `write_atomically`
@@ -35,7 +36,6 @@ _OPENINGS = (
     rb"redproof: [^\n]+\n",  # an error, after 2>&1
 )
 
-_MANIFESTS = frozenset(["go.mod", "package.json", "pyproject.toml", "setup.cfg", "setup.py"])
 _PROSE_SUFFIXES = (".md", ".rst")
 _DOCUMENTATION_FOLDERS = frozenset(["doc", "docs"])
 _FOLDERS_OF_CODE_OR_DATA = frozenset(
@@ -95,7 +95,7 @@ class _ProjectFolders:
         self._roots, self._used = {""}, {""}
         for path in paths:
             folder, _, name = path.rpartition("/")
-            if name in _MANIFESTS:
+            if name in MARKS_OF_A_PROJECT:
                 self._roots.add(folder)
             if not name.startswith(".") and not name.endswith(_PROSE_SUFFIXES):
                 while folder not in self._used:

@@ -80,7 +80,7 @@ class SuiteDefaults:
         return None
 
     def marker(self, case: Case, text: str) -> Marker:
-        raise RedproofError("unsupported", "`redproof prove` supports only pytest", "Use `redproof check`.")
+        raise RedproofError("unsupported", "`redproof prove` does not support this runner", "Use `redproof check`.")
 
 
 class VariantDefaults:

@@ -24,4 +24,5 @@ PYTHON_PROJECT = Project("", "python", "pytest")
 NO_PROJECT = Project("", "files", "none")
 """Stands for the changed files that lie in no project. They are sorted like any others, and no test runs for them."""
 
+MARKS_OF_A_PROJECT = frozenset(["go.mod", "package.json", "pyproject.toml", "setup.cfg", "setup.py"])
 LANGUAGE_OF_RUNNER = {"pytest": "python", "vitest": "javascript", "jest": "javascript", "go": "go", "command": "files"}

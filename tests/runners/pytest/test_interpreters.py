@@ -172,12 +172,12 @@ SHAPES_TEST = (
 )
 
 
-@pytest.mark.parametrize("python", PYTHONS)
-def test_every_way_of_tracing_finds_the_same_unrun_lines(project, python):
+@pytest.mark.parametrize("interpreter", PYTHONS)
+def test_every_way_of_tracing_finds_the_same_unrun_lines(project, interpreter):
     head = {f"post/{name}.py": text(SHAPES) + extra for name, (extra, _) in LOADERS.items()}
     base = BASE | dict.fromkeys(head, "def shapes(items): ...\ndef later(): ...\nLATE = later\n")
     head |= {f"tests/{name}/test_{name}.py": f"{load}\n{SHAPES_TEST}" for name, (_, load) in LOADERS.items()}
-    project.python = python
+    project.python = interpreter
     trace = project.change(base, head).check("--quick", "--repeat", "2", "--jobs", "6", "--plugins", "none")
     unrun = [number for number, line in enumerate(text(SHAPES).splitlines(), 1) if "unrun" in line]
     for name in LOADERS:

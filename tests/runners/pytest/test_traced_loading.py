@@ -86,11 +86,11 @@ OUTER = text("""
 """)
 
 
-@pytest.mark.parametrize("python", PYTHONS)
-def test_functions_that_numba_compiles(project, python):
-    if subprocess.run([python, "-c", "import numba"], capture_output=True).returncode:
+@pytest.mark.parametrize("interpreter", PYTHONS)
+def test_functions_that_numba_compiles(project, interpreter):
+    if subprocess.run([interpreter, "-c", "import numba"], capture_output=True).returncode:
         pytest.skip("needs numba")
-    project.python, project.env["NUMBA_CACHE_DIR"] = python, str(project.marks)
+    project.python, project.env["NUMBA_CACHE_DIR"] = interpreter, str(project.marks)
     base = {f"post/{name}.py": f"import numba\n{source}" for name, source in JITTED.items()}
     head = {path: source.replace(WRONG, RIGHT) for path, source in base.items()}
     names = ("direct", "vectorized", "outer")

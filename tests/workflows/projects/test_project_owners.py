@@ -58,7 +58,7 @@ OWNERS = {
             "shop/rates.json": ". (pytest)",
             "src/rates.json": ". (vitest)",
             "tests/data/sample.js": ". (pytest)",
-            "tests/new.test.ts": ". (vitest)",
+            "spec/new.test.ts": ". (vitest)",
             "package.json": ". (vitest)",
             "requirements.txt": ". (pytest)",
         },
@@ -87,7 +87,7 @@ OWNERS = {
 @pytest.mark.parametrize("layout", OWNERS)
 def test_owners(project, layout):
     files, settings, expected = OWNERS[layout]
-    head = {path: files.get(path, "") + " \n" for path in expected}
+    head = {path: (files.get(path) or "0") + "\n" for path in expected}
     with split_of(project, files, head, **settings) as split:
         assert {path: pair.project.label for pair in split.own_pairs for path in pair.changed_paths} == expected
 

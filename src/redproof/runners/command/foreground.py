@@ -10,7 +10,7 @@ from redproof.model.events import Uncollected
 from redproof.runners.command.report_format import recorded_as
 from redproof.runners.command.reports import REPORT_NAME, read_reports, with_report
 from redproof.runners.command.results import ResultReader
-from redproof.runners.command.runner import SHELL, search_path
+from redproof.runners.command.shell import SHELL, search_path
 from redproof.system.foreground import run_in_foreground
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,14 +16,13 @@ from redproof.model.diagnosis import Diagnosis
 from redproof.model.errors import NotInstalled
 from redproof.model.project import Project
 from redproof.model.settings import Settings
-from redproof.project.paths import ancestors
 from redproof.project.tree_pair import TreePair
+from redproof.runners.command.shell import SHELL, search_path
 from redproof.storage.cache import Cache
 
 if TYPE_CHECKING:
     from redproof.interfaces.records import ForegroundResult, ForegroundRun, ReportFormat
 
-SHELL = "/bin/sh"
 _OF_THE_SHELL = frozenset("case cd eval exec export for if set trap ulimit umask unset while".split())
 
 
@@ -72,12 +71,6 @@ def _program_of(project: Project) -> str:
     """The command's first word, if that is plainly a program to look up on PATH."""
     word = (project.command or "").split()[0]
     return word if re.fullmatch(r"\w[\w.+-]*", word) and word not in _OF_THE_SHELL else ""
-
-
-def search_path(root: Path, project: Project, environment: Mapping[str, str]) -> str:
-    """PATH, after the folders where npm looks for a script's programs. `root` is a checkout or a snapshot."""
-    folders = (root / folder / "node_modules/.bin" for folder in (project.root, *ancestors(project.root)))
-    return os.pathsep.join([*map(str, filter(Path.is_dir, folders)), environment.get("PATH", os.defpath)])
 
 
 def _installation_of(project: Project) -> list[Path]:

@@ -17,7 +17,7 @@ from redproof.model.observation import Attempt, Failure, Outcome, SideName
 from redproof.project.tree_pair import TreePair
 from redproof.runners.command.reports import REPORT_NAME, read_reports, with_report
 from redproof.runners.command.results import ReportedTest, ResultReader
-from redproof.runners.command.runner import SHELL, search_path
+from redproof.runners.command.shell import SHELL, search_path
 from redproof.runners.node.node_modules import NodeModules
 from redproof.system.keeper import CANNOT_START
 

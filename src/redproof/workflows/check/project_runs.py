@@ -11,7 +11,7 @@ from redproof.execute.executor import Executor
 from redproof.judge.check.inputs import Observations, Plan, SuiteRun
 from redproof.model.errors import NotInstalled
 from redproof.model.progress import Progress
-from redproof.model.project import NO_PROJECT
+from redproof.model.project import NO_PROJECT, PYTHON_PROJECT
 from redproof.workflows.check.plan import PlannedProject
 from redproof.workflows.check.run import run
 from redproof.workflows.check.started_workers import StartedWorkers
@@ -33,7 +33,7 @@ def run_projects(
         try:
             observations = _run(planned, plan, started, progress, survive_interrupt)
         except NotInstalled as error:
-            if is_alone and plan.project.runner == "pytest":  # the documented errors, such as `no_pytest`
+            if is_alone and plan.project.runner == PYTHON_PROJECT.runner:  # its errors are documented, with exit 2
                 raise
             suite = SuiteRun(start_error=error.message, start_hint=error.hint)
             observations = Observations(suite=suite)

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from redproof.git.tree import SYMLINK, Tree
 from redproof.interfaces.records import ReportFormat, TestIndex, WhyUnlocated
 from redproof.languages.registry import SOURCE_SUFFIXES
+from redproof.model.project import PYTHON_PROJECT
 from redproof.model.test_ids import TestId, function_of, split_case
 from redproof.runners.registry import RUNNERS
 from redproof.workflows.runs.vague_ids import MODULE_SUFFIX
@@ -51,7 +52,7 @@ class IdResolver:
         tree: Tree,
         untracked: frozenset[str] = frozenset(),
         folder: str = "",
-        runners: Iterable[str] = ("pytest",),
+        runners: Iterable[str] = (PYTHON_PROJECT.runner,),
         is_complete: Callable[[str], bool] = lambda test: False,
     ) -> None:
         self._runners, self._is_complete = list(runners), is_complete
