@@ -20,6 +20,7 @@ from samples import git
 from timing import run
 
 REDPROOF = Path(sys.executable).with_name("redproof")
+UNNOTICED = ("Survived", "NoCoverage")
 
 
 class Clone:
@@ -64,6 +65,21 @@ class Clone:
             {**mutant, "path": prefix + path} for path in files for mutant in files[path]["mutants"]
         ], result.seconds
 
+    def passes_with(self, mutant):
+        """Whether the plain suite passes with a mutant. irradiate's own runs miss code that runs on import."""
+        file = self.root / mutant["path"]
+        text = file.read_text()
+        lines = text.splitlines(keepends=True)
+        start, end = (
+            len("".join(lines[: place["line"] - 1])) + place["column"] - 1
+            for place in (mutant["location"]["start"], mutant["location"]["end"])
+        )
+        file.write_text(text[:start] + mutant["replacement"] + text[end:])
+        try:
+            return is_green(self.suite())
+        finally:
+            file.write_text(text)
+
     def changed_lines(self, commit, path):
         hunks = re.findall(r"^@@ \S+ \+(\d+)(?:,(\d+))?", git(self.root, "show", "-U0", commit, "--", path), re.M)
         return {line for start, count in hunks for line in range(int(start), int(start) + int(count or 1))}
@@ -78,6 +94,20 @@ def commits_with_code_and_tests(clone):
     for commit in git(clone.root, "log", "--no-merges", "--format=%H", "--", f"{clone.package}/*.py").split():
         if git(clone.root, "show", "--name-only", "--format=", commit, "--", "tests/*.py"):
             yield commit
+
+
+def survivors_on_changed_lines(clone, commit, trace, irradiate):
+    """On a line that has no gap, only the first is kept that the plain suite passes too."""
+    mutants = [mutant for mutant in clone.mutants(irradiate, f"{commit}~")[0] if mutant["status"] in UNNOTICED]
+    clone.reset(commit)
+    changed = {path: clone.changed_lines(commit, path) for path in {mutant["path"] for mutant in mutants}}
+    shown = {(gap["path"], line) for gap in trace["gaps"] for line in range(gap["line"], gap["end_line"] + 1)}
+    survivors = {}
+    for mutant in mutants:
+        place = path, line = mutant["path"], mutant["location"]["start"]["line"]
+        if line in changed[path] and place not in survivors and (place in shown or clone.passes_with(mutant)):
+            survivors[place] = {"path": path, "line": line, "fault": mutant["description"], "shown": place in shown}
+    return list(survivors.values())
 
 
 def measure_truth(clone, options):
@@ -99,15 +129,8 @@ def measure_truth(clone, options):
             gap["suite_passes"] = is_green(clone.suite())
             patches, false = patches + 1, false + (not gap["suite_passes"])
             clone.reset(commit)
-        mutants = clone.mutants(options.irradiate, f"{commit}~")[0] if options.irradiate else []
-        changed = {path: clone.changed_lines(commit, path) for path in {mutant["path"] for mutant in mutants}}
-        survivors = [
-            mutant
-            for mutant in mutants
-            if mutant["status"] in ("Survived", "NoCoverage")
-            and mutant["location"]["start"]["line"] in changed[mutant["path"]]
-        ]
-        result = {"commit": commit, "trace": trace, "mutants": len(mutants), "survivors": survivors}
+        survivors = survivors_on_changed_lines(clone, commit, trace, options.irradiate) if options.irradiate else []
+        result = {"commit": commit, "trace": trace, "survivors": survivors}
         (options.output / f"{options.clone.name}-{commit[:8]}.json").write_text(json.dumps(result, indent=1))
         print(commit[:8], trace["verdict"], trace["held"], f"{len(trace['gaps'])} gaps, {ratios[-1]:.1f}×", flush=True)
     print(f"{false} of {patches} patches fail the suite. A check takes {statistics.median(ratios):.1f}× the suite.")

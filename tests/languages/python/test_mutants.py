@@ -100,6 +100,23 @@ HARMFUL = """
     def harmless(items):
         items.remove(1)
 """
+LINKED = """
+    class Link:
+        def unlink(self):
+            self.previous.next = self.next
+
+    def expire(link):
+        link.unlink()
+"""
+WRAPPED = """
+    class Upload:
+        def unlink(self):
+            self.path.unlink()
+
+    def expire(upload):
+        upload.unlink()
+"""
+COUNTING = "def {}(a, b):\n    a.hit()\n    total = a.first(b) + a.second(b) + a.third(b)\n    return total * 2\n"
 SAVED_AS = {
     "bom": b"\xef\xbb\xbfA = '\xc3\xa9' * (1 > 2)\n",
     "crlf": b"B = 1\r\nA = '\xc3\xa9' * (1 > 2)\r\n",
@@ -116,6 +133,13 @@ def read(new_project):
     pairs = {name: ("", function(line)) for name, (line, *_) in FAULTS.items()}
     pairs |= {name: (old, new) for name, (old, new, _) in (COUNTED | UNDONE).items()}
     pairs |= {name: ("", content) for name, content in SAVED_AS.items()}
+    pairs |= {
+        "copied": (
+            COUNTING.format("count"),
+            COUNTING.format("tally") + COUNTING.format("plain").replace("    a.hit()\n", ""),
+        )
+    }
+    pairs |= {"linked": ("", LINKED), "wrapped": ("", WRAPPED)}
     pairs |= {"harmful": ("", HARMFUL), "commented": (COMMENTED.format(1), COMMENTED.format(2))}
     base, head = ({f"post/{name}.py": pair[side] for name, pair in pairs.items()} for side in (0, 1))
     with trees_of(new_project().change(base | {"post/__init__.py": ""}, head)) as trees:
@@ -144,6 +168,18 @@ def test_faults(read, name):
     [statement] = read.statements(name)
     lines = {content.decode().splitlines()[1].strip() for content in read.contents(statement)}
     assert set(wanted) <= lines and lines.isdisjoint(unwanted)
+
+
+def test_no_fault_asks_for_a_test_of_an_exempt_branch(read):
+    [forced] = read.contents(read.statements("no_cover")[0])
+    assert b"if False:" in forced
+
+
+def test_a_second_function_made_from_a_removed_one_is_new_code(read):
+    assert [statement.line for statement in read.statements("copied")] == [6, 7]
+    assert {variant.kind for one in read.statements("copied") for variant in read.variants.variants_of(one)} == {
+        "mutant"
+    }
 
 
 @pytest.mark.parametrize("name", COUNTED)
@@ -176,6 +212,12 @@ def test_what_steers_a_harmful_call_is_marked(read):
         if not any(variant.may_do_harm for variant in read.variants.variants_of(statement))
     ]
     assert safe == ["count = 1", "return count", "items.remove(1)"]
+
+
+@pytest.mark.parametrize(("name", "is_harmful"), [("linked", False), ("wrapped", True)])
+def test_a_modules_own_unlink_is_judged_by_what_it_does(read, name, is_harmful):
+    variants = (variant for statement in read.statements(name) for variant in read.variants.variants_of(statement))
+    assert {variant.may_do_harm for variant in variants} == {is_harmful}
 
 
 def test_a_guard_of_a_harmful_call_is_not_stubbed_out_alone(read):

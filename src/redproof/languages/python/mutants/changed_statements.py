@@ -19,6 +19,7 @@ from redproof.languages.python.syntax.module import Function, Module, first_line
 from redproof.languages.python.syntax.source_file import SourceFile
 from redproof.languages.python.syntax.statements import is_routine, version_statements
 from redproof.languages.python.variants.aligned_base import AlignedBase
+from redproof.languages.python.variants.match_functions import closest_heirs
 from redproof.model.change import MODULE, Change
 from redproof.model.variant import Replacement, Statement, Variant
 
@@ -71,6 +72,10 @@ class ChangedStatements:
 
         return Harm(self._trees)
 
+    @cached_property
+    def _continued(self) -> dict[SymbolId, SymbolId]:
+        return closest_heirs(self._base.origins, self._base.pairs)
+
     def _add_all(self, change: Change) -> None:
         if change.kind == "file" or change.id in self._base.difference.abstract or change.path not in self._base.pairs:
             return
@@ -93,12 +98,12 @@ class ChangedStatements:
         if change.name.rpartition(".")[2] in UNTESTED_METHODS:
             return
         key = SymbolId(change.path, change.name)
-        origin = self._base.origins.get(key, key) if change.edit == "added" else key
+        origin = self._continued.get(key, key) if change.edit == "added" else key
         base = self._base.pairs[origin.path].old
         old_functions, functions = base.functions.get(origin.name, []), file.module.functions.get(change.name, [])
         for number, function in enumerate(reversed(functions), start=1):
             old = old_functions[-number] if number <= len(old_functions) else None
-            yield from _Body(change, file, base, old, function).entries()
+            yield from _Body(change, file, base, old, function, self._file(change.path)[1]).entries()
             for edit in header_edits(file, base, old, function):
                 statement = Statement(
                     change=change.id,
@@ -111,7 +116,7 @@ class ChangedStatements:
                 yield _Entry(statement, edit.variants.copy)
 
     def _of_a_scope(self, change: Change, file: SourceFile) -> Iterator[_Entry]:
-        return _Body(change, file, self._base.pairs[change.path].old, None, None).entries()
+        return _Body(change, file, self._base.pairs[change.path].old, None, None, self._file(change.path)[1]).entries()
 
 
 def _own_parts(module: Module, name: str) -> list[Part]:
@@ -130,8 +135,15 @@ class _Body:
     """Both versions of one function or, without a `function`, of a scope's own statements."""
 
     def __init__(
-        self, change: Change, file: SourceFile, base: Module, old: Function | None, function: Function | None
+        self,
+        change: Change,
+        file: SourceFile,
+        base: Module,
+        old: Function | None,
+        function: Function | None,
+        exempt: set[int],
     ) -> None:
+        self._exempt = exempt
         self._change, self._file, self._base, self._old, self._function = change, file, base, old, function
         if function:
             old_parts, parts = outline(old.body) if old else [], outline(function.body)
@@ -183,5 +195,5 @@ class _Body:
         around = [part.block, *(outer.block for outer in part.ancestors())]
         sure = (other for other in earlier if any(other.block is block for block in around))
         bound = {name for other in sure for name in other.binds} | (self._given or set())
-        finder = FaultFinder(self._file, part, self._alignment.edited.get(part), self._function, bound)
+        finder = FaultFinder(self._file, part, self._alignment.edited.get(part), self._function, bound, self._exempt)
         return [fault.variant for fault in finder.faults()]

@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from redproof.languages.python.mutants.equivalence import (
+    following,
     is_a_clamp,
     is_a_shortcut,
     jumps_nowhere,
     only_fills_a_cache,
     returns_either_side,
 )
-from redproof.languages.python.mutants.noise import is_tuning, quiet_nodes
+from redproof.languages.python.mutants.noise import is_never_meant_to_run, is_tuning, quiet_nodes
 from redproof.languages.python.mutants.other_values import other_constant, other_results
 from redproof.languages.python.mutants.outline import Part
 from redproof.languages.python.syntax.fingerprint import fingerprint
@@ -76,8 +77,15 @@ class FaultFinder:
     """Finds the faults of one statement. What its `predecessor` in the base already had is left alone."""
 
     def __init__(
-        self, file: SourceFile, part: Part, predecessor: Part | None, function: Function | None, bound: Collection[str]
+        self,
+        file: SourceFile,
+        part: Part,
+        predecessor: Part | None,
+        function: Function | None,
+        bound: Collection[str],
+        exempt_lines: Collection[int],
     ) -> None:
+        self._exempt_lines = exempt_lines
         self._file, self._part, self._bound = file, part, bound  # the names that are bound before the statement
         outer = (outer.node for outer in part.ancestors())
         self._function = next((node for node in outer if isinstance(node, Function)), function)
@@ -95,8 +103,8 @@ class FaultFinder:
 
     def _of_the_statement(self) -> Iterator[Fault]:
         match node := self._part.node:
-            case ast.If(test=test):
-                yield from self._of_a_branch(test)
+            case ast.If():
+                yield from self._of_a_branch(node)
             case ast.While(test=test):
                 yield from self._forced(test, (False,))
             case ast.For(iter=items):
@@ -114,11 +122,17 @@ class FaultFinder:
             case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
                 yield from self._of_an_assignment(node, value)
 
-    def _of_a_branch(self, test: ast.expr) -> Iterator[Fault]:
+    def _of_a_branch(self, node: ast.If) -> Iterator[Fault]:
+        """To force a condition asks for a test of the other branch, so that branch must be meant to run."""
+        test = node.test
         if is_a_shortcut(self._part):
             yield self._changed(_CONDITION, test, f"not ({self._text(test)})", "Check what this branch does.")
-        else:
-            yield from self._forced(test, (True, False))
+            return
+        skipped = {True: node.orelse or following(self._part), False: node.body}
+        yield from self._forced(test, tuple(value for value in skipped if not self._is_exempt(skipped[value])))
+
+    def _is_exempt(self, block: list[ast.stmt]) -> bool:
+        return bool(block) and all(node.lineno in self._exempt_lines or is_never_meant_to_run(node) for node in block)
 
     def _of_an_assignment(self, node: ast.stmt, value: ast.expr) -> Iterator[Fault]:
         target = targets(node)[0]

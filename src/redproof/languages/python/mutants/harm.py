@@ -25,6 +25,8 @@ _ANYWHERE = frozenset(
     "rmtree unlink rmdir removedirs send2trash Popen check_call check_output killpg create_subprocess_exec "
     "create_subprocess_shell urlopen sendmail send_message send_mail sendall sendto delete_object put_object".split()
 )
+_OF_FILES = frozenset({"unlink", "rmdir"})
+_OF_THE_SYSTEM = frozenset({"os", "pathlib", "shutil", "tempfile"})
 _SENDING = "post|put|patch|delete|request|send|publish"
 _BY_OWNER = {  # what these functions do depends on whose they are
     "os": "remove|rename|renames|replace|truncate|system|popen|kill|exec.*|spawn.*|posix_spawn.*|startfile",
@@ -73,16 +75,31 @@ class Harm:
         return [other for other in others if imports(other, path) or imports(path, other)][:_MOST_NEIGHBOURS]
 
 
-def _is_harmful(call: ast.Call, imported_from: dict[str, str]) -> bool:
-    name = last_name(call)
-    if isinstance(call.func, ast.Attribute):
-        owner = last_name(call.func.value)
-        owner = imported_from.get(owner, owner).rpartition(".")[2]
-    else:
-        owner, _, name = imported_from.get(name, name).rpartition(".")
-    return name in _ANYWHERE or any(
-        re.fullmatch(owners, owner, re.IGNORECASE) and re.fullmatch(names, name) for owners, names in _BY_OWNER.items()
-    )
+class _HarmfulCalls:
+    """Tells them by their names, as one module uses those."""
+
+    def __init__(self, module: Module) -> None:
+        self._imported_from = _imports(module)
+        self._own: set[str] = set()
+        functions = [function for namesakes in module.functions.values() for function in namesakes]
+        if _OF_THE_SYSTEM.isdisjoint(source.partition(".")[0] for source in self._imported_from.values()):
+            namesakes = [function for function in functions if function.name in _OF_FILES]
+            calling = {function.name for function in namesakes if any(map(self.includes, ast.walk(function)))}
+            self._own = {function.name for function in namesakes} - calling  # such as a linked list's `unlink`
+
+    def includes(self, node: ast.AST) -> bool:
+        if not isinstance(node, ast.Call):
+            return False
+        name = last_name(node)
+        if isinstance(node.func, ast.Attribute):
+            owner = last_name(node.func.value)
+            owner = self._imported_from.get(owner, owner).rpartition(".")[2]
+        else:
+            owner, _, name = self._imported_from.get(name, name).rpartition(".")
+        return (name in _ANYWHERE and name not in self._own) or any(
+            re.fullmatch(owners, owner, re.IGNORECASE) and re.fullmatch(names, name)
+            for owners, names in _BY_OWNER.items()
+        )
 
 
 def _imports(module: Module) -> dict[str, str]:
@@ -98,10 +115,10 @@ def _imports(module: Module) -> dict[str, str]:
 class _Body:
     """A function, or a module's or a class's own statements."""
 
-    def __init__(self, name: str, parts: list[Part], imported_from: dict[str, str], function: Function | None) -> None:
+    def __init__(self, name: str, parts: list[Part], harmful: _HarmfulCalls, function: Function | None) -> None:
         self.name, self.parts, self.function = name, parts, function
         self.calls = {part: [node for node in part.walk() if isinstance(node, ast.Call)] for part in parts}
-        self._direct = {part for part in parts if any(_is_harmful(call, imported_from) for call in self.calls[part])}
+        self._direct = {part for part in parts if any(map(harmful.includes, self.calls[part]))}
 
     def harmful_parts(self, harmful_functions: set[str]) -> list[Part]:
         def calls_one(part: Part) -> bool:
@@ -177,9 +194,9 @@ def _outside_names(parts: dict[_Body, set[Part]]) -> set[str]:
 
 
 def _bodies_of(module: Module) -> Iterator[_Body]:
-    imported_from = _imports(module)
+    harmful = _HarmfulCalls(module)
     for body in module.scopes.values():
-        yield _Body("", outline(body, with_definitions=False), imported_from, None)
+        yield _Body("", outline(body, with_definitions=False), harmful, None)
     for functions in module.functions.values():
         for function in functions:
-            yield _Body(function.name, outline(function.body), imported_from, function)
+            yield _Body(function.name, outline(function.body), harmful, function)

@@ -44,10 +44,17 @@ def is_countable(part: Part) -> bool:
     if isinstance(node, ast.If):
         return not _asks_for_the_platform(node.test)
     if isinstance(node, ast.Raise | ast.Expr):
-        return last_name(getattr(node, "exc", None) or getattr(node, "value", node)) not in _NEVER_MEANT_TO_RUN
+        return not is_never_meant_to_run(node)
     if isinstance(node, ast.With | ast.AsyncWith):
         return not all(re.search("lock|mutex", last_name(item.context_expr), re.IGNORECASE) for item in node.items)
     return getattr(node, "value", node) not in set(_quiet_values(node))
+
+
+def is_never_meant_to_run(node: ast.stmt) -> bool:
+    match node:
+        case ast.Raise(exc=ast.expr() as value) | ast.Expr(value=value):
+            return last_name(value) in _NEVER_MEANT_TO_RUN
+    return False
 
 
 def _is_main_guard(part: Part) -> bool:

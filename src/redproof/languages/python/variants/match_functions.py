@@ -87,6 +87,17 @@ def find_origins(pairs: PairsByPath) -> dict[SymbolId, SymbolId]:
     return _OriginFinder(pairs, added, removed).find_all()
 
 
+def closest_heirs(origins: Mapping[SymbolId, SymbolId], pairs: PairsByPath) -> dict[SymbolId, SymbolId]:
+    """The origins, each with only the function that is most like it. Any other is new code that began as a copy."""
+    heirs: dict[SymbolId, dict[SymbolId, list[str]]] = defaultdict(dict)
+    for key, origin in origins.items():
+        heirs[origin][key] = _body_tokens(pairs[key.path].new, key.name)
+    return {
+        most_similar(_body_tokens(pairs[origin.path].old, origin.name), bodies) or next(iter(bodies)): origin
+        for origin, bodies in heirs.items()
+    }
+
+
 class _OriginFinder:
     """Indexes the base's functions in several ways, and looks each added function up in them, surest way first."""
 
