@@ -8,12 +8,14 @@ PYTHON has pytest and the project's dependencies. The project itself is found in
 """
 
 import argparse
+import io
 import json
 import re
 import shutil
 import statistics
 import sys
 import tempfile
+import tokenize
 from pathlib import Path
 
 from samples import git
@@ -57,6 +59,7 @@ class Clone:
         report = self.scratch / "irradiate.json"
         report.write_text('{"files": {}}')
         options = ["--diff", old, "--python", self.python, "--no-cache", "--report", "json", "--output", report]
+        options.append("--pytest-args=-pno:terminal")  # or its workers stall, once their unread output fills a pipe
         target = self.package if self.source == "." else self.source
         result = run([irradiate, "run", target, *options], self.root, self.environment, exits=(0, 1))
         files = json.loads(report.read_text())["files"]
@@ -80,6 +83,15 @@ class Clone:
         finally:
             file.write_text(text)
 
+    def exempt_all_but(self, path, wanted):
+        """Keep irradiate, which takes whole functions, to these lines of a file."""
+        file = self.root / path
+        lines = file.read_text().split("\n")
+        tokens = tokenize.generate_tokens(io.StringIO(file.read_text()).readline)
+        for number in {token.start[0] for token in tokens if token.string == "\n"} - wanted:
+            lines[number - 1] += "  # pragma: no mutate"
+        file.write_text("\n".join(lines))
+
     def changed_lines(self, commit, path):
         hunks = re.findall(r"^@@ \S+ \+(\d+)(?:,(\d+))?", git(self.root, "show", "-U0", commit, "--", path), re.M)
         return {line for start, count in hunks for line in range(int(start), int(start) + int(count or 1))}
@@ -98,14 +110,19 @@ def commits_with_code_and_tests(clone):
 
 def survivors_on_changed_lines(clone, commit, trace, irradiate):
     """On a line that has no gap, only the first is kept that the plain suite passes too."""
+    paths = git(
+        clone.root, "show", "--name-only", "--diff-filter=d", "--format=", commit, "--", f"{clone.package}/*.py"
+    )
+    changed = {path: clone.changed_lines(commit, path) for path in paths.split()}
+    for path, lines in changed.items():
+        clone.exempt_all_but(path, lines)
     mutants = [mutant for mutant in clone.mutants(irradiate, f"{commit}~")[0] if mutant["status"] in UNNOTICED]
     clone.reset(commit)
-    changed = {path: clone.changed_lines(commit, path) for path in {mutant["path"] for mutant in mutants}}
     shown = {(gap["path"], line) for gap in trace["gaps"] for line in range(gap["line"], gap["end_line"] + 1)}
     survivors = {}
     for mutant in mutants:
         place = path, line = mutant["path"], mutant["location"]["start"]["line"]
-        if line in changed[path] and place not in survivors and (place in shown or clone.passes_with(mutant)):
+        if line in changed.get(path, ()) and place not in survivors and (place in shown or clone.passes_with(mutant)):
             survivors[place] = {"path": path, "line": line, "fault": mutant["description"], "shown": place in shown}
     return list(survivors.values())
 

@@ -41,6 +41,8 @@ COUNTED = {
     "renamed_local": (function("x = g(a)", "return x"), function("total = g(a)", "return total + 1"), [3]),
     "imports_and_headers": ("", function("import os", "def g():", "    return os.sep", "return g"), [4, 5]),
     "representation": ("", "class A:\n    def __repr__(self):\n        return 'A' + 'B'\n", []),
+    "cases": ("", function("match a:", "    case 1 | 2:", "        g()", "    case _:", "        h()"), [3, 4, 6]),
+    "nothing_found": ("", function("if a:", "    return b", "return None"), [2, 3, 4]),
     "one_line": ("", function("if a: return b"), [2]),
     "long_statement": ("", function("return [", "    a,", "]"), [2]),
     "no_mutate": ("", function("a += 1  # pragma: no mutate", "return a"), [3]),
@@ -168,6 +170,11 @@ def test_faults(read, name):
     [statement] = read.statements(name)
     lines = {content.decode().splitlines()[1].strip() for content in read.contents(statement)}
     assert set(wanted) <= lines and lines.isdisjoint(unwanted)
+
+
+@pytest.mark.parametrize(("name", "place", "fault"), [("cases", 0, b"case 1 | 3:"), ("nothing_found", 2, b"object()")])
+def test_faults_that_need_more_than_one_line(read, name, place, fault):
+    assert any(fault in content for content in read.contents(read.statements(name)[place]))
 
 
 def test_no_fault_asks_for_a_test_of_an_exempt_branch(read):

@@ -168,7 +168,11 @@ class _Body:
             yield _Entry(self._statement(moved), undone)
 
     def _counts(self, part: Part) -> bool:
-        """A new clause is held through its statements, if it has any."""
+        """A new `except` is held through its statements, if it has any, and a new `match` through its cases."""
+        if isinstance(part.node, ast.match_case):
+            return any(isinstance(node, ast.Constant | ast.Compare | ast.BoolOp) for node in part.walk())
+        if isinstance(part.node, ast.Match):
+            return part in self._alignment.edited
         if isinstance(part.node, Clause) and part not in self._alignment.edited:
             return self._undoing is not None and isinstance(part.node, ast.ExceptHandler) and not part.children
         return is_countable(part)

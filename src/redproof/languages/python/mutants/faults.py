@@ -109,10 +109,8 @@ class FaultFinder:
                 yield from self._forced(test, (False,))
             case ast.For(iter=items):
                 yield from self._shorter_loops(items)
-            case ast.Return(value=ast.expr() as value) if not _is_none(value):
-                yield from self._other_results(value)
-            case ast.Return() | ast.Continue() if not jumps_nowhere(self._part):
-                yield self._dropped(f"Test a case where what follows {quoted(self._text(node))} must not run.")
+            case ast.Return() | ast.Continue():
+                yield from self._of_a_jump(node)
             case ast.Break():
                 yield self._dropped("Test a case where the loop must stop here.")
             case ast.Raise():
@@ -134,6 +132,15 @@ class FaultFinder:
     def _is_exempt(self, block: list[ast.stmt]) -> bool:
         return bool(block) and all(node.lineno in self._exempt_lines or is_never_meant_to_run(node) for node in block)
 
+    def _of_a_jump(self, node: ast.Return | ast.Continue) -> Iterator[Fault]:
+        value = node.value if isinstance(node, ast.Return) else None
+        if value and not _is_none(value):
+            yield from self._other_results(value)
+        elif not jumps_nowhere(self._part):
+            yield self._dropped(f"Test a case where what follows {quoted(self._text(node))} must not run.")
+        elif value and self._has_results:
+            yield self._changed(_RESULT, value, "object()", "Check that it returns None here.")
+
     def _of_an_assignment(self, node: ast.stmt, value: ast.expr) -> Iterator[Fault]:
         target = targets(node)[0]
         name = self._text(target)
@@ -144,6 +151,11 @@ class FaultFinder:
             yield self._dropped(f"Check what depends on {quoted(name)} being set here.")
         elif other_constant(value) is None and not _is_none(value):
             yield self._changed(_RESULT, value, "None", f"Check what depends on {quoted(name)}.")
+
+    @property
+    def _has_results(self) -> bool:
+        returns = (node for node in ast.walk(self._function or self._part.node) if isinstance(node, ast.Return))
+        return any(node.value and not _is_none(node.value) for node in returns)
 
     @property
     def _is_in_a_constructor(self) -> bool:

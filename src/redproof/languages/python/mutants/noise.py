@@ -46,7 +46,10 @@ def is_countable(part: Part) -> bool:
     if isinstance(node, ast.Raise | ast.Expr):
         return not is_never_meant_to_run(node)
     if isinstance(node, ast.With | ast.AsyncWith):
-        return not all(re.search("lock|mutex", last_name(item.context_expr), re.IGNORECASE) for item in node.items)
+        return not all(
+            re.search("lock|mutex|semaphore|^_*cond", last_name(item.context_expr), re.IGNORECASE)
+            for item in node.items
+        )
     return getattr(node, "value", node) not in set(_quiet_values(node))
 
 
