@@ -143,3 +143,18 @@ def test_a_translated_spec_keeps_its_numbers(requirement, heading, marker):
     items = f"{marker.format(1)}{FIRST}\n{marker.format(2)}{LAST}\n"
     text = "".join(f"### {requirement.format(number)}\n\n#### {heading}\n\n{items}\n" for number in "1２")
     assert [criterion.id for criterion in criteria(text)] == ["1.1", "1.2", "2.1", "2.2"]
+
+
+@pytest.mark.parametrize(
+    ("written", "tests"),
+    [
+        ("(cart/total_test.go::TestTotal) as before", ["cart/total_test.go::TestTotal"]),
+        ("`src/cart.test.ts::total::is 0 (empty).` as before", ["src/cart.test.ts::total::is 0 (empty)."]),
+        ("(src/__tests__/cart.tsx::is 0 (empty)).", ["src/__tests__/cart.tsx::is 0 (empty)"]),
+        ("a.spec.js::adds, twice, and t/b.py::test_z.", ["a.spec.js::adds, twice", "t/b.py::test_z"]),
+        ("spec/cart_spec.rb::Cart is empty", ["spec/cart_spec.rb::Cart is empty"]),
+        ("in src/cart.ts::total and cart.go::Total", []),
+    ],
+)
+def test_a_criterion_names_a_test_of_any_runner(written, tests):
+    assert [list(criterion.tests) for criterion in criteria(f"## AC\n- {FIRST} {written}\n")] == [tests]

@@ -103,9 +103,3 @@ def requirement_number(title: str) -> str:
 def asks_for_no_change(text: str) -> bool:
     """Whether a criterion says that something stays as it is, by `(keep)` or "shall continue to"."""
     return bool(_KEEP.search(text))
-
-
-def named_tests(text: str, source_suffix: str) -> tuple[str, ...]:
-    """The full test ids in a text, each once."""
-    test_id = rf"(?<![\w./\\-])[\w./\\-]+{re.escape(source_suffix)}(?:::\w+)+(?:\[[^\]\n]*\])?"
-    return tuple(dict.fromkeys(re.findall(test_id, text)))

@@ -13,6 +13,7 @@ from redproof.issue.criteria.blocks import blocks_of
 from redproof.issue.criteria.captions import condition_in
 from redproof.issue.criteria.headings import UNWANTED, WANTED, Topic
 from redproof.issue.criteria.markup import has_unclosed_comment, without_comments
+from redproof.issue.criteria.named_tests import named_tests
 from redproof.issue.criteria.sections import Section, sections_of
 from redproof.issue.criteria.selection import criteria_in
 from redproof.issue.criteria.statements import Statement, statements_in
@@ -88,7 +89,7 @@ class Document:
             source_id=self._source_id,
             line=statement.start + 1,
             keep=notations.asks_for_no_change(quote),
-            tests=notations.named_tests(quote, self._source_suffix),
+            tests=named_tests(quote, self._source_suffix),
             open_question=filler.open_question_in(text),
         )
 
