@@ -58,6 +58,12 @@ def test_only_the_settings_that_are_read_are_shown_as_such(project):
     assert any("pyproject.toml is not read" in note for note in found["notes"])
 
 
+def test_a_manifest_that_hides_its_project_is_named(project):
+    project.commit(BASE | {"web/package.json": '{"scripts": {"test": "vitest"},}'})
+    _, found = project.json("doctor", "--python", project.python)
+    assert any(note.startswith("web/package.json is not valid JSON") for note in found["notes"])
+
+
 def test_completion_in_bash(project):
     project.commit(BASE, tag="release")
     project.env["PATH"] = f"{Path(sys.executable).parent}:{project.env['PATH']}"

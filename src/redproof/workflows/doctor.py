@@ -20,7 +20,7 @@ from redproof.project.settings import settings_file
 from redproof.project.tree_pair import TreePair
 from redproof.runners.registry import RUNNERS
 from redproof.workflows.check.revisions import find_revisions, settings_for
-from redproof.workflows.projects.find import notes_on_missing_folders
+from redproof.workflows.projects.find import notes_on_projects
 from redproof.workflows.projects.split import Split
 from redproof.workflows.toolchain import use_project_toolchain
 from redproof.workflows.workspace import Workspace, working_in
@@ -46,7 +46,7 @@ def diagnose(repo: Path, typed: str | None, flags: Mapping[str, Any]) -> Diagnos
         trees, named_by = TreePair(base, head, settings), "--python" if flags.get("python") else "the setting python"
         use_project_toolchain(repository.root, settings)
         split = Split(trees, workspace.cache)
-        diagnosis.notes += notes_on_missing_folders(base, head, settings)
+        diagnosis.notes += notes_on_projects(base, head, settings)
         for project in split.projects:
             _diagnose_project(diagnosis, split.pair(project, _changed_in(split, project)), workspace, named_by)
         if not split.projects:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from redproof.project.tree_pair import TreePair
 from redproof.workflows.check.request import CheckRequest
 from redproof.workflows.check.revisions import Revisions, find_revisions, settings_for
-from redproof.workflows.projects.find import notes_on_missing_folders
+from redproof.workflows.projects.find import notes_on_projects
 from redproof.workflows.projects.split import Split
 from redproof.workflows.toolchain import use_project_toolchain
 from redproof.workflows.workspace import Workspace
@@ -40,6 +40,6 @@ def find_subject(request: CheckRequest, workspace: Workspace) -> Subject:
     settings, notes = settings_for(revisions.base, revisions.head, request.flags)
     notes += filter(None, (revisions.note, request.waivers_refused))
     use_project_toolchain(repository.root, settings)
-    notes += notes_on_missing_folders(revisions.base, revisions.head, settings)
+    notes += notes_on_projects(revisions.base, revisions.head, settings)
     trees = TreePair(revisions.base, revisions.head, settings)
     return Subject(revisions, trees, Split(trees, workspace.cache), notes, ledger, scope)

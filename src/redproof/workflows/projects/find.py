@@ -1,5 +1,6 @@
 """Finding the projects of two trees, from their manifests and the `runners` setting."""
 
+import json
 from collections.abc import Iterable, Sequence
 from posixpath import basename, dirname
 
@@ -85,10 +86,16 @@ def has_folder(project: Project, tree: Tree) -> bool:
     return any(is_within(path, project.root) for path in tree.entries)
 
 
-def notes_on_missing_folders(base: Tree, head: Tree, settings: Settings) -> list[str]:
-    """A note for each declared project that neither tree has."""
-    return [
+def notes_on_projects(base: Tree, head: Tree, settings: Settings) -> list[str]:
+    """A note for each project that may have been missed: its declared folder is absent, or its manifest is broken."""
+    notes = [
         f"The setting runners has the root {project.root!r}, but there is no such folder, so that entry is not used."
         for project in declared_projects(settings.runners)
         if not has_folder(project, base) and not has_folder(project, head)
     ]
+    for path in manifests_in(head, "javascript"):
+        try:
+            json.loads(head.skim(path, if_too_large=b"{}"))
+        except (ValueError, RecursionError) as error:
+            notes.append(f"{path} is not valid JSON, so its test runner cannot be read from it: {error}.")
+    return notes
