@@ -57,6 +57,7 @@ def test_several_projects_each_have_their_verdict(page, demo):
     page.goto(demo.address)
     expect(page.locator(".projects .status")).to_contain_text(["Unproven", "Proven"])
     expect(page.locator(".projects li").last).to_contain_text("webjavascript, vitest")
+    expect(page.locator(".block", has_text="How it ran")).to_contain_text(" and vitest (repeat")
 
 
 def test_a_gate_has_its_details_on_any_page(page, demo):

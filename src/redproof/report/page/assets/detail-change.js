@@ -20,7 +20,8 @@ export function changeDetail({ change, diff, links, gaps }) {
     change.reason && h("p", change.reason),
     block("Diff", diffTable(diff, gaps.filter((gap) => gap.kind !== "not_run")), diff.note && h("p.muted", diff.note), legend(diff, change)),
     block("Tests", testList(change, links)),
-    block("Callers", change.callers.length ? h("ul.plain", change.callers.map((id) => h("li.mono", id))) : h("p.muted", "None found in the source.")),
+    // Not every language's callers are searched for, so an empty list says nothing.
+    block("Callers", change.callers.length > 0 && h("ul.plain", change.callers.map((id) => h("li.mono", id)))),
   ];
 }
 
