@@ -24,6 +24,9 @@ def test_reports_are_left_out_and_their_imitations_are_not(project):
         {REDPROOF} check --format json 2> error.log | tee piped.json
         {REDPROOF} check --format json > post/direct.json; mv post/direct.json direct.json
         FORCE_COLOR=1 {REDPROOF} check --static > coloured
+        {REDPROOF} doctor --python {python} --format json > doctor.json
+        echo 'AC-1: Parcels have a weight.' | {REDPROOF} issue - > issue.txt
+        {REDPROOF} session start today; {REDPROOF} ledger export > ledger.jsonl
         mkdir reports; cp evidence/report.html web/proof.html; cp evidence/report.sarif reports/proof.sarif
     """)
     for name in ("piped.json", "direct.json"):

@@ -21,6 +21,7 @@ _AUDIT_RECORD = re.compile(r"(^|/)\.redproof-audit/(lock|[0-9a-f]{40,}\.(json|pa
 _BYTES_TO_READ = 2048
 _COLOUR = rb"\x1b\[[\d;]*m"
 _VERDICT = rb"(PROVEN|UNPROVEN|INCONCLUSIVE|NOTHING TO PROVE|UNCHECKED|REFACTOR HOLDS|(NOT )?SUPPORTED)"
+_READINESS = rb"(ACTIONABLE|CLARIFY FIRST|EVIDENCE-LIMITED)"
 _JSON_START = rb'\{\s*"version": ?1,\s*'
 _OPENINGS = (
     _VERDICT + rb"[^\n]*  \d+\.\d s\r?\n",
@@ -30,6 +31,10 @@ _OPENINGS = (
     _JSON_START + rb'"verdict": ?"\w+",\s*"(evidence|reason)":',  # check, issue
     _JSON_START + rb'"result": ?"\w+",\s*"reason":',  # prove
     _JSON_START + rb'"repository":.*"range":.*"commits":',  # audit
+    _READINESS + rb"  \S|\*\*" + _READINESS + rb"\*\*: ",  # issue
+    rb"READY  `redproof check`|NOT READY  \d+ problem",  # doctor
+    _JSON_START + rb'"repository":.*"changed_settings":',  # doctor
+    rb'(\{"version": 1, "events": \[)?\{"version": 1, "seq": 1, "at":',  # ledger export
     _JSON_START + rb'"error": ?\{\s*"code":',
     rb'\{"instance_id": ?"[^"]*", ?"repo": ?"[^"]*", ?"base_commit":',  # audit's tasks
     rb"[^\n]+\n[\w-]+ side, attempt \d+, (alone|among other tests): ",  # a log in an --output folder
