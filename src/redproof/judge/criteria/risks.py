@@ -22,7 +22,7 @@ def risks_of_criteria(
     """The risks of criteria that are untested, unproven, only reported or removed. `were_run`: the check ran tests."""
     for criterion in criteria:
         if criterion.status == "untested":
-            hint = "Link a test with --ac CRITERION=TEST_ID, or cite the criterion's id in its docstring."
+            hint = "Link a test with --ac CRITERION=TEST_ID, or cite the criterion's id in a comment above it."
             yield Risk(kind="criterion_untested", subject=criterion.id, message="No test is linked to it.", hint=hint)
         elif criterion.status not in SETTLED:
             gave_no_answer = were_run and criterion.status == "unknown"
