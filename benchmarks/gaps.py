@@ -8,20 +8,26 @@ PYTHON has pytest and the project's dependencies. The project itself is found in
 """
 
 import argparse
-import io
 import json
 import re
+import shlex
 import shutil
 import statistics
 import sys
 import tempfile
-import tokenize
 from pathlib import Path
 
 from samples import git
 from timing import run
 
 REDPROOF = Path(sys.executable).with_name("redproof")
+# irradiate does not read its workers' output, so they would stall once that fills a pipe.
+QUIET_PYTHON = """#!/bin/sh
+case "$1" in *worker.py) exec > /dev/null;; esac
+exec {python} "$@"
+"""
+# It runs no mutant, and fails when irradiate makes sure that some test can.
+IDLE_TEST = "import os\ndef test_idle():\n    assert os.environ.get('IRRADIATE_ACTIVE_MUTANT') != 'fail'\n"
 UNNOTICED = ("Survived", "NoCoverage")
 
 
@@ -33,6 +39,9 @@ class Clone:
         git(folder, "clone", "--quiet", source, self.root)
         for generated in source.glob("src/*/_version.py"):
             shutil.copy(generated, self.scratch / generated.name)
+        self.quiet_python = folder / "python"
+        self.quiet_python.write_text(QUIET_PYTHON.format(python=shlex.quote(python)))
+        self.quiet_python.chmod(0o755)
         self.source = "src" if (self.root / "src").is_dir() else "."
         self.environment = {"PYTHONPATH": self.source, "REDPROOF_CACHE": folder / "cache"}
         packages = (file.parent for file in (self.root / self.source).glob("*/__init__.py"))
@@ -45,7 +54,7 @@ class Clone:
             shutil.copy(self.scratch / "_version.py", self.root / self.package)
 
     def suite(self):
-        command = [self.python, "-B", "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider"]
+        command = [self.python, "-B", "-m", "pytest", "-q", "-x", "--color=no", "-p", "no:cacheprovider"]
         return run(command, self.root, self.environment, exits=range(6))
 
     def check(self, old, new):
@@ -54,14 +63,16 @@ class Clone:
         result = run(["sh", "-c", command, REDPROOF, self.python, report], self.root, self.environment, exits=(0, 1, 2))
         return json.loads(report.read_text()), result.seconds
 
-    def mutants(self, irradiate, old):
+    def mutants(self, irradiate, old, *options):
         """irradiate's mutants of the functions that changed since `old`, each with its path, and the time taken."""
         report = self.scratch / "irradiate.json"
         report.write_text('{"files": {}}')
-        options = ["--diff", old, "--python", self.python, "--no-cache", "--report", "json", "--output", report]
-        options.append("--pytest-args=-pno:terminal")  # or its workers stall, once their unread output fills a pipe
+        options = [*options, "--diff", old, "--python", self.quiet_python, "--no-cache"]
+        options += ["--report", "json", "--output", report]
         target = self.package if self.source == "." else self.source
         result = run([irradiate, "run", target, *options], self.root, self.environment, exits=(0, 1))
+        if "Error:" in result.output and "No mutations found" not in result.output:
+            print("irradiate failed:", result.output.partition("Error:")[2][:300], flush=True)
         files = json.loads(report.read_text())["files"]
         prefix = "" if self.source == "." else f"{self.source}/"
         return [
@@ -83,15 +94,6 @@ class Clone:
         finally:
             file.write_text(text)
 
-    def exempt_all_but(self, path, wanted):
-        """Keep irradiate, which takes whole functions, to these lines of a file."""
-        file = self.root / path
-        lines = file.read_text().split("\n")
-        tokens = tokenize.generate_tokens(io.StringIO(file.read_text()).readline)
-        for number in {token.start[0] for token in tokens if token.string == "\n"} - wanted:
-            lines[number - 1] += "  # pragma: no mutate"
-        file.write_text("\n".join(lines))
-
     def changed_lines(self, commit, path):
         hunks = re.findall(r"^@@ \S+ \+(\d+)(?:,(\d+))?", git(self.root, "show", "-U0", commit, "--", path), re.M)
         return {line for start, count in hunks for line in range(int(start), int(start) + int(count or 1))}
@@ -108,21 +110,27 @@ def commits_with_code_and_tests(clone):
             yield commit
 
 
+def mutants_on_changed_lines(clone, commit, irradiate):
+    """irradiate takes whole functions. A first run, with a test that runs none of them, only lists their mutants."""
+    (clone.root / "idle").mkdir()
+    (clone.root / "idle/test_idle.py").write_text(IDLE_TEST)
+    listed = clone.mutants(irradiate, f"{commit}~", "--tests-dir", "idle", "--no-source-patch")[0]
+    clone.reset(commit)
+    changed = {path: clone.changed_lines(commit, path) for path in {mutant["path"] for mutant in listed}}
+    wanted = [mutant["id"] for mutant in listed if mutant["location"]["start"]["line"] in changed[mutant["path"]]]
+    mutants = clone.mutants(irradiate, f"{commit}~", *(f"--mutant={name}" for name in wanted))[0] if wanted else []
+    clone.reset(commit)
+    return [mutant for mutant in mutants if mutant["id"] in wanted]
+
+
 def survivors_on_changed_lines(clone, commit, trace, irradiate):
     """On a line that has no gap, only the first is kept that the plain suite passes too."""
-    paths = git(
-        clone.root, "show", "--name-only", "--diff-filter=d", "--format=", commit, "--", f"{clone.package}/*.py"
-    )
-    changed = {path: clone.changed_lines(commit, path) for path in paths.split()}
-    for path, lines in changed.items():
-        clone.exempt_all_but(path, lines)
-    mutants = [mutant for mutant in clone.mutants(irradiate, f"{commit}~")[0] if mutant["status"] in UNNOTICED]
-    clone.reset(commit)
+    mutants = [mutant for mutant in mutants_on_changed_lines(clone, commit, irradiate) if mutant["status"] in UNNOTICED]
     shown = {(gap["path"], line) for gap in trace["gaps"] for line in range(gap["line"], gap["end_line"] + 1)}
     survivors = {}
     for mutant in mutants:
         place = path, line = mutant["path"], mutant["location"]["start"]["line"]
-        if line in changed.get(path, ()) and place not in survivors and (place in shown or clone.passes_with(mutant)):
+        if place not in survivors and (place in shown or clone.passes_with(mutant)):
             survivors[place] = {"path": path, "line": line, "fault": mutant["description"], "shown": place in shown}
     return list(survivors.values())
 

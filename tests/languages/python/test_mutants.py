@@ -43,6 +43,8 @@ COUNTED = {
     "representation": ("", "class A:\n    def __repr__(self):\n        return 'A' + 'B'\n", []),
     "cases": ("", function("match a:", "    case 1 | 2:", "        g()", "    case _:", "        h()"), [3, 4, 6]),
     "nothing_found": ("", function("if a:", "    return b", "return None"), [2, 3, 4]),
+    "extracted": (function("return g(a // 3) * b"), function("x = a // 3", "return g(x) * b"), [2, 3]),
+    "inlined": (function("x = a // 3", "return g(x) * b"), function("return g(a // 3) * b"), [2]),
     "one_line": ("", function("if a: return b"), [2]),
     "long_statement": ("", function("return [", "    a,", "]"), [2]),
     "no_mutate": ("", function("a += 1  # pragma: no mutate", "return a"), [3]),
@@ -175,6 +177,12 @@ def test_faults(read, name):
 @pytest.mark.parametrize(("name", "place", "fault"), [("cases", 0, b"case 1 | 3:"), ("nothing_found", 2, b"object()")])
 def test_faults_that_need_more_than_one_line(read, name, place, fault):
     assert any(fault in content for content in read.contents(read.statements(name)[place]))
+
+
+@pytest.mark.parametrize("name", ["extracted", "inlined"])
+def test_a_variable_for_the_same_expression_is_not_undone(read, name):
+    variants = (variant for statement in read.statements(name) for variant in read.variants.variants_of(statement))
+    assert {variant.kind for variant in variants} == {"mutant"}
 
 
 def test_no_fault_asks_for_a_test_of_an_exempt_branch(read):

@@ -1,11 +1,13 @@
 """Which statements of the head continue which of the base."""
 
 import ast
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
+from functools import cached_property
 
 from redproof.languages.python.mutants.noise import is_noise, quiet_fingerprint
 from redproof.languages.python.mutants.outline import Part
+from redproof.languages.python.syntax.fingerprint import fingerprint
 
 MOST_PAIRS_TO_COMPARE = 2500
 
@@ -46,6 +48,41 @@ class Alignment:
         if self.edited or self.added or self.removed:
             return []
         return [new for old, new in self.successor.items() if _place(old) != _place(new)]
+
+    @cached_property
+    def respelled(self) -> set[Part]:
+        """The edited parts of both versions that only put an expression into a variable, or took it out of one.
+
+        The assignments of those variables are among them.
+        """
+        new_values, old_values = _assignments(self.added), _assignments(self.removed)
+        parts: set[Part] = set()
+        for new, old in self.edited.items():
+            used = {new, old}
+            if _inlined(new.fingerprint, new_values, used) == _inlined(old.fingerprint, old_values, used):
+                parts |= used
+        return parts
+
+
+def _assignments(parts: Iterable[Part]) -> dict[Hashable, tuple[Part, ast.expr]]:
+    """The first plain assignment to each variable, with its value, by the variable's fingerprint."""
+    assignments: dict[Hashable, tuple[Part, ast.expr]] = {}
+    for part in parts:
+        match part.node:
+            case ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value):
+                if isinstance(target, ast.Name):
+                    assignments.setdefault(fingerprint(target, typed=False), (part, value))
+    return assignments
+
+
+def _inlined(key: Hashable, assignments: Mapping[Hashable, tuple[Part, ast.expr]], used: set[Part]) -> Hashable:
+    """A fingerprint with the variables' values in their place. The assignments are added to `used`."""
+    if key in assignments:
+        others = dict(assignments)
+        part, value = others.pop(key)
+        used.add(part)
+        return _inlined(fingerprint(value, typed=False), others, used)
+    return tuple(_inlined(part, assignments, used) for part in key) if isinstance(key, tuple) else key
 
 
 def _place(part: Part) -> list[bool]:

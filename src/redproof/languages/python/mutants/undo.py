@@ -62,7 +62,7 @@ class Undoing:
 
     def variants(self, part: Part) -> Iterator[Variant]:
         step = self._steps.get(part)
-        if step and not is_a_shortcut(part) and not only_fills_a_cache(part) and (group := self._group_of(step)):
+        if step and not is_a_shortcut(part) and not only_fills_a_cache(part) and (group := self._telling_group(step)):
             alone = "this line as it was" if step.old else "this addition taken out"
             description = alone if len(group) == 1 else "this line, and those that go with it, as they were"
             advice = _ADVICE if step.old or len(group) > 1 else "Add a test that fails without it."
@@ -156,6 +156,12 @@ class Undoing:
         return text
 
     # Groups
+
+    def _telling_group(self, first: _Step) -> list[_Step] | None:
+        """None too if all that it undoes is the same code, spelled in another way."""
+        group = self._group_of(first) or []
+        parts = (part for step in group for part in (*step.new, *step.old))
+        return None if self._alignment.respelled.issuperset(parts) else group
 
     def _group_of(self, first: _Step) -> list[_Step] | None:
         """The smallest group around a step after which no local is read without being bound. None if there is none."""

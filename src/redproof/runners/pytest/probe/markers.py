@@ -21,9 +21,9 @@ class Markers(dict):  # type: ignore[type-arg]
         setattr(builtins, NAME, self)
 
     def __missing__(self, key: str) -> None:
-        self[key] = None
         line, _, path = key.partition(" ")
         self.report_line(path, int(line))
+        self[key] = None  # only now: at the recursion limit the report fails, and must be made again
 
 
 def marked_tree(source: bytes, filename: str, path: str, lines: Collection[int]) -> ast.Module:
