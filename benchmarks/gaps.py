@@ -114,7 +114,7 @@ def mutants_on_changed_lines(clone, commit, irradiate):
     """irradiate takes whole functions. A first run, with a test that runs none of them, only lists their mutants."""
     (clone.root / "idle").mkdir()
     (clone.root / "idle/test_idle.py").write_text(IDLE_TEST)
-    listed = clone.mutants(irradiate, f"{commit}~", "--tests-dir", "idle", "--no-source-patch")[0]
+    listed = clone.mutants(irradiate, f"{commit}~", "--tests-dir", "idle", "--no-stats", "--no-source-patch")[0]
     clone.reset(commit)
     changed = {path: clone.changed_lines(commit, path) for path in {mutant["path"] for mutant in listed}}
     wanted = [mutant["id"] for mutant in listed if mutant["location"]["start"]["line"] in changed[mutant["path"]]]

@@ -200,3 +200,11 @@ def test_prove(sample, tmp_path):
     claim = ["--before", "old", "--after", "new", "--test", "tests/test_kinds.py::test_assertion", "--expect", "LIMIT"]
     _, report = sample.json("prove", *claim, "--repeat", "2", "--python", sample.python, "--output", tmp_path / "out")
     assert report["result"] == "supported"
+
+
+def test_a_line_that_first_runs_at_the_recursion_limit_counts_as_run(project):
+    deep = "def deep():\n    try:\n        return deep()\n    except RecursionError:\n        return 'bottom'\n"
+    test = "from post.deep import deep\n\ndef test_deep():\n    assert deep() == 'bottom'\n"
+    base = BASE | {"post/deep.py": "def deep():\n    return 'top'\n"}
+    trace = project.change(base, {"post/deep.py": deep, "tests/test_deep.py": test}).check("--quick", "--repeat", "2")
+    assert trace.change("deep")["unrun_lines"] == []
