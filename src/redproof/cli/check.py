@@ -50,7 +50,7 @@ def depth_of(static: bool, quick: bool) -> "CheckDepth":
 @click.command(short_help="Does a test catch the old behaviour, and what holds each change?")
 @click.argument("revisions", metavar="[RANGE]", required=False, shell_complete=options.complete_ref)
 @click.option("--staged", is_flag=True, help="Check the index, not the working tree.")
-@click.option("--quick", is_flag=True, help="Run only the changed tests, and undo no change alone.")
+@click.option("--quick", is_flag=True, help="Run only the changed tests, and look for no gaps.")
 @click.option("--static", is_flag=True, help="Run nothing: answer from the source and the ledger.")
 @click.option("--refactor", is_flag=True, help="Claim that behaviour is unchanged.")
 @click.option("--refactor-source", hidden=True, help="Where the Action found the claim that it passes as --refactor.")
