@@ -167,7 +167,7 @@ class Comparison:
             difference.removed.append(Change(path=path, name=gone.change_name, kind="function", edit="modified"))
             if new:
                 difference.not_judged.append(NotJudged(gone.change_id, WhyNotJudged.REMOVED))
-        if old and new and _rebinds_imports(old, new) and module.id not in self.judged:
+        if old and new and self._rebinds_imports(old, new) and module.id not in self.judged:
             difference.changes.append(module)
         reasons = [why for edit in edits if (why := self._why_edit_is_not_judged(edit))]
         if old and new and set(old.outline.imports) != set(new.outline.imports):
@@ -193,11 +193,10 @@ class Comparison:
         is_exported_anew = old.declaration.node.type != new.declaration.node.type
         return WhyNotJudged.TYPING_OR_EXPORTS if is_exported_anew else None
 
-
-def _rebinds_imports(old: SourceFile, new: SourceFile) -> bool:
-    """Whether a name now stands for another member of a module, or other modules are loaded for their effect."""
-    before, after = ([each for each in file.outline.imports if not each.only_types] for file in (old, new))
-    if {each.source for each in before if not each.name} != {each.source for each in after if not each.name}:
-        return True
-    members = {(each.name, each.source): each.member for each in before}
-    return any(members.get((each.name, each.source), each.member) != each.member for each in after if each.name)
+    def _rebinds_imports(self, old: SourceFile, new: SourceFile) -> bool:
+        """Whether a name now stands for another member of a module, or other modules are loaded for their effect."""
+        before, after = ([each for each in file.outline.imports if not each.only_types] for file in (old, new))
+        if {each.source for each in before if not each.name} != {each.source for each in after if not each.name}:
+            return True
+        members = {(each.name, each.source): each.member for each in before}
+        return any(members.get((each.name, each.source), each.member) != each.member for each in after if each.name)
