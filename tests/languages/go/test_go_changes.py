@@ -12,6 +12,8 @@ pytestmark = pytest.mark.fast
 
 P = "package shop\n"
 CART = P + 'type Cart struct {\n\tItems int `json:"items"`\n}\n'
+TOTAL = CART + "var fee = 1\nfunc (c Cart) Total() int { return c.Items * fee }\n"
+IMPORTS = P + 'import "%s"\n'
 EMBEDS = P + 'import _ "embed"\n//go:embed pages\nvar pages string\n'
 
 
@@ -27,6 +29,15 @@ EMBEDS = P + 'import _ "embed"\n//go:embed pages\nvar pages string\n'
         ({"a.go": CART}, {"a.go": CART + "func (c *Cart) Add() {}\n"}, ["a.go::Cart.Add"], []),
         ({"a.go": CART}, {"a.go": CART.replace("}", "\tOwner string\n}")}, [], ["typing"]),
         ({"a.go": CART}, {"a.go": CART.replace("items", "count")}, ["a.go::<module>"], []),
+        ({"a.go": CART}, {"a.go": CART.replace("int", "uint8")}, ["a.go::<module>"], []),
+        ({"a.go": P + "type Fee byte\n"}, {"a.go": P + "type Fee uint8\n"}, [], ["typing"]),
+        ({"a.go": CART}, {"a.go": CART.replace("Cart", "Basket")}, [], ["a consistent rename"]),
+        ({"a.go": TOTAL}, {"a.go": TOTAL.replace("Total", "Sum").replace("fee", "tax")}, [], ["a consistent rename"]),
+        ({"a.go": TOTAL}, {"a.go": TOTAL.replace("Total", "Value")}, ["a.go::Cart.Value"], ["removed"]),
+        ({"a.go": TOTAL}, {"a.go": TOTAL.replace("Items", "Count")}, ["a.go::Cart.Total"], []),
+        ({"a.go": BUG}, {"a.go": FIX.replace("Expired", "IsLate")}, ["a.go::IsLate"], []),
+        ({"a.go": IMPORTS % "text/template"}, {"a.go": IMPORTS % "html/template"}, ["a.go::<module>"], []),
+        ({"a.go": IMPORTS % "example.org/x/slices"}, {"a.go": IMPORTS % "slices"}, [], ["imports"]),
         ({"a.go": P + "const Fee = 1\n"}, {"a.go": P + "const (\nFee = 2\n)\n"}, ["a.go::<module>"], []),
         ({"a.go": P + "func f() { for a(); ; {} }"}, {"a.go": P + "func f() { for ; ; a() {} }"}, ["a.go::f"], []),
         ({"a.go": BUG}, {"a.go": "//go:build linux\n\n" + BUG}, ["a.go"], []),

@@ -9,6 +9,7 @@ from support.go_projects import analyse
 pytestmark = pytest.mark.fast
 
 P = "package shop\n"
+LATE = "func %s(a, b int) bool { return a %s b }"
 
 
 def written(analysis, variant):
@@ -24,6 +25,10 @@ def written(analysis, variant):
         ('import "os"\nfunc F() { os.Exit(1) }', "func F() {}", 'package shop; import "os" func F() { os.Exit(1) }'),
         ("func F() { g() }\nfunc g() { h() }\nvar h = i", "func F() {}", "func F() { g() } func g() { h() } var h = i"),
         ("func F(a int) int { return a }", "func F(b bool, a int) (int, error) {}", "redproofOut0 = F(redproofIn1)"),
+        (LATE % ("F", ">"), LATE % ("G", ">="), LATE % ("G", ">")),
+        (LATE % ("F", ">"), LATE % ("(s *Shop) F", ">="), LATE % ("(_ *Shop) F", ">")),
+        (LATE % ("F", ">"), "func F(a, b int) bool { return G(a, b) }\n" + LATE % ("G", ">="), LATE % ("G", ">")),
+        ("var n = 1\nfunc F() int { return n }", "var m = 1\nfunc F() int { return -m }", "F() int { return m }"),
     ],
 )
 def test_stubs(old, new, expected):

@@ -2,18 +2,13 @@
 
 import re
 from functools import cached_property
-from posixpath import basename
 
 from msgspec.structs import replace
 
-from redproof.git.tree import Tree
-from redproof.interfaces.analysis import Graft
-from redproof.languages.go.modules import read_manifest
+from redproof.languages.go.difference import GoComparison
+from redproof.languages.go.variants import GoVariants
 from redproof.languages.treesitter.analysis import TreeSitterAnalysis
-from redproof.languages.treesitter.variants import TreeSitterVariants
-from redproof.model.change import Change
 from redproof.model.observation import Attempt, Case, Failure, Missing, SideName
-from redproof.model.variant import Statement
 
 # The types of the failures that the runner reports.
 FAILED_CHECK = "FAIL"
@@ -22,31 +17,13 @@ DOES_NOT_FIT = "does not compile"  # a test that was left out, so that the other
 BUILD_FAILED = "build failed"
 
 _MISSING_PACKAGE = re.compile(r"no required module provides|cannot find module|is not in (std|GOROOT)|no Go files")
-_GENERATED = re.compile(rb"^// Code generated .* DO NOT EDIT\.\s*$", re.MULTILINE)
-_MODULE_FILES = ("go.mod", "go.sum", "go.work", "go.work.sum")
-
-
-class GoVariants(TreeSitterVariants):
-    def graft_tests(self, product: Tree, tests: Tree) -> Graft:
-        """The head's tests come with the head's dependencies, which are the ones that are installed."""
-        graft, trees = super().graft_tests(product, tests), self.trees
-        paths = [path for path in trees.product_paths if basename(path) in _MODULE_FILES or "/vendor/" in f"/{path}"]
-        if tests.oid != trees.head.oid or any(map(self._drops_a_module, paths)):
-            return graft
-        return Graft(graft.copied + paths, graft.rewritten)
-
-    def statements(self, change: Change) -> list[Statement]:
-        """What a tool wrote is tested where the tool is."""
-        return [] if _GENERATED.search(self.trees.head.skim(change.path)) else super().statements(change)
-
-    def _drops_a_module(self, path: str) -> bool:
-        if basename(path) != "go.mod" or path not in self.trees.base:
-            return False
-        old, new = (read_manifest(tree.skim(path)) for tree in (self.trees.base, self.trees.head))
-        return old.module != new.module or not old.requires <= new.requires
 
 
 class GoAnalysis(TreeSitterAnalysis):
+    @cached_property
+    def comparison(self) -> GoComparison:
+        return GoComparison(self.trees)
+
     @cached_property
     def variants(self) -> GoVariants:
         return GoVariants(self.comparison)

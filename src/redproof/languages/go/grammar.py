@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import tree_sitter_go
 from tree_sitter import Language, Node, Parser
 
-from redproof.languages.go.outline import fields_of, import_of, import_specs, outline_of
+from redproof.languages.go.outline import import_of, import_specs, outline_of
 from redproof.languages.go.signatures import adapted, has_the_same_types, parameters_of, zero_body, zero_of
+from redproof.languages.go.type_edits import old_number_types, old_tags
 from redproof.languages.go.unused import is_last_use_of_a_variable, qualifiers, without_unused_imports
 from redproof.languages.treesitter.grammar import Grammar
 from redproof.languages.treesitter.nodes import parents, parts, source_of, text_of
 from redproof.languages.treesitter.outline import Declaration, Import, Outline
 from redproof.model.observation import SideName
-from redproof.model.variant import Replacement, replaced
 
 _LANGUAGE = Language(tree_sitter_go.language())
 _FUNCTIONS = ("function_declaration", "method_declaration", "func_literal")
@@ -111,16 +111,13 @@ class GoGrammar(Grammar):
         return is_capacity and self.callee(holder.parent) == "make"
 
     def alters_behaviour(self, old: Declaration, new: Declaration) -> bool:
-        """A field's tag decides how it is encoded."""
-        return bool(_old_tags(old, new))
+        return bool(old_tags(old, new) or old_number_types(old, new))
 
     def empty_body(self, function: Declaration, side: SideName) -> bytes:
         assert function.body and function.body.parent
         return zero_body(function.body.parent)
 
     def put_back(self, old: Declaration, new: Declaration) -> bytes | None:
-        if new.kind == "type":
-            return replaced(source_of(new.core), _old_tags(old, new))
         if old.core.type != new.core.type or set(new.binds) != set(old.binds):
             return None  # the new names have to stay
         if new.core.type in _FUNCTIONS and not has_the_same_types(old.core, new.core):
@@ -179,14 +176,3 @@ def _result_type(value: Node) -> str:
 def _ends_its_function(statement: Node) -> bool:
     block = statement.parent.parent if statement.parent else None
     return bool(block and block.parent and block.parent.type in _FUNCTIONS)
-
-
-def _old_tags(old: Declaration, new: Declaration) -> list[Replacement]:
-    """What gives the fields of the new struct the tags that they had. The places count from the struct's start."""
-    before, start, replacements = fields_of(old.core), new.core.start_byte, set()
-    for name, field in fields_of(new.core).items():
-        tag, type_node = field.child_by_field_name("tag"), field.child_by_field_name("type")
-        old_tag = source_of(before[name].child_by_field_name("tag")) if name in before else source_of(tag)
-        if type_node and old_tag != source_of(tag):
-            replacements.add(Replacement("", type_node.end_byte - start, field.end_byte - start, b" " + old_tag))
-    return list(replacements)

@@ -56,6 +56,16 @@ def has_the_same_types(old: Node, new: Node) -> bool:
     return types(old) == types(new)
 
 
+def with_the_name_of(new: Node, old: Node) -> bytes | None:
+    """The old function under the name of the new one, and as a method of its type. None if that cannot be written."""
+    name, receivers = old.child_by_field_name("name"), parameters_of(new, "receiver")
+    if name is None or "var_spec" in (old.type, new.type):
+        return None
+    called = "".join(each.name for each in parameters_of(old, "receiver")) or "_"
+    receiver = "".join(f"({called} {each.type}) " for each in receivers)
+    return f"func {receiver}{_part(new, 'name')}".encode() + source_of(old)[name.end_byte - old.start_byte :]
+
+
 def adapted(old: Node, new: Node) -> bytes | None:
     """A function with the new signature that runs the old body.
 
