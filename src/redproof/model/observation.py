@@ -144,6 +144,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     failures: tuple[Failure, ...] = ()
     phases: tuple[tuple[str, str], ...] = ()
     skipped_parts: int = 0
+    passed_parts: int = 0  # of the subtests that have no id of their own
     in_suite: bool = False  # it ran in its place in the whole suite
     by_position: bool = False  # the case that ran had another id, and the same place among its function's
     footprint: Footprint = Footprint(complete=False)

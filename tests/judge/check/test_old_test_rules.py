@@ -1,6 +1,7 @@
 """The fate of a base test, and the risk that follows. See "Silenced tests" in docs/how-it-decides.md."""
 
 import pytest
+from msgspec.structs import replace
 
 from redproof.judge.check.old_tests import OldTestRun, judge_fate
 from redproof.judge.check.silenced_tests import old_test_risk
@@ -75,11 +76,12 @@ def successor(result, new=GREEN, test_id=TEST, case=None, **ruling):
 
 def old_run(*successors, fate="broken", deleted=False, failure=RED, test_id=TEST, cases=1, **old_test):
     selector = TestId.parse(TEST)
-    tried = attempts_at(test_id, case={"count": cases}, old_tests=failure)
+    tried = attempts_at(test_id, case={"count": cases}, old_tests=failure, base=green(passed_parts=2))
     return OldTestRun(OldTest(selector, None if deleted else selector, **old_test), tried, fate, list(successors))
 
 
 WITNESS, BLIND = successor("witness", red="assertion"), successor("passes_on_both")
+IN_A_SUBTEST = replace(RED, failures=(replace(RED.failures[0], subtest="test_fee/late"),))
 GONE = "removed with its subject"
 SILENCED = {
     "deleted": old_run(deleted=True),
@@ -90,6 +92,7 @@ SILENCED = {
         successor("passes_on_both", test_id=f"{TEST}[1]"), test_id=f"{TEST}[2]", cases=2
     ),
     "stripped of checks": old_run(WITNESS, weakening="stripped"),
+    "stripped of subtests": old_run(successor("passes_on_both", green(passed_parts=1)), failure=IN_A_SUBTEST),
     "edited to go round": old_run(BLIND, weakening="bypassed"),
     "loosened": old_run(BLIND, weakening="replaced"),
     "edited until it passes": old_run(BLIND, weakening="retuned"),
@@ -98,6 +101,7 @@ SILENCED = {
 NEW_EXPECTATIONS = {
     "now a witness": old_run(WITNESS, weakening="retuned"),
     "its set-up was adapted": old_run(BLIND),
+    "a subtest was adapted": old_run(successor("passes_on_both", green(passed_parts=2)), failure=IN_A_SUBTEST),
     "its input is now rejected": old_run(BLIND, failure=red("crash"), weakening="retuned"),
     "an error is no longer expected": old_run(successor("witness", red="crash"), weakening="stripped"),
     "a witness of what replaces its subject": old_run(WITNESS, fate=GONE),

@@ -69,6 +69,8 @@ def how_silenced(run: OldTestRun) -> str | None:
         return None
     if all(test.case.count < run.tried.case.count for test, _ in run.successors):
         return "dropped from its parameters"
+    if _lost_subtests(run):
+        return "stripped of subtests"
     if run.test.weakening == "bypassed":
         return _WEAKENED["bypassed"]
     return _how_made_blind(run) if _counterparts_pass_on_both(run) else None
@@ -94,6 +96,13 @@ def runs_the_same_code(run: OldTestRun, successor: TestAttempts) -> bool:
     ran = run.changed_code_run or on_base
     footprints = [attempt.footprint for attempt in successor.on(SideName.NEW) if attempt.footprint.complete]
     return not ran or not footprints or any(footprint.ran & ran for footprint in footprints)
+
+
+def _lost_subtests(run: OldTestRun) -> bool:
+    """Whether the old version fails in a subtest, and fewer subtests pass now than did on the base."""
+    before = max((attempt.passed_parts for attempt in run.tried.on(SideName.BASE)), default=0)
+    now = [attempt.passed_parts for test in _counterparts(run) for attempt in test.on(SideName.NEW)]
+    return any(failure.subtest for failure in run.last.failures) and max(now, default=before) < before
 
 
 def _counterparts(run: OldTestRun) -> list[TestAttempts]:
