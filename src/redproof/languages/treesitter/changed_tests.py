@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from posixpath import basename, dirname, splitext
 
+from redproof.languages.differing_lines import differing_lines
 from redproof.languages.treesitter.nodes import text_of
 from redproof.languages.treesitter.outline import TestSpan
 from redproof.languages.treesitter.source_file import SourceFile
@@ -81,12 +82,19 @@ class TestComparison:
             successor = test if self.find(test) or TestId(test.path) in changed else successors.get(test)
             if self.find(test, at_base=True) and (successor != test or test.is_among(changed)):
                 before, after = self.text(test, at_base=True), self.text(successor) if successor else ""
+                before, after = differing_lines(before, after)
                 old_tests.append(OldTest(test, successor, before, after, file_remains=test.path in self._trees.head))
         return old_tests
 
     def text(self, test: TestId, at_base: bool = False) -> str:
         found = self.find(test, at_base)
         return text_of(found[1].node) if found else ""
+
+    def lost_data(self, test: TestId) -> bool:
+        """Whether the change deletes more of the data files that the test uses than it adds."""
+        trees = self._trees
+        came_or_went = (path for path in self.data_paths if (path in trees.base) != (path in trees.head))
+        return sum(1 if path in trees.base else -1 for path in came_or_went if test in self._users_of(path)) > 0
 
     def _body(self, test: TestId, at_base: bool) -> str:
         found = self.find(test, at_base)

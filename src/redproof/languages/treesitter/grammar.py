@@ -72,6 +72,10 @@ class Grammar(ABC):
     def is_statement(self, node: Node) -> bool:
         return node.type in self.statements
 
+    def is_exit(self, node: Node) -> bool:
+        """Whether the statement keeps those after it from running."""
+        return node.type in self.exits
+
     def alters_behaviour(self, old: Declaration, new: Declaration) -> bool:
         """Whether an edit to a type or an export needs a test after all."""
         return False

@@ -73,7 +73,8 @@ class TreeSitterSuite:
         old, new = self._code_of(test.selector, at_base=True), self._code_of(test.successor)
         if not old or not new:
             return test
-        return replace(test, weakening=weakening_of(self.trees.grammar, old, new, _lines(test.selector, failures)))
+        weakening = weakening_of(self.trees.grammar, old, new, _lines(test.selector, failures))
+        return replace(test, weakening=weakening or ("bypassed" if self.tests.lost_data(test.selector) else None))
 
     def taken_over(
         self, test: OldTest, case_id: str, failures: Sequence[Failure], candidates: Iterable[TestId]

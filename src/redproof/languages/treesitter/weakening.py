@@ -26,7 +26,7 @@ def checks_of(grammar: Grammar, roots: Sequence[Node]) -> list[Check]:
     """The checks in a test and in its helpers."""
     checks = []
     for root in roots:
-        exits = [node for node in walk(root, skip=grammar.is_check) if node.type in grammar.exits]
+        exits = [node for node in walk(root, skip=grammar.is_check) if grammar.is_exit(node)]
         checks += [_describe(grammar, node, exits) for node in walk(root) if grammar.is_check(node)]
     return checks
 

@@ -11,11 +11,11 @@ A test's *successor* is its counterpart at the head:
 
 import textwrap
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
 from posixpath import basename, dirname
 
 from msgspec.structs import replace
 
+from redproof.languages.differing_lines import differing_lines
 from redproof.languages.python.syntax.fingerprint import fingerprint
 from redproof.languages.python.tests.assertions import function_at
 from redproof.languages.python.tests.changed_tests import changed_base_tests
@@ -54,7 +54,7 @@ def find_old_tests(trees: PythonTrees, base_suite: Suite, head_suite: Suite, cha
         successor = successors.successor_of(test, old) if test in lost else test
         new = _source_of(trees, head_suite, successor) if successor else None
         if old and new:
-            old_tests.append(OldTest(test, successor, *_differing_lines(old, new)))
+            old_tests.append(OldTest(test, successor, *differing_lines(_text_of(old), _text_of(new))))
         else:
             old_tests.append(OldTest(test, successor, _text_of(old), file_remains=test.path in trees.head))
     return old_tests
@@ -168,7 +168,7 @@ class Rewrites:
                 continue
             new = _source_of(self.trees, self.head_suite, candidate)
             if new and (failing_line is None or looks_at_the_same(old, failing_line, new)):
-                return OldTest(test.selector, candidate, *_differing_lines(old, new))
+                return OldTest(test.selector, candidate, *differing_lines(_text_of(old), _text_of(new)))
         return None
 
     def _calls_at_head(self, test: TestId) -> ProductCalls | None:
@@ -194,16 +194,3 @@ def _content_of(source: FunctionSource) -> Hashable:
 
 def _text_of(source: FunctionSource | None) -> str:
     return textwrap.dedent(source.module.source([source.function])) if source else ""
-
-
-def _differing_lines(old: FunctionSource, new: FunctionSource) -> tuple[str, str]:
-    """The lines that only the old version has, and those that only the new one has."""
-    old_lines, new_lines = _text_of(old).splitlines(), _text_of(new).splitlines()
-    matcher = SequenceMatcher(None, old_lines, new_lines, autojunk=False)
-    removed: list[str] = []
-    added: list[str] = []
-    for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        if operation != "equal":
-            removed += old_lines[old_start:old_end]
-            added += new_lines[new_start:new_end]
-    return textwrap.dedent("\n".join(removed)), textwrap.dedent("\n".join(added))
