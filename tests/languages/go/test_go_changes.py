@@ -3,7 +3,7 @@
 import pytest
 
 from redproof.languages.registry import LANGUAGES
-from redproof.model.observation import Failure, Frame
+from redproof.model.observation import Attempt, Case, Failure, Frame, SideName
 from redproof.model.project import Project
 
 from support.go_projects import BUG, FIX, MemoryTree, analyse, go_test_file
@@ -110,6 +110,7 @@ CHECK = 'for _, n := range []int{1, 2} {\nif Fee(n) != 3 {\nt.Fatal("wrong")\n}\
         (CHECK.replace("!= 3", "< 0"), "replaced"),
         (CHECK.replace("1, 2", "1"), "bypassed"),
         ("if testing.Short() { return }\n" + CHECK, "bypassed"),
+        (CHECK.replace("if Fee", "if n == 2 { t.Skip() }\nif Fee"), "bypassed"),
         (CHECK.replace("Fee(n)", "Fee(n, nil)").replace("wrong", "bad"), None),
     ],
 )
@@ -145,3 +146,25 @@ def test_modules_depend_on_each_other_by_replace_or_through_a_workspace():
     )
     app, *others = (Project(name, "go", "go") for name in ("app", "lib", "old", "idle"))
     assert [project.root for project in LANGUAGES["go"].dependencies(tree, app, others)] == ["lib", "old"]
+
+
+@pytest.mark.parametrize(("last", "checks"), [("equal(t, cart.Items, 1)", True), ("show(cart.Items)", False)])
+def test_a_helper_that_gets_the_test_checks_something(last, checks):
+    tests = go_test_file({"TestCart": f"cart := NewCart()\n{last}"})
+    crash = Failure("call", "panic", "", frames=(Frame("a_test.go", tests.splitlines().index(last) + 1, "", ""),))
+    attempt = Attempt(side=SideName.STUBS, number=0, alone=True, outcome="failed", failures=(crash,))
+    case = Case("a_test.go::TestCart", "a_test.go", "TestCart", "a_test.go::TestCart")
+    assert analyse({}, {"a_test.go": tests}).classify(attempt, case).goes_on_to_check == checks
+
+
+def test_an_old_test_shows_only_the_lines_that_differ():
+    old = go_test_file({"TestFee": CHECK})
+    [test] = analyse({"a_test.go": old}, {"a_test.go": old.replace("!= 3", "!= 4")}).suite.old_tests
+    assert (test.before, test.after) == ("if Fee(n) != 3 {", "if Fee(n) != 4 {")
+
+
+@pytest.mark.parametrize(("added", "weakening"), [(None, "bypassed"), ("2", None)])
+def test_a_test_is_weakened_by_losing_its_data(added, weakening):
+    base = {"a_test.go": go_test_file({"TestAll": 'read("testdata")'}), "testdata/one.txt": "1"}
+    suite = analyse(base, {"testdata/one.txt": None, "testdata/two.txt": added}).suite
+    assert [suite.with_weakening(test, []).weakening for test in suite.old_tests] == [weakening]

@@ -11,6 +11,8 @@ from support.go_projects import BUG, FIX, MODULE, go_test_file, use_go
 EDGE = 'if !Expired(10, 10) {\nt.Fatal("not expired")\n}'
 EMBEDS = 'package shop\n\nimport _ "embed"\n\n//go:embed greeting.txt\nvar Greeting string\n'
 TAX = 'import "example.com/shop/tax"\n'
+LIMITS = "package limits\n\nconst Most = %d\n"
+OWNED = 'import "example.com/shop/limits"\n\nfunc owned() Cart { return Cart{Owner: "ada"} }\n'
 ROWS = """
 var rows = map[string]int{"late": 11%s}
 
@@ -72,20 +74,23 @@ def test_each_kind_of_test_gets_its_own_answer(module):
     golden = 'want, _ := os.ReadFile("testdata/edge.txt")\nif fmt.Sprint(Expired(10, 10)) != string(want) { t.Fail() }'
     base = MODULE | {"shop.go": BUG, "fee.go": OLD_FEE, "embeds.go": EMBEDS, "greeting.txt": "Hi"}
     base |= {"table_test.go": go_test_file({"TestGolden": golden}, ROWS % ""), "testdata/edge.txt": "false"}
+    base["limits/limits.go"] = LIMITS % 1
     new_tests = {
         "TestMethod": 'if owned().Label() != "ADA" { t.Fatal("no label") }',
         "TestOnlyCalls": "owned().Label()",
         "TestSignature": 'if Fee(2, true) != 4 { t.Fatal("not doubled") }',
         "TestEmbedded": 'if Greeting != "Hello" { t.Fatal(Greeting) }',
+        "TestConstant": "if limits.Most != 2 { t.Fail() }",
         "TestReadsSource": 'code, _ := os.ReadFile("shop.go")\nif !bytes.Contains(code, []byte(">=")) { t.Fail() }',
     }
     head = {
         "shop.go": FIX,
         "fee.go": NEW_FEE,
         "greeting.txt": "Hello",
+        "limits/limits.go": LIMITS % 2,
         "testdata/edge.txt": "true",
         "table_test.go": go_test_file({"TestGolden": golden}, ROWS % ', "at the edge": 10'),
-        "new_test.go": go_test_file(new_tests, 'func owned() Cart { return Cart{Owner: "ada"} }\n'),
+        "new_test.go": go_test_file(new_tests, OWNED),
         "outside_test.go": go_test_file({}, OUTSIDE, package="shop_test"),
         "tax/tax.go": "package tax\n\nfunc Rate() int { return 19 }\n",
         "tax/tax_test.go": go_test_file(
@@ -103,6 +108,7 @@ def test_each_kind_of_test_gets_its_own_answer(module):
         "FuzzExpired": "witness assertion base",
         "TestTagged": "witness assertion base",
         "TestEmbedded": "witness assertion base",
+        "TestConstant": "witness assertion base",
         "TestMethod": "witness assertion stubs",
         "TestSignature": "witness assertion stubs",
         "TestNewPackage": "witness assertion stubs",

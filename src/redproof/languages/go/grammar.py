@@ -20,6 +20,7 @@ _FUNCTIONS = ("function_declaration", "method_declaration", "func_literal")
 CLAUSES = frozenset({"expression_case", "type_case", "communication_case"})
 _DECLARING = frozenset({"short_var_declaration", "var_declaration"})
 _REPORTS_A_FAILURE = re.compile(r"(?!fmt\.|errors\.)[\w.()]+\.(Errorf?|Fatalf?|Fail|FailNow)|panic")
+_SKIPS = re.compile(r"[\w.()]+\.Skip(f|Now)?")
 _CHECKS = re.compile(r"(assert|require|is|qt|c)\.[A-Z]\w*|.*\bExpect\(.*|(?i:assert|check|expect|require|verify)\w*")
 
 
@@ -80,11 +81,20 @@ class GoGrammar(Grammar):
     def is_body(self, node: Node) -> bool:
         return node.type in ("block", "statement_list", "default_case") or self.is_statement(node)
 
+    def is_exit(self, node: Node) -> bool:
+        calls = parts(node) if node.type == "expression_statement" else []
+        return super().is_exit(node) or any(_SKIPS.fullmatch(self.callee(call)) for call in calls)
+
     def is_check(self, node: Node) -> bool:
         if node.type == "if_statement":
             block = node.child_by_field_name("consequence")
             return any(self._reports(statement) for each in parts(block) for statement in parts(each))
-        return node.type == "expression_statement" and any(_CHECKS.fullmatch(self.callee(call)) for call in parts(node))
+        return node.type == "expression_statement" and any(map(self._checks, parts(node)))
+
+    def _checks(self, call: Node) -> bool:
+        """By its name, or as a helper that gets the test and something to look at: `equal(t, got, 3)`."""
+        arguments = list(map(text_of, parts(call.child_by_field_name("arguments"))))
+        return bool(_CHECKS.fullmatch(self.callee(call))) or (len(arguments) > 1 and arguments[0] in ("t", "tb"))
 
     def _reports(self, statement: Node) -> bool:
         calls = parts(statement) if statement.type == "expression_statement" else []

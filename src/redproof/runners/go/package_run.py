@@ -161,6 +161,9 @@ class PackageRun:
         is_complete = marks is not None and case.path not in self._starts_programs
         footprint = footprint_of(marks or (), record.marks if record else (), is_complete)
         at_import = footprint_of(marks or (), records.marks_on_loading, marks is not None)
+        # Every test of the program can read the constants and variables of each file that is compiled in.
+        footprint = replace(footprint, loaded=footprint.loaded | at_import.loaded)
+        endings = Counter(record.subtests.values() if record else ())
         output = record.text() if record else records.printed.text()
         attempt = Attempt(
             side=job.side.name,
@@ -170,7 +173,8 @@ class PackageRun:
             note=result.note,
             failures=result.failures,
             phases=(("call", record.ending or "fail"),) if record else (),
-            skipped_parts=list(record.subtests.values()).count("skip") if record else 0,
+            skipped_parts=endings["skip"],
+            passed_parts=endings["pass"],
             in_suite=job.suite is not None and not alone,
             footprint=self._with_files(footprint, process, alone),
             at_import=replace(at_import, loaded=at_import.loaded | self._embedded),
