@@ -158,7 +158,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     inspects_code: bool = False  # the failed check asks what the code has, not what it does
     quotes_added_name: bool = False  # the failed line has a new name in a string
     checks_source_text: bool = False  # the failed check rests only on the text of a changed file
-    may_use_renamed_attribute: bool = False  # it uses a new attribute, and the change removes another
+    may_only_miss_a_name: bool = False  # unseen, as through a renamed attribute or in a program that it compiles
     goes_on_to_check: bool = False  # the test has a check at or after the point where it crashed
 
     @property

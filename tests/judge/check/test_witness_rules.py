@@ -58,7 +58,7 @@ AGAINST_THE_BASE = {
     "it reads the source": row("inconclusive misses_change", old=red(checks_source_text=True), new=GREEN),
     "it checks a docstring": row("inconclusive misses_change", old=red(inspects_code=True), new=GREEN, stubs=GREEN),
     "it inspects a result": row("witness assertion base", old=red(inspects_code=True), new=GREEN, stubs=RED),
-    "a renamed attribute": row("passes_on_both stubs", old=red(may_use_renamed_attribute=True), new=GREEN, stubs=GREEN),
+    "a renamed attribute": row("passes_on_both stubs", old=red(may_only_miss_a_name=True), new=GREEN, stubs=GREEN),
     "it touches a new attribute": row("inconclusive missing_api", old=red("crash", "added attribute"), new=GREEN),
     "it checks a new attribute": row(
         "witness crash base", old=red("crash", "added attribute", goes_on_to_check=True), new=GREEN

@@ -205,7 +205,7 @@ def _judge_red(test: TestAttempts, facts: ChangeFacts, old: Attempt) -> Ruling:
             return on_stubs
     elif old.inspects_code and _require_passes_on_stubs(test):  # stubs keep the head's names, docs and version
         return _no_answer(old, "misses_change", "it is red on the old code only for a name, a docstring or a version")
-    elif old.may_use_renamed_attribute and _require_passes_on_stubs(test):
+    elif old.may_only_miss_a_name and _require_passes_on_stubs(test):
         return Ruling("passes_on_both", against="stubs")
     return _confirm(test, facts, old, "base")
 

@@ -55,7 +55,7 @@ class FailedChecks:
             inspects_code=self._inspects_code(attempt, inputs),
             quotes_added_name=not self.added.names.isdisjoint(re.findall(r"['\"](\w+)['\"]", failed_lines)),
             checks_source_text=read_source and only_read_text(inputs, self.trees.product_paths),
-            may_use_renamed_attribute=bool(self.removed.attributes and lines) and self._uses_added_attribute(lines[0]),
+            may_only_miss_a_name=bool(self.removed.attributes and lines) and self._uses_added_attribute(lines[0]),
             goes_on_to_check=self._goes_on_to_check(attempt, case, lines),
         )
 
