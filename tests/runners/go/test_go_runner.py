@@ -122,6 +122,21 @@ def test_each_kind_of_test_gets_its_own_answer(module):
     assert trace.risks("expectation_changed") == ["table_test.go::TestGolden"]
 
 
+def test_a_name_that_is_missing_out_of_sight_makes_no_witness(module):
+    """One test compiles a program that needs it. The other relies on set-up that cannot be compiled without it."""
+    known = "\nvar Known = map[int]bool{}\n\nfunc Learn(n int) int { Known[n] = true; return n }\n"
+    builds = 'if exec.Command("go", "build", "./testdata").Run() != nil { t.Fail() }'
+    set_up = "var learnt = shop.Learn(int(shop.Day(1)))\n"
+    head = {
+        "shop.go": BUG + known.replace("true;", "n > 0;") + "\ntype Day int\n",
+        "testdata/use.go": 'package use\n\nimport "example.com/shop"\n\nvar Today shop.Day\n',
+        "use_test.go": go_test_file({"TestBuilds": builds}),
+        "cart/a_test.go": go_test_file({"TestKnown": "if !shop.Known[1] { t.Fail() }"}, set_up, package="cart"),
+    }
+    trace = module.change(MODULE | {"shop.go": BUG + known}, head).check("--quick")
+    assert (trace.outcome("TestBuilds"), trace.outcome("TestKnown")) == ("passes_on_both", "passes_on_both")
+
+
 def test_a_suite_goes_on_after_a_panic_and_shows_the_lines_that_another_package_ran(module):
     module.env["GOFLAGS"] = "-vet=off"  # with an empty build cache, vet takes longer than all the rest
     unrun = "\tif now < 0 {\n\t\treturn false\n\t} else if now == 7 {\n\t\treturn true\n\t}\n\treturn"

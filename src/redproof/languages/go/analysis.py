@@ -19,6 +19,10 @@ BUILD_FAILED = "build failed"
 _MISSING_PACKAGE = re.compile(r"no required module provides|cannot find module|is not in (std|GOROOT)|no Go files")
 
 
+def starts_programs(test_file: bytes) -> bool:
+    return b'"os/exec"' in test_file
+
+
 class GoAnalysis(TreeSitterAnalysis):
     @cached_property
     def comparison(self) -> GoComparison:
@@ -35,7 +39,15 @@ class GoAnalysis(TreeSitterAnalysis):
         goes_on = case.name.startswith("Example") or self.goes_on_to_check(attempt, case)
         footprint = attempt.footprint
         only_reads = footprint.read_source and not footprint.ran
-        return replace(attempt, failures=failures, goes_on_to_check=goes_on, checks_source_text=only_reads)
+        # If it starts `go`, a compile error looks like any other failed check.
+        may_compile = not footprint.ran and starts_programs(self.trees.head.skim(case.path))
+        return replace(
+            attempt,
+            failures=failures,
+            goes_on_to_check=goes_on,
+            checks_source_text=only_reads,
+            may_only_miss_a_name=may_compile and bool(self.comparison.added_names),
+        )
 
     def _classified(self, failure: Failure, side: SideName) -> Failure:
         if failure.type == FAILED_CHECK:

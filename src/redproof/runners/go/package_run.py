@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from redproof.execute.commands.timer import Timer
 from redproof.interfaces.runner import Job, SessionResult
+from redproof.languages.go.analysis import starts_programs
 from redproof.model.observation import Attempt, Case, Footprint
 from redproof.runners.go.events import Records, TestRecord
 from redproof.runners.go.failures import FailureReader
@@ -38,7 +39,7 @@ class PackageRun:
         self._reader = FailureReader(program.root, program.build.root)
         self._cases = [case for case in package.cases if (case.path, case.name) not in program.build.left_out]
         self._done: set[str] = set()
-        self._starts_programs = {file.source.path for file in package.files if b'"os/exec"' in file.source.content}
+        self._starts_programs = {file.source.path for file in package.files if starts_programs(file.source.content)}
 
     @property
     def is_over(self) -> bool:

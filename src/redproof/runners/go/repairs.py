@@ -16,7 +16,7 @@ from redproof.git.tree import Tree
 from redproof.languages.go.grammar import GO_GRAMMAR
 from redproof.languages.go.outline import import_of, import_specs, receiver_type
 from redproof.languages.go.unused import for_its_effect
-from redproof.languages.treesitter.nodes import lines_of, replacing, source_of
+from redproof.languages.treesitter.nodes import lines_of, replacing, source_of, walk
 from redproof.languages.treesitter.outline import Declaration, TestSpan
 from redproof.languages.treesitter.source_file import SourceFile
 from redproof.model.variant import Replacement, replaced
@@ -98,7 +98,7 @@ class Repairs:
 
     def _without_helper(self, file: SourceFile, helper: Declaration, cause: CompileError) -> list[Replacement]:
         """A type that lacks one of its methods may still compile and then act otherwise, so it has to go as well."""
-        if not helper.binds and helper.kind != "type":
+        if _runs_for_its_effect(file, helper):
             self.lost_set_up = cause
         self._causes |= dict.fromkeys(helper.binds, cause)
         owner = receiver_type(helper.node)
@@ -122,6 +122,16 @@ class Repairs:
         silenced = [spec for spec in import_specs(file.root) if import_of(spec).source in needed]
         imports = [replacing(file.path, spec, source_of(needed[import_of(spec).source])) for spec in silenced]
         return [replacing(file.path, declaration.core, source_of(counterpart.core)), *imports]
+
+
+def _runs_for_its_effect(file: SourceFile, helper: Declaration) -> bool:
+    """Such as `init`, or `var registered = register()` if nothing in its file reads that variable."""
+    if not helper.binds:
+        return helper.kind != "type"
+    if helper.kind != "value" or not any(node.type in GO_GRAMMAR.calls for node in walk(helper.node)):
+        return False
+    others: list[TestSpan | Declaration] = [*file.outline.tests, *file.outline.declarations]
+    return all(file.words(other).isdisjoint(helper.binds) for other in others if other is not helper)
 
 
 def _whole(node: Node) -> Node:

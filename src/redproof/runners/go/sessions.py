@@ -53,7 +53,8 @@ class GoSessions(LaunchingSessions):
             for package, cases in selected if not job.collect_only else ():
                 if not self._run_package(package, cases, job, root, session, alone):
                     break
-            if job.suite is not None and not job.collect_only and not job.until and not session.cut_short:
+            is_whole = job.suite is not None and not job.collect_only and not job.until and not session.cut_short
+            if is_whole and not job.side.name.is_variant:
                 session.failed_as_a_whole |= self._fails_without_a_red(job, root, session)
         except OutOfTime:
             session.cut_short = True
@@ -112,8 +113,8 @@ class GoSessions(LaunchingSessions):
             if build.log is not None:
                 self._add_failed_build(build, package, job, root, session)
                 return True
-            for name in build.not_undone:
-                self.notes[f"The old {name} does not compile among the new code, so stubs have the new one."] = None
+            if kept := ", ".join(dict.fromkeys(build.not_undone)):
+                self.notes[f"Stubs keep the new code of {kept}, as the old does not compile among the rest."] = None
             program = TestProgram(self.launcher, self._go, build, root, package.folder, job.timeout is not None)
             seconds = job.timeout or self.trees.settings.timeout
             run = PackageRun(program, package, job, session, seconds, self._product_paths, self._embedded, add)
