@@ -57,6 +57,22 @@ def test_what_needs_a_test(base, head, changes, not_judged):
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "is_routine"),
+    [
+        ("(a int) int { b := a; return b }", "(days int) int { fee := days; return fee }", True),
+        ("(a interface{}) { g(a) }", "(a any) { g(a) }", True),
+        ("(a, b int) int { return a - b }", "(b, a int) int { return a - b }", False),
+        ("(a int) { if g() { a := 1; h(a) }; h(a) }", "(a int) { if g() { b := 1; h(a) }; h(a) }", False),
+        ("(a int) Cart { return Cart{a: a} }", "(b int) Cart { return Cart{b: b} }", False),
+        ("() int { return least }", "() int { return most }", False),
+        ("() { f := least; f() }", "() { f := most; f() }", False),
+    ],
+)
+def test_which_edits_mean_the_same(old, new, is_routine):
+    assert bool(analyse({"a.go": f"{P}func F{old}"}, {"a.go": f"{P}func F{new}"}).difference.routine) == is_routine
+
+
+@pytest.mark.parametrize(
     ("path", "constraint", "is_checkable"),
     [
         ("a_windows.go", "", False),

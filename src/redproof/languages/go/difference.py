@@ -4,11 +4,13 @@ import re
 from functools import cached_property
 
 from redproof.languages.go.renames import RenamedTrees, consistent_renames, origins_of
+from redproof.languages.go.same_meaning import why_it_means_the_same
 from redproof.languages.treesitter.difference import Comparison
 from redproof.languages.treesitter.edits import Edit, Located, pair_declarations
 from redproof.languages.treesitter.outline import Import
 from redproof.languages.treesitter.source_file import SourceFile
 from redproof.languages.treesitter.trees import SourceTrees
+from redproof.model.change import Difference
 from redproof.model.trace import WhyNotJudged
 
 
@@ -25,6 +27,15 @@ class GoComparison(Comparison):
     @cached_property
     def origins(self) -> dict[Located, Located]:
         return origins_of(self.edits)
+
+    @cached_property
+    def difference(self) -> Difference:
+        difference = super().difference
+        for change_id, edits in self.judged.items():
+            reasons = [why_it_means_the_same(old, new) if old and new else None for old, new in edits]
+            if all(reasons) and reasons[0]:
+                difference.routine.setdefault(change_id, reasons[0])
+        return difference
 
     def _rebound(self, gained: bool) -> set[str]:
         return super()._rebound(gained).union(self._renames.values() if gained else self._renames)

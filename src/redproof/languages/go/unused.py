@@ -37,7 +37,7 @@ def is_last_use_of_a_variable(node: Node, kept: bytes = b"") -> bool:
     outside = [part for part in walk(bodies[-1]) if part.type == "identifier" and part not in inside]
     for name in wanted:
         namesakes = [part for part in outside if source_of(part) == name]
-        declared = [part for part in namesakes if _is_declared(part) and part.start_byte < node.start_byte]
+        declared = [part for part in namesakes if is_declared(part) and part.start_byte < node.start_byte]
         if declared and not any(_is_read(part) and _is_in_scope(part, declared[-1], namesakes) for part in namesakes):
             return True
     return False
@@ -46,10 +46,10 @@ def is_last_use_of_a_variable(node: Node, kept: bytes = b"") -> bool:
 def _is_in_scope(use: Node, declaration: Node, namesakes: list[Node]) -> bool:
     """Whether the declaration is the last one before the use."""
     between = (part for part in namesakes if declaration.start_byte < part.start_byte < use.start_byte)
-    return use.start_byte > declaration.start_byte and not any(map(_is_declared, between))
+    return use.start_byte > declaration.start_byte and not any(map(is_declared, between))
 
 
-def _is_declared(name: Node) -> bool:
+def is_declared(name: Node) -> bool:
     holder = name.parent
     if holder and holder.type == "var_spec":
         return True
@@ -58,7 +58,7 @@ def _is_declared(name: Node) -> bool:
 
 
 def _is_read(name: Node) -> bool:
-    return not _is_declared(name) and not _is_on_the_left(name, ("assignment_statement",))
+    return not is_declared(name) and not _is_on_the_left(name, ("assignment_statement",))
 
 
 def _is_on_the_left(name: Node, of: tuple[str, ...]) -> bool:
