@@ -17,7 +17,7 @@ from redproof.languages.go.layout import GoLayout
 from redproof.model.observation import SideName
 from redproof.runners.go.go_command import GoCommand
 from redproof.runners.go.packages import Package, read_test_file
-from redproof.runners.go.repairs import CompileError, Repairs, errors_in
+from redproof.runners.go.repairs import CompileError, Repairs, errors_in, imports_of_empty_packages
 from redproof.runners.go.tracing import Mark, Tracing
 from redproof.storage.cache import digest
 from redproof.system.disk import remove_tree
@@ -108,6 +108,7 @@ class Builds:
                 break
             build.log = ended.log.strip() or "the package has no tests"
             build.errors = errors_in(ended.log, self._trees.project.root, _OVERLAY)
+            build.errors += imports_of_empty_packages(ended.log, map(repairs.read, self._test_side_of(package)))
             if _may_be_repaired(side.name) and repairs.mend(build.errors):
                 continue
             if not is_traced or repairs.lost_set_up:
@@ -117,6 +118,12 @@ class Builds:
         if repairs.lost_set_up:
             build.left_out = {(case.path, case.name): repairs.lost_set_up for case in package.cases}
         return build
+
+    def _test_side_of(self, package: Package) -> Iterator[str]:
+        """Its test files, and the changed helpers that they may import."""
+        yield from (file.source.path for file in package.files)
+        helpers = (path for path in self._trees.changed_paths if path.endswith(".go") and not path.endswith("_test.go"))
+        yield from filter(self._layout.is_test_side, helpers)
 
     def _tracing(self, package: Package, job: Job, repairs: Repairs) -> Tracing | None:
         tracing = Tracing()

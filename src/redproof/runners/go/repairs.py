@@ -5,7 +5,7 @@ On stubs, an old function that does not fit the new code around it gives way to 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from posixpath import join, normpath
 from typing import NamedTuple
@@ -16,12 +16,13 @@ from redproof.git.tree import Tree
 from redproof.languages.go.grammar import GO_GRAMMAR
 from redproof.languages.go.outline import import_of, import_specs, receiver_type
 from redproof.languages.go.unused import for_its_effect
-from redproof.languages.treesitter.nodes import lines_of, replacing, source_of, walk
+from redproof.languages.treesitter.nodes import first_line, lines_of, replacing, source_of, walk
 from redproof.languages.treesitter.outline import Declaration, TestSpan
 from redproof.languages.treesitter.source_file import SourceFile
 from redproof.model.variant import Replacement, replaced
 
 _ERROR = re.compile(r"^\s*(\S.*?\.go):(\d+)(?::\d+)?: (.*)", re.MULTILINE)
+_ONLY_TESTS = re.compile(r"(\S+): no non-test Go files")
 _UNUSED_IMPORT = re.compile(r"imported (as \w+ )?and not used")
 
 
@@ -38,6 +39,15 @@ def errors_in(log: str, module: str, overlay: str) -> list[CompileError]:
         _, is_copy, path = named.rpartition(f"{overlay}/")
         errors.append(CompileError(path if is_copy else normpath(join(module, path)), int(line), message.strip()))
     return errors
+
+
+def imports_of_empty_packages(log: str, files: Iterable[SourceFile]) -> Iterator[CompileError]:
+    """Of a package that has only its tests on this side, `go` does not always say who imports it."""
+    empty = set(_ONLY_TESTS.findall(log))
+    for file in files if empty else ():
+        for spec in import_specs(file.root):
+            if (source := import_of(spec).source) in empty:
+                yield CompileError(file.path, first_line(spec), f"no Go files in {source}")
 
 
 class Repairs:
