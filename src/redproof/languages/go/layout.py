@@ -17,6 +17,7 @@ from redproof.project.paths import NATIVE_SOURCES, ancestors, in_script_folder, 
 from redproof.project.tree_pair import TreePair
 
 _FOR_TESTS = re.compile(r"tests?|e2e|_*(test[-_]?)?fixtures?_*|test[-_]?(utils?|helpers?|support|files)|__snapshots__")
+_MAY_BE_A_HELPER = re.compile(r"(^|/)internal(/|$)|(test|testing|mock|fake)s?$")
 _EXPECTED_OUTPUT = (".golden", ".snap")
 _EMBED = re.compile(rb"^//go:embed[ \t]+(.+?)\s*$", re.MULTILINE)
 
@@ -29,6 +30,7 @@ class GoLayout(Layout):
     def __init__(self, pair: TreePair) -> None:
         super().__init__(pair)
         self._serves_tests: dict[str, bool] = {}
+        self._is_helper: dict[str, bool] = {}
         self._embedders: dict[str, list[str]] = {}
 
     @cached_property
@@ -82,7 +84,9 @@ class GoLayout(Layout):
             return True
         named_for_tests = [each for each in ancestors(path) if _FOR_TESTS.fullmatch(basename(each))]
         inside = (each for each in named_for_tests if len(each) > len(path) - len(inner))
-        return any(map(self._only_serves_tests, inside)) or self._is_embedded_only_by_tests(path)
+        if any(map(self._only_serves_tests, inside)):
+            return True
+        return self._is_in_a_helper_package(path) if path.endswith(".go") else self._is_embedded_only_by_tests(path)
 
     def why_not_judged(self, path: str) -> WhyNotJudged | None:
         if "vendor" in self._in_its_module(path).split("/")[:-1]:
@@ -125,20 +129,38 @@ class GoLayout(Layout):
                 yield word.strip('"`').removeprefix("all:")
 
     def _is_embedded_only_by_tests(self, path: str) -> bool:
-        embedders = [] if path.endswith(".go") else self.embedders_of(path)
+        embedders = self.embedders_of(path)
         return bool(embedders) and all(source.endswith("_test.go") for source in embedders)
+
+    def _is_in_a_helper_package(self, path: str) -> bool:
+        """One that only tests import. A public package is one only if its name or its imports say so too."""
+        folder = dirname(path)
+        if folder not in self._is_helper:
+            self._is_helper[folder] = False  # the search for its importers may lead back to it
+            sources = self._sources.get(folder, ())
+            if sources and not any(source.endswith("_test.go") for source in sources):
+                seems_one = _MAY_BE_A_HELPER.search(self._in_its_module(folder)) or any(
+                    b'"testing"' in self.pair.head.skim(source) for source in sources
+                )
+                importers = self._importers_of(folder) if seems_one else []
+                self._is_helper[folder] = bool(importers) and all(map(self.is_test_side, importers))
+        return self._is_helper[folder]
 
     def _only_serves_tests(self, folder: str) -> bool:
         """Whether no product imports a package in the folder, and it is no library of helpers with tests of its own."""
         if folder not in self._serves_tests:
-            root = self._root_of(join(folder, "any.go")) or ""
-            name = next((name for name, place in self.modules.items() if place == root), "")
-            naming = self.pair.head.mentions([join(name, relpath(folder, root or "."))], ["*.go"])
-            is_imported = any(not path.endswith("_test.go") and not is_within(path, folder) for path in naming)
+            is_imported = any(not path.endswith("_test.go") for path in self._importers_of(folder))
             is_tested = any(path.endswith("_test.go") for path in self._sources.get(folder, ()))
             is_a_suite = basename(folder) in ("test", "tests", "e2e")
             self._serves_tests[folder] = not is_imported and (is_a_suite or not is_tested)
         return self._serves_tests[folder]
+
+    def _importers_of(self, folder: str) -> list[str]:
+        """The head's files outside a folder that name a package in it."""
+        root = self._root_of(join(folder, "any.go")) or ""
+        name = next((name for name, place in self.modules.items() if place == root), "")
+        naming = self.pair.head.mentions([join(name, relpath(folder or ".", root or "."))], ["*.go"])
+        return [path for path in naming if not is_within(path, folder)]
 
     def _root_of(self, path: str) -> str | None:
         root = module_root(self.pair.head, path)
