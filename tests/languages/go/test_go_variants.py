@@ -36,6 +36,13 @@ def test_stubs(old, new, expected):
     assert expected in written(analysis, analysis.variants.stubs(SideName.STUBS))
 
 
+def test_the_second_kind_of_stubs_spares_what_runs_on_load():
+    code = "var n = *F()\nfunc F() *int { return G() }\nfunc G() *int { return new(int) }\nfunc H() int { return 1 }"
+    analysis = analyse({}, {"a.go": P + code})
+    stubs = written(analysis, analysis.variants.stubs(SideName.STUBS_OPAQUE))
+    assert stubs.endswith("{ return G() } func G() *int { return new(int) } func H() int { return 0 }")
+
+
 def test_no_argument_is_made_up_for_an_old_function():
     analysis = analyse({"a.go": P + "func F(a int) {}"}, {"a.go": P + "func F(b string) {}"})
     assert analysis.variants.stubs(SideName.STUBS).paths == []

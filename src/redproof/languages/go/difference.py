@@ -1,4 +1,4 @@
-"""What Go adds to the comparison of two products: renames, and imports that lead to another package."""
+"""What Go adds to the comparison of two products: renames, imports of other packages, and what runs on load."""
 
 import re
 from functools import cached_property
@@ -7,6 +7,7 @@ from redproof.languages.go.renames import RenamedTrees, consistent_renames, orig
 from redproof.languages.go.same_meaning import why_it_means_the_same
 from redproof.languages.treesitter.difference import Comparison
 from redproof.languages.treesitter.edits import Edit, Located, pair_declarations
+from redproof.languages.treesitter.nodes import walk
 from redproof.languages.treesitter.outline import Import
 from redproof.languages.treesitter.source_file import SourceFile
 from redproof.languages.treesitter.trees import SourceTrees
@@ -27,6 +28,20 @@ class GoComparison(Comparison):
     @cached_property
     def origins(self) -> dict[Located, Located]:
         return origins_of(self.edits)
+
+    @cached_property
+    def called_on_load(self) -> set[str]:
+        """What the changed files call from `init` and from the values of variables, also through their functions."""
+        files = (self.trees.file(self.trees.head, path) for path in (*self.outlined, *self.trees.test_paths))
+        declarations = [declaration for file in files if file for declaration in file.outline.declarations]
+        running = [each for each in declarations if each.kind == "value" or each.name == "init"]
+        called: set[str] = set()
+        for declaration in running:
+            nodes = walk(declaration.core, skip=lambda node: node.type == "func_literal")
+            names = {self._grammar.callee(node).rpartition(".")[2] for node in nodes} - called
+            running += [each for each in declarations if each.kind == "function" and names.intersection(each.binds)]
+            called |= names
+        return called
 
     @cached_property
     def difference(self) -> Difference:

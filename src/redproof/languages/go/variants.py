@@ -31,8 +31,12 @@ class GoRewrite(Rewrite):
             self._put_back_type(old, new, side)
         elif new and new.declaration.kind == "function" and (origin := self._comparison.origins.get(new)):
             self._give_the_body_of(origin, new)
-        else:
+        elif old or side is not SideName.STUBS_OPAQUE or not self._is_called_on_load(edit.latest):
             super().undo(edit, side)
+
+    def _is_called_on_load(self, new: Located) -> bool:
+        """A zero value there can keep every test from starting, so the second kind of stubs spares such a function."""
+        return not self._comparison.called_on_load.isdisjoint(new.declaration.binds)
 
     def _put_back_type(self, old: Located, new: Located, side: SideName) -> None:
         """The first kinds of stubs keep the new types of numbers, since the head's tests may not compile otherwise."""
