@@ -187,7 +187,7 @@ def test_a_recorded_red_and_green_prove_a_criterion(module):
     red = module.run("test")
     assert red.returncode == 1 and "not expired" in red.stdout
     assert module.write({"shop.go": FIX}).run("test").returncode == 0
-    _, trace = module.json("check", "--static")
+    _, trace = module.json("check", "--run", "edge", "--static")
     assert [(row["id"], row["status"]) for row in trace["criteria"]] == [("AC-1", "proven")]
 
 
