@@ -85,7 +85,7 @@ def risks_of_suite(plan: Plan, observations: Observations) -> Iterator[Risk]:
         hint = suite.start_hint or "Make a plain run of the tests work, as doctor shows it."
         yield _incomplete(f"{COULD_NOT_START}: {error}", hint)
     if suite.failed_as_a_whole:
-        message = f"No test failed, but a plugin or a hook made the run fail {suite.failed_as_a_whole}."
+        message = f"No test failed, but a plugin, a hook or a linter made the run fail {suite.failed_as_a_whole}."
         yield _incomplete(message, "Run the tests yourself to see why. An unused snapshot can do this.")
     if not observations.interrupted:
         yield from _risks_of_tests_not_run(plan, observations)
