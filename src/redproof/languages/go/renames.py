@@ -24,7 +24,7 @@ _Shape = frozenset[tuple[bytes, bytes]]
 
 
 def origins_of(edits: Sequence[Edit]) -> dict[Located, Located]:
-    """For an added declaration, the base's one that it is most like: a removed one, or a function that lost its body."""
+    """For an added declaration, the old one that it is most like: a removed one, or a function that lost its body."""
     added = {new: _shape(new) for old, new in edits if new and not old}
     matches = []
     for edit in (edit for edit in edits if edit.old and added and not edit.is_same_code):

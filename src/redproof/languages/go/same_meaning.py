@@ -18,7 +18,9 @@ def why_it_means_the_same(old: Located, new: Located) -> WhyNotJudged | None:
     def may_differ(node: Node) -> bool:
         return _is_variable(node) or _is_any(node) or is_wording(grammar, node)
 
-    shapes = {grammar.fingerprint(each.declaration.core, may_differ) + each.declaration.directives for each in (old, new)}
+    shapes = {
+        grammar.fingerprint(each.declaration.core, may_differ) + each.declaration.directives for each in (old, new)
+    }
     before, after = ([node for node in walk(core) if may_differ(node)] for core in cores)
     if len(shapes) > 1 or list(map(_kind, before)) != list(map(_kind, after)):
         return None
@@ -56,7 +58,7 @@ def _locals_of(located: Located) -> set[str]:
         first.setdefault(text_of(node), node)
     declared = {name for name, node in first.items() if is_declared(node) or _is_parameter(node)}
     taken = {name for each in file.outline.declarations if each.kind == "value" for name in each.binds}
-    taken |= {each.name for each in (*file.outline.declarations, *file.outline.imports)}
+    taken |= {each.name for each in file.outline.declarations} | {each.name for each in file.outline.imports}
     return declared - taken
 
 
