@@ -5,7 +5,7 @@ from html import escape
 
 from redproof.model.audit import AuditedCommit, HeldPeriod
 from redproof.model.trace import Verdict
-from redproof.report.audit_words import held_share, result_of
+from redproof.report.audit_words import held_share, percent_held, result_of
 from redproof.report.phrases import count
 from redproof.report.plain import printable
 
@@ -42,15 +42,16 @@ def bar(*parts: tuple[str, int], of: int) -> str:
 
 
 def held_columns(periods: Sequence[HeldPeriod]) -> Iterator[str]:
-    """A column for each period, split into the lines that were held, had no answer, and were not held."""
+    """A column for each period, split into the lines that were held and those that were not."""
     yield '<div class="columns">'
     for period in periods:
         held = period.held
         title = f"{period.start[:10]} to {period.end[:10]}, {count(period.commits, 'commit')}: held {held_share(held)}"
-        parts = (("bad", held.of - held.lines - held.untried), ("plain", held.untried), ("good", held.lines))
+        tried = held.of - held.untried
+        parts = (("bad", tried - held.lines), ("good", held.lines))
         spans = "".join(f'<span class="{tone}" style="flex:{amount}"></span>' for tone, amount in parts if amount)
-        share = f"{100 * held.lines // held.of}"
-        yield f'<div role="img" title="{title}" aria-label="{title}"><b>{share}</b>{spans}<i>{held.of}</i></div>'
+        share = f"{percent_held(held)}%"
+        yield f'<div role="img" title="{title}" aria-label="{title}"><b>{share}</b>{spans}<i>{tried}</i></div>'
     yield f'</div><p class="axis"><span>{periods[0].start[:10]}</span><span>{periods[-1].end[:10]}</span></p>'
 
 

@@ -18,6 +18,9 @@ _STYLES = ("page/assets/theme.css", "audit.css")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'"
 _EVIDENCE_WIDTH = 110
 _MOST_FILES = 12
+_HELD = "A line is held if every small fault put into it makes a test fail."
+_SETTINGS = "<code>allow</code> drops a reason to block. <code>fail-on</code> and <code>strict</code> add some."
+_FILES = "How often a change to the file was not fully tested."
 # A terminal page makes users' text printable, so every escape code in it is one of its own colours.
 _PAINTED = re.compile(r"((?:\x1b\[\d+m)+)([^\x1b]*)\x1b\[0m")
 _CLASS_OF_A_CODE = {"1": "strong", "2": "muted", "31": "bad", "32": "good", "33": "warn", "36": "note"}
@@ -33,20 +36,21 @@ def audit_html(audit: AuditResult, trace_of: Callable[[str], Trace | None]) -> I
         f"<title>redproof audit of {literal(audit.repository)}</title>\n<style>{style}</style>\n</head>\n<body><main>\n"
     )
     yield from _header(audit)
-    yield from _card("Each commit, oldest first", _overview(audit))
-    yield '<div class="pair">'
-    yield from _card("Why commits were blocked", _reasons(audit.summary))
-    yield from _card("With other settings", _settings(audit.summary))
-    yield from _card("Changed lines that tests held", _held(audit))
-    yield from _card("Where untested changes gather", _files(audit.summary))
-    yield "</div>"
+    yield from _card("Each commit, oldest first", "Click one to see its evidence.", _overview(audit))
+    yield '<div class="pair"><div>'
+    yield from _card("Why commits were blocked", "A commit can have several reasons.", _reasons(audit.summary))
+    yield from _card("Changed lines that tests held", _HELD, _held(audit))
+    yield "</div><div>"
+    yield from _card("With other settings", _SETTINGS, _settings(audit.summary))
+    yield from _card("Where untested changes gather", _FILES, _files(audit.summary))
+    yield "</div></div>"
     commits = (_commit(row, trace_of(row.commit)) for row in reversed(audit.commits))
-    yield from _card("Evidence, newest first", commits)
+    yield from _card("Evidence, newest first", "What <code>redproof check</code> says of each commit.", commits)
     yield "</main></body>\n</html>\n"
 
 
-def _card(heading: str, parts: Iterable[str]) -> Iterator[str]:
-    yield f"<section><h2>{heading}</h2>\n"
+def _card(heading: str, explanation: str, parts: Iterable[str]) -> Iterator[str]:
+    yield f'<section><h2>{heading}</h2><p class="muted lead">{explanation}</p>\n'
     yield from parts
     yield "</section>\n"
 
@@ -65,7 +69,8 @@ def _header(audit: AuditResult) -> Iterator[str]:
 def _overview(audit: AuditResult) -> Iterator[str]:
     yield from commit_squares(audit.commits)
     verdicts = {verdict: number for verdict, number in audit.summary.verdicts.items() if number}
-    yield legend(*((TONES[verdict], f"{number} {verdict.replace('_', ' ')}") for verdict, number in verdicts.items()))
+    names = {verdict: f"<b>{number} {verdict.replace('_', ' ')}</b>" for verdict, number in verdicts.items()}
+    yield legend(*((TONES[verdict], f"{name} ({words.VERDICTS[verdict]})") for verdict, name in names.items()))
     notes = [f"{words.LABELS[label].capitalize()}: {number}." for label, number in audit.summary.labels.items()]
     if audit.summary.no_answer:
         notes.append(words.NO_ANSWER_NOTE)
@@ -102,8 +107,8 @@ def _held(audit: AuditResult) -> Iterator[str]:
     yield f"<p>{words.held_sentence(audit)}</p>"
     if audit.summary.held_over_time:
         yield from held_columns(audit.summary.held_over_time)
-        yield legend(("good", "held"), ("plain", "no answer"), ("bad", "not held"))
-        yield '<p class="muted">A column is a run of commits. Above it: per cent held. Below it: changed lines.</p>'
+        yield legend(("good", "held"), ("bad", "not held"))
+        yield '<p class="muted">A column is one or more commits. Below it: how many lines.</p>'
 
 
 def _files(summary: AuditSummary) -> Iterator[str]:
@@ -119,7 +124,8 @@ def _files(summary: AuditSummary) -> Iterator[str]:
 def _commit(row: AuditedCommit, trace: Trace | None) -> str:
     """A link to an element in closed `details` opens them, which is how a square shows its evidence."""
     tone = TONES[row.verdict]
-    held = f"{row.held.lines}/{row.held.of} held" if row.held and row.held.of > row.held.untried else ""
+    tried = row.held.of - row.held.untried if row.held else 0
+    held = f"{row.held.lines} of {count(tried, 'line')} held" if row.held and tried else ""
     summary = (
         f'<span class="square {tone}">{MARKS[tone]}</span><span class="{tone}">{words.result_of(row)}</span>'
         f'<code class="muted">{row.commit[:8]}</code><span class="clipped">{literal(row.subject)}</span>'

@@ -1,7 +1,7 @@
 """An audit's findings in words, for any format."""
 
 from redproof.model.audit import AuditedCommit, AuditResult, CommitLabel, SettingEffect
-from redproof.model.trace import Held
+from redproof.model.trace import Held, Verdict
 from redproof.report.phrases import count
 
 LABELS: dict[CommitLabel, str] = {
@@ -9,6 +9,13 @@ LABELS: dict[CommitLabel, str] = {
     "setup_failed": "setup failed",
     "no_parent": "no parent",
     "check_failed": "check failed",
+}
+VERDICTS: dict[Verdict, str] = {
+    "proven": "a test fails without the change, or a refactor holds",
+    "unproven": "blocked",
+    "inconclusive": "the tests gave no answer",
+    "nothing_to_prove": "only documents, versions or the like",
+    "unchecked": "neither proven nor blocked",
 }
 NO_ANSWER_NOTE = "A required check also fails where it has no answer, unless report-only is set."
 
@@ -39,6 +46,11 @@ def held_sentence(audit: AuditResult) -> str:
 
 
 def held_share(held: Held) -> str:
-    """As in "3 of 5 changed lines (60%)". The share is rounded down, so that 100% means all."""
-    share = f"{held.lines} of {count(held.of, 'changed line')} ({100 * held.lines // held.of}%)"
-    return f"{share}, and gave no answer on {held.untried}" if held.untried else share
+    """As in "3 of 5 changed lines (60%)". Lines that were not tried are no part of the share."""
+    share = f"{held.lines} of {count(held.of - held.untried, 'changed line')} ({percent_held(held)}%)"
+    return f"{share}; {held.untried} more had no answer" if held.untried else share
+
+
+def percent_held(held: Held) -> int:
+    """Rounded down, so that 100% means all."""
+    return 100 * held.lines // (held.of - held.untried)

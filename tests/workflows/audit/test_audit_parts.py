@@ -92,7 +92,7 @@ ALLOW = 'allow = ["no_witness"]'
         (trace("unproven", ["no_witness"], changed=["shop/a.py"]), "unblocks", {ALLOW}),
         (trace("unproven", ["no_witness"], refactor=Refactor(None, True)), "unblocks", {ALLOW, REFACTOR_CLAIM}),
         (trace("unproven", ["no_witness"], changed=["tools/a.py"]), "unblocks", {ALLOW, 'ignore-paths = ["tools/"]'}),
-        (trace("unproven", ["test_fails", "no_witness"]), "unblocks", {'allow = ["test_fails", "no_witness"]'}),
+        (trace("unproven", ["test_fails", "no_witness"]), "unblocks", {'allow = ["no_witness", "test_fails"]'}),
         (trace("unproven", ["test_gap"]), "unblocks", {'allow = ["test_gap"]', "strict = false"}),
         (trace("proven", advisory=["test_gap"]), "blocks", {"strict = true", 'fail-on = ["test_gap"]'}),
         (trace("proven", advisory=["test_gap"], waiver=Waiver("test_gap", "why", "b", "Ada")), "blocks", set()),
@@ -119,6 +119,12 @@ def test_a_strict_audit_does_not_blame_a_commit_for_a_suite_that_cannot_start(me
 
 
 @pytest.mark.fast
+def test_allowing_two_risks_also_unblocks_the_commits_with_one_of_them():
+    summary = summary_of(trace("unproven", ["no_witness"]), trace("unproven", ["test_fails", "no_witness"]))
+    assert [(row.setting.count(","), row.commits) for row in summary.settings] == [(1, 2), (0, 1)]
+
+
+@pytest.mark.fast
 def test_untested_changes_are_counted_by_file():
     summary = summary_of(
         trace("unproven", ["no_witness"], changed=["a.py", "b.py"]),
@@ -135,7 +141,7 @@ def test_held_lines_over_time_leave_out_commits_without_an_answer():
     assert summary.held == Held(90, 180, 45)
     assert (len(periods), sum(period.commits for period in periods)) == (MOST_PERIODS, 45)
     assert (periods[0].start, periods[-1].end) == ("1", "45")
-    assert "".join(held_columns(periods)).count("<b>50</b>") == MOST_PERIODS
+    assert "".join(held_columns(periods)).count("<b>66%</b>") == MOST_PERIODS
 
 
 def test_a_shallow_clone_goes_through_a_bundle_with_its_tags(project, tmp_path):

@@ -1,11 +1,12 @@
 """Which other settings would have changed a commit's result, as far as the risks in its trace tell."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from redproof.judge.check.policy import BLOCKING, BLOCKING_IF_STRICT
-from redproof.model.audit import AuditedCommit, AuditOptions
+from redproof.model.audit import AuditedCommit, AuditOptions, SettingEffect
 from redproof.model.change import ChangeId
 from redproof.model.trace import Trace
 from redproof.project.paths import in_script_folder
@@ -15,7 +16,7 @@ REFACTOR_CLAIM = "a refactor claim, or refactor-patterns"
 
 
 def effects_on(row: AuditedCommit, trace: Trace, options: AuditOptions) -> Iterator[tuple[str, Effect]]:
-    """Each setting that would alone make a difference, and that difference."""
+    """Each setting but `allow` that would alone make a difference, and that difference."""
     if trace.verdict == "unproven":
         yield from ((setting, "unblocks") for setting in _would_unblock(row, trace, options))
     elif trace.verdict == "inconclusive":
@@ -24,9 +25,16 @@ def effects_on(row: AuditedCommit, trace: Trace, options: AuditOptions) -> Itera
         yield from ((setting, "blocks") for setting in _would_block(trace, options))
 
 
+def effects_of_allowing(rows: Sequence[AuditedCommit]) -> Iterator[SettingEffect]:
+    """A list for each set of risks that blocked a commit. It also unblocks the commits that had only some of them."""
+    blocked = Counter(frozenset(row.blocked_by) for row in rows if row.blocked_by)
+    for kinds in blocked:
+        commits = sum(count for others, count in blocked.items() if others <= kinds)
+        yield SettingEffect(f"allow = {json.dumps(sorted(kinds))}", "unblocks", commits)
+
+
 def _would_unblock(row: AuditedCommit, trace: Trace, options: AuditOptions) -> Iterator[str]:
     kinds = set(row.blocked_by)
-    yield f"allow = {json.dumps(row.blocked_by)}"
     if kinds <= BLOCKING_IF_STRICT and kinds.isdisjoint(options.flags.get("fail_on", ())):
         yield "strict = false"
     if kinds != {"no_witness"}:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
-from redproof.judge.audit.settings import Effect, effects_on
+from redproof.judge.audit.settings import Effect, effects_of_allowing, effects_on
 from redproof.model.audit import (
     AuditedCommit,
     AuditOptions,
@@ -53,6 +53,7 @@ class Tally:
         verdicts = Counter(row.verdict for row in self.rows)
         reasons = Counter(kind for row in self.rows for kind in row.blocked_by)
         effects = [SettingEffect(*key, commits) for key, commits in self._effects.items()]
+        effects += effects_of_allowing(self.rows)
         effects.sort(key=lambda effect: (get_args(Effect).index(effect.effect), -effect.commits, effect.setting))
         files = [file for file in self._files.values() if file.untested]
         files.sort(key=lambda file: (-file.untested, -file.gaps, file.path))
