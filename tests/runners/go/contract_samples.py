@@ -10,6 +10,7 @@ KILL = "syscall.Kill(os.Getpid(), syscall.SIGKILL); select {}"
 
 # Each scenario's test, with its body.
 IN_ONE_PACKAGE = {
+    "needs the test before it": ("TestNeedsAnother", "if !prepared { t.Fail() }"),  # before any test exits
     "assertion": ("TestAssertion", CHECK),
     "crash": ("TestCrash", "var counts map[int]int\nif !fixed() { counts[1]++ }"),
     "assertion with an odd id": ("Test_Größe_1", CHECK),
@@ -23,7 +24,6 @@ IN_ONE_PACKAGE = {
     "fails on both": ("TestNever", "t.Fail()"),
     "fails only on new": ("TestBroken", "if fixed() { t.FailNow() }"),
     "process exits only on new": ("TestExitsOnNew", "if fixed() { os.Exit(0) }"),
-    "set-up fails only on new": ("TestSetUpOnNew", ""),
     "set-up fails on old": ("TestSetUpOnOld", ""),
     "clean-up fails on old": ("TestCleanUp", ""),
     "skipped on old": ("TestSkipsOnOld", "if !fixed() { t.Skip() }"),
@@ -32,7 +32,6 @@ IN_ONE_PACKAGE = {
     "process is killed on old": ("TestKilled", f"if !fixed() {{ {KILL} }}"),
     "flaky on old": ("TestFlakyOnOld", 'if !fixed() && isFirst("old") { t.Fail() }'),
     "flaky on new": ("TestFlakyOnNew", 'if !fixed() || !isFirst("new") { t.Fail() }'),
-    "needs the test before it": ("TestNeedsAnother", "if !prepared { t.Fail() }"),
 }
 HELPERS = """
 var prepared bool
@@ -46,7 +45,7 @@ func TestPrepares(t *testing.T) { prepared = true }
 func TestMain(m *testing.M) {
 	flag.Parse()
 	isAlone := func(name string) bool { return flag.Lookup("test.run").Value.String() == "^("+name+")$" }
-	if isAlone("TestSetUpOnNew") && fixed() || isAlone("TestSetUpOnOld") && !fixed() {
+	if isAlone("TestSetUpOnOld") && !fixed() {
 		os.Exit(3)
 	}
 	status := m.Run()
@@ -61,6 +60,7 @@ HANGS = {
     "hangs on new": ("TestHangsOnNew", "for fixed() { time.Sleep(time.Second) }"),
     "assertion after the hangs": ("TestAfter", CHECK),
 }
+MAIN_FAILS_ON_NEW = "func TestMain(m *testing.M) {\nif shop.Expired(10, 10) { os.Exit(3) }\nm.Run()\n}\n"
 FIXED = "func fixed() bool { return Expired(10, 10) }\n"
 
 
@@ -80,11 +80,13 @@ SAMPLES = ContractSamples(
             "shop.go": FIX,
             "shop_test.go": go_test_file(dict(IN_ONE_PACKAGE.values()), HELPERS),
             "lacks/lacks_test.go": go_test_file({"TestLoads": ""}, 'import _ "example.com/absent"\n', package="lacks"),
+            "main/main_test.go": go_test_file({"TestSetUp": ""}, MAIN_FAILS_ON_NEW, package="main"),
             "panics/panics_test.go": _on_loading("panics", 'panic("old")'),
             "exits/exits_test.go": _on_loading("exits", "os.Exit(1)"),
         },
         _ids(IN_ONE_PACKAGE)
         | {
+            "set-up fails only on new": "main/main_test.go::TestSetUp",
             "file needs a missing library": "lacks/lacks_test.go::TestLoads",
             "file fails to load on old": "panics/panics_test.go::TestLoads",
             "process exits while the file loads on old": "exits/exits_test.go::TestLoads",
