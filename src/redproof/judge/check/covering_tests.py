@@ -93,7 +93,8 @@ class _Traces:
         users = self._users_of(change, rank)
         blind_spot = self._blind_spot_of(change, rank, users)
         # Tests elsewhere that gave no answer do not blur what the tests of this change were seen to run.
-        knows_lines = not blind_spot or (bool(users) and not self._ran_unseen(rank, users) and not self._suite.not_run)
+        all_ran = self._suite.is_collected and not self._suite.not_run
+        knows_lines = not blind_spot or (bool(users) and not self._ran_unseen(rank, users) and all_ran)
 
         def likeliest_first(test_id: str) -> tuple[bool, bool, bool, int]:
             test, is_witness = self._tests[test_id], self._rulings[test_id].result == "witness"
