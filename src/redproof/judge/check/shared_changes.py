@@ -18,6 +18,7 @@ from redproof.model.trace import ChangeRow, Gap, Risk, StatementRow, TestRow
 
 _BEST_FIRST = ("pinned", "exercised", "reached", "unknown", "unreached")
 _ONLY_IF_ALL_AGREE = ("change_untested", "change_unpinned", "refactor_unproven")
+_MISSED_THE_CODE = ("needs_build", "wrong_import")  # such a test of another project may be the witness
 _ELSEWHERE = "tests of another project use its file, where its lines cannot be traced"
 
 
@@ -39,6 +40,7 @@ def _settled(own: Findings, users: Sequence[Findings]) -> Findings:
             gaps += its_gaps
     witnesses = [test for checker in (own, *users) for test in _witnesses_for(own.plan.project, checker)]
     tests = [*(test for test in own.tests if test.result != "witness"), *witnesses]
+    tests += [test for user in users for test in user.tests if test.reason in _MISSED_THE_CODE]
     needs_proof = any(_is_its_own(own, change) for change in own.need_a_test)
     gaps.sort(key=lambda gap: ("undone", "mutant", "not_run").index(gap.kind))
     risks = [risk for risk in own.risks if risk.kind not in ("no_witness", "test_gap") and _stands(risk, own, users)]
