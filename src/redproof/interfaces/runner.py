@@ -53,6 +53,7 @@ class Job:
 
     suite: str | None = None  # one of `Sessions.suites`: whatever the runner collects there, in its own order
     leave_out: Collection[str] = ()  # the files and cases of the suite that are not to run
+    nearest: Sequence[str] = ()  # files to begin with, for a runner whose files cannot affect each other
     until: Collection[str] = ()  # the suite stops once these cases have run
     on_pass: Callable[[Case, Attempt], None] | None = None  # told of each green while the suite is still running
 

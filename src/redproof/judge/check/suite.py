@@ -96,7 +96,7 @@ def _risks_of_tests_not_run(plan: Plan, observations: Observations) -> Iterator[
     suite, settings = observations.suite, plan.settings
     budget = "the budget ended" if settings.budget == "none" else f"the budget of {settings.budget:g} s ended"
     more_time = "Raise --budget, or pass --budget none."
-    if not suite.is_collected:
+    if not suite.is_collected and not suite.not_run:
         yield _incomplete(f"The tests were still being collected when {budget}.", more_time)
     if suite.not_run and suite.is_whole and settings.related != "all":
         message = f"{suite.not_run:,} of {_tests(suite.collected)} did not run, as --related is {settings.related}."

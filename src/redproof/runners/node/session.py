@@ -16,6 +16,7 @@ from redproof.runners.node.results import Results
 # Compiling a file's imports can take much longer than any of its tests.
 LEAST_SECONDS_TO_LOAD = 30.0
 SECONDS_TO_CLOSE = 10.0
+NEAREST_FILES = 4
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,7 @@ class Session:
             if files is None:
                 return result
             while (waiting := self._waiting(files)) and not self._has_enough and not result.cut_short:
-                # The first file of a search for a red is the likeliest, and a runner would choose its own order.
-                is_first_try = self._job.stop_at_red and self._job.suite is None and waiting[0] == files[0]
-                self._run_files(waiting[:1] if is_first_try else waiting)
+                self._run_files(self._next_of(waiting, files))
             if result.cut_short:
                 result.unlisted = {path for path in waiting if not self.results.has_listed(path)}
         finally:
@@ -66,6 +65,13 @@ class Session:
             return None
         paths = dict.fromkeys(file.removeprefix(f"{self._set_up.root}/") for file in sorted(done.files))
         return [path for path in paths if self._set_up.is_own_file(path) and path not in job.leave_out]
+
+    def _next_of(self, waiting: list[str], files: list[str]) -> list[str]:
+        """A runner chooses its own order. So the files that are likeliest to matter get a command of their own."""
+        job, left = self._job, set(waiting)
+        first = files[:1] if job.stop_at_red and job.suite is None else job.nearest[:NEAREST_FILES]
+        groups = ([path for path in group if path in left] for group in (first, job.nearest))
+        return next(filter(None, groups), waiting)
 
     def _waiting(self, files: list[str]) -> list[str]:
         return [] if self.results.result.aborted else [f for f in files if not self.results.is_finished_with(f)]

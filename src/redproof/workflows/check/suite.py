@@ -38,6 +38,7 @@ class SuiteStep:
         self.suites: list[str] = []
         self._shared, self._searched = set(plan.shared_tests), set[str]()
         self._is_collected, self._is_all_listed = True, False
+        self._unlisted: set[str] = set()  # the head's test files that the suite had no time to load
         self._failed_as_a_whole: FailedRun | None = None
         self._related_left = list(dict.fromkeys([*plan.related_tests, *plan.shared_tests]))
 
@@ -66,11 +67,11 @@ class SuiteStep:
             on_head.cases[test_id].selector for test_id, run in on_head.attempts.items() if run.outcome == "passed"
         }
         passed |= {TestId(test.path) for test in passed}
-        errors = dict(self._errors)
+        errors, unseen = dict(self._errors), len(self._unseen()) if self._plan.runs_unchanged_tests else 0
         return SuiteRun(
             is_whole=self._plan.runs_unchanged_tests,
-            collected=len(cases),
-            not_run=sum(not self.results.has_run(case) for case in cases.values() if self._is_due(case)),
+            collected=len(cases) + unseen,
+            not_run=unseen + sum(not self.results.has_run(case) for case in cases.values() if self._is_due(case)),
             is_collected=self._is_collected,
             start_error=errors.pop(self.suites[0] if self.suites else "", None),
             failed_as_a_whole=self._failed_as_a_whole,
@@ -81,8 +82,15 @@ class SuiteStep:
         )
 
     def related_not_run(self) -> int:
-        """How many test functions that can reach the change were collected, and did not run."""
-        return len({case.selector for case in self.results.not_run()}.intersection(self._plan.related_tests))
+        """How many test functions that can reach the change are in the suite, and did not run."""
+        not_run = self._unseen() | {case.selector for case in self.results.not_run()}
+        return len(not_run.intersection(self._plan.related_tests))
+
+    def _unseen(self) -> set[TestId]:
+        """The test functions that only the source shows, since time ran out before their files were loaded."""
+        tests_in = self._head.context.analysis.suite.tests_in
+        cases = (*self.results.on_head.cases.values(), *(test.case for test in self._head.tests.values()))
+        return {test for path in self._unlisted for test in tests_in(path)} - {case.selector for case in cases}
 
     def _counts_too(self, case: Case) -> bool:
         """Whether a followed test is part of the count, although no suite listed it."""
@@ -119,12 +127,13 @@ class SuiteStep:
             if any(run.outcome != "passed" for run in test.on(SideName.NEW))
         }
         if self._executor.width == 1:  # no worker will be free to overtake the suite
-            self._collect_base(budget)
             if budget.end is not None:
                 self._run_related(budget)
+            self._collect_base(budget)
         greens: queue.SimpleQueue[tuple[Case, Attempt]] = queue.SimpleQueue()
+        nearest = list(dict.fromkeys(test.path for test in self._plan.related_tests))
         jobs = [
-            replace(job, leave_out=head.unfit_for_the_suite, on_pass=lambda *green: greens.put(green))
+            replace(job, leave_out=head.unfit_for_the_suite, nearest=nearest, on_pass=lambda *green: greens.put(green))
             for job in self._jobs(SideName.NEW, budget.suite)
         ]
         running = self._executor.start(jobs)
@@ -167,6 +176,7 @@ class SuiteStep:
         for suite, result in zip(self.suites, results, strict=True):
             self._head.suite_of |= {case.function: suite for case in result.cases.values()}
             self.results.add(result)
+            self._unlisted |= result.unlisted
             if result.aborted:
                 place = f"in {suite}/, " if suite else ""
                 self._errors[suite] = place + (result.aborted.explanation or result.aborted.outcome)
