@@ -57,6 +57,12 @@ class TestComparison:
                     found[test] = waiting.pop(key)
         return found
 
+    def continues(self, path: str, old_path: str) -> bool:
+        """Whether a file of the head carries on from one of the base: it is the same unit, new, or got its tests."""
+        if self._layout.unit_of(path) == self._layout.unit_of(old_path) or path not in self._trees.base:
+            return True
+        return any((new.path, old.path) == (path, old_path) for new, old in self.predecessors.items())
+
     @cached_property
     def changed(self) -> ChangedTests:
         edited = [test for path in self._changed_files for test in self._edited_in(path)]

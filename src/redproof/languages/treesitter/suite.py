@@ -79,14 +79,15 @@ class TreeSitterSuite:
     def taken_over(
         self, test: OldTest, case_id: str, failures: Sequence[Failure], candidates: Iterable[TestId]
     ) -> OldTest | None:
-        """A candidate takes over if it makes the failing check, with whatever values, of the same things."""
+        """A candidate in the test's place takes over if it makes the failing check, with whatever expected values."""
         grammar, old = self.trees.grammar, self._code_of(test.selector, at_base=True)
         failing = failing_checks(grammar, old, _lines(test.selector, failures)) or checks_of(grammar, old)
         forms = {check.form_without_values for check in failing}
         for candidate in candidates:
             new = self._code_of(candidate)
             has_the_check = any(check.form_without_values in forms for check in checks_of(grammar, new))
-            if has_the_check and self._inputs(old) & self._inputs(new):
+            is_in_its_place = self.tests.continues(candidate.path, test.selector.path)
+            if is_in_its_place and has_the_check and self._inputs(old) & self._inputs(new):
                 return replace(test, successor=candidate, after=self.tests.text(candidate), weakening=None)
         return None
 
