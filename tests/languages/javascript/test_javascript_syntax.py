@@ -63,6 +63,23 @@ def test_only_behaviour_is_compared(one, other, is_same):
     assert (GRAMMAR.fingerprint(parsed(one).root) == GRAMMAR.fingerprint(parsed(other).root)) == is_same
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        'const real = await importOriginal<typeof import("./cart")>()',
+        'let items: import("./cart").Item[]',
+        'const link = <a href="?a=1&b=2">Terms & more &amp; {a && b & c}</a>',
+        r"const folder = String.raw`C:\users\xavier`",
+        "const Box = styled.div<{ wide: boolean }>`width: 0`",
+        'export type * from "./cart"',
+        "interface Box<in out T> {}",
+        'export { default } from "./a.json" with { type: "json" }',
+    ],
+)
+def test_valid_code_that_the_grammar_refuses_is_read_with_its_own_text(source):
+    assert parsed(source).root.text == source.encode()
+
+
 TESTS = text(r"""
     describe("cart", () => {
       it('isn\'t \u00e9mpty', () => {});

@@ -6,7 +6,7 @@ from functools import cache
 
 from tree_sitter import Language, Node
 
-from redproof.languages.javascript import syntax
+from redproof.languages.javascript import parsing, syntax
 from redproof.languages.javascript.declarations import DEFAULT, declarations_in
 from redproof.languages.javascript.find_tests import TestFinder
 from redproof.languages.javascript.imports import imports_in, other_imports
@@ -85,6 +85,9 @@ class JavaScriptGrammar(Grammar):
 
     def language_for(self, path: str) -> Language:
         return _dialect(path.rpartition(".")[2])
+
+    def parse(self, path: str, content: bytes) -> Node:
+        return parsing.parse(self.language_for(path), content)
 
     def outline(self, path: str, root: Node, is_test_side: bool) -> Outline:
         code = [statement for statement in parts(root) if not is_directive(statement)]

@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from tree_sitter import Language, Node
+from tree_sitter import Language, Node, Parser
 
 from redproof.languages.treesitter.nodes import parts, source_of, text_of, walk
 from redproof.languages.treesitter.outline import Declaration, Import, Outline
@@ -44,6 +44,9 @@ class Grammar(ABC):
     @abstractmethod
     def language_for(self, path: str) -> Language:
         """The tree-sitter grammar that parses this file."""
+
+    def parse(self, path: str, content: bytes) -> Node:
+        return Parser(self.language_for(path)).parse(content).root_node
 
     @abstractmethod
     def outline(self, path: str, root: Node, is_test_side: bool) -> Outline:

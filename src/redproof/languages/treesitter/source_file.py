@@ -2,8 +2,6 @@
 
 from functools import cached_property
 
-from tree_sitter import Parser
-
 from redproof.languages.treesitter.grammar import Grammar
 from redproof.languages.treesitter.nodes import lines_of, syntax_error
 from redproof.languages.treesitter.outline import Declaration, Outline, TestSpan
@@ -14,7 +12,7 @@ class SourceFile:
 
     def __init__(self, grammar: Grammar, path: str, content: bytes, is_test_side: bool = False) -> None:
         self.grammar, self.path, self.content, self.is_test_side = grammar, path, content, is_test_side
-        self.root = Parser(grammar.language_for(path)).parse(content).root_node
+        self.root = grammar.parse(path, content)
         self.error = syntax_error(self.root)
         self._fingerprints: dict[Declaration | TestSpan, str] = {}
         self._words: dict[Declaration | TestSpan, set[str]] = {}
