@@ -15,7 +15,8 @@ from redproof.runners.node.cases import cases_in, wanted_positions
 from redproof.runners.node.events import Collected, Done, End, Event, File, Finished, HitInHost, Unloaded
 from redproof.runners.node.file_run import FileRun
 
-# To run a test alone, its file is loaded once more. So unless that is demanded, only this few run alone at first.
+# To run a test alone, its file is loaded once more, which can take seconds. So more than this few run together,
+# except in the one attempt on each side that has to show what a test does alone.
 FEW_TESTS = 3
 
 _HARMLESS = ("passed", "skipped")
@@ -90,7 +91,8 @@ class Results:
                 state.waiting.add(cases[position].id)
         if is_first:
             state.cases = cases
-            state.is_alone = job.alone_up_to == ALWAYS_ALONE or len(state.waiting) <= min(job.alone_up_to, FEW_TESTS)
+            must_be_alone = job.alone_up_to == ALWAYS_ALONE and job.number == 0
+            state.is_alone = must_be_alone or len(state.waiting) <= min(job.alone_up_to, FEW_TESTS)
         if read := self._maker.tracer.footprint(run.on_loading).test_files:
             self.result.read_on_loading[run.path] = read
         chosen = [position for position in wanted if cases[position].id in state.waiting]
