@@ -60,7 +60,8 @@ function describeErrors(test, ownErrors) {
   const setUpFailed = test.result.hooks?.beforeEach === "run";
   return (test.result.errors ?? []).map((error, index) => {
     const inFixture = /resolveFixtureFunction/.test(error?.stack);
-    const phase = index >= ownErrors ? "teardown" : setUpFailed || inFixture ? "setup" : "call";
+    const isLate = index >= ownErrors && !test.fails; // an unexpected pass becomes an error only after the clean-up
+    const phase = isLate ? "teardown" : setUpFailed || inFixture ? "setup" : "call";
     return probe.describeError(error, phase);
   });
 }
