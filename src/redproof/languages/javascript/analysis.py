@@ -5,6 +5,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from redproof.languages.javascript.classify import Classifier
+from redproof.languages.javascript.difference import JavaScriptComparison
 from redproof.languages.javascript.grammar import GRAMMAR
 from redproof.languages.javascript.layout import JavaScriptLayout
 from redproof.languages.javascript.suite import JavaScriptSuite
@@ -24,6 +25,10 @@ def source_trees(pair: TreePair) -> SourceTrees:
 
 class JavaScriptAnalysis(TreeSitterAnalysis):
     @cached_property
+    def comparison(self) -> JavaScriptComparison:
+        return JavaScriptComparison(self.trees)
+
+    @cached_property
     def suite(self) -> JavaScriptSuite:
         return JavaScriptSuite(self.trees)
 
@@ -33,11 +38,11 @@ class JavaScriptAnalysis(TreeSitterAnalysis):
 
     @cached_property
     def _classifier(self) -> Classifier:
-        return Classifier(self.suite)
+        return Classifier(self.suite, self.comparison)
 
     def classify(self, attempt: Attempt, case: Case) -> Attempt:
         if not attempt.failures:
-            return attempt
+            return self._classifier.without_a_false_pass(attempt, case)
         return replace(self._classifier.classify(attempt, case), goes_on_to_check=self.goes_on_to_check(attempt, case))
 
 

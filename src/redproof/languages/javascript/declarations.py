@@ -13,6 +13,7 @@ from redproof.languages.javascript.syntax import (
     arguments_of,
     bare,
     field,
+    has_type_keyword,
     is_directive,
     key_of,
     names_bound_by,
@@ -48,7 +49,10 @@ def _of_export(statement: Node) -> Iterator[Declaration]:
     elif (clause := parts(statement)[0]).type == "export_clause":
         for specifier in parts(clause):
             name = key_of(field(specifier, "alias", "name"))
-            yield Declaration("export", name, statement, specifier, binds=(name,))
+            if has_type_keyword(statement) or has_type_keyword(specifier):
+                yield Declaration("type", name, statement, specifier)
+            else:
+                yield Declaration("export", name, statement, specifier, binds=(name,))
     elif clause.type == "namespace_export":
         name = key_of(parts(clause)[0])
         yield Declaration("export", name, statement, clause, binds=(name,))
@@ -109,7 +113,7 @@ def _of_value(statement: Node, name: str, value: Node) -> Iterator[Declaration]:
         yield from _of_class(statement, name, inner)
     elif inner.type == "object" and any(map(_body_of_member, parts(inner))):
         yield from _of_object(statement, name, inner)
-    elif body := _body_of_value(inner):
+    elif body := body_of_value(inner):
         yield Declaration("function", name, statement, value, body, (name,))
     else:
         yield Declaration("value", name, statement, value, binds=(name,))
@@ -149,10 +153,10 @@ def _body_of_member(member: Node) -> Node | None:
     if member.type == "method_definition":
         return field(member, "body")
     value = field(member, "value")
-    return _body_of_value(bare(value)) if value else None
+    return body_of_value(bare(value)) if value else None
 
 
-def _body_of_value(value: Node) -> Node | None:
+def body_of_value(value: Node) -> Node | None:
     """The body of a function, also of one that is wrapped, as in `memo(forwardRef((props) => ...))`."""
     if value.type in FUNCTION_EXPRESSIONS:
         return field(value, "body")
@@ -160,5 +164,5 @@ def _body_of_value(value: Node) -> Node | None:
         return None
     called = field(value, "function")
     candidates = [*arguments_of(value), *([called] if called and called.type in ("parenthesized_expression",) else [])]
-    bodies = [body for candidate in candidates if (body := _body_of_value(bare(candidate)))]
+    bodies = [body for candidate in candidates if (body := body_of_value(bare(candidate)))]
     return bodies[0] if len(bodies) == 1 else None

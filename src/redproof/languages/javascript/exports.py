@@ -39,6 +39,10 @@ class OwnNames:
                     names.update(each.binds)
         return names
 
+    @cached_property
+    def names(self) -> set[str]:
+        return self.exports | self.members
+
     def imported_by(self, file: SourceFile) -> set[str]:
         """The names under which a file imports what the lacking tree does not export."""
         return {each.name for each in file.outline.imports if each.member and self._is_lacked(file.path, each)}

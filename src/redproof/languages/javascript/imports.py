@@ -5,7 +5,15 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from redproof.languages.javascript.syntax import VARIABLES, arguments_of, bare, field, key_of, string_value
+from redproof.languages.javascript.syntax import (
+    VARIABLES,
+    arguments_of,
+    bare,
+    field,
+    has_type_keyword,
+    key_of,
+    string_value,
+)
 from redproof.languages.treesitter.nodes import parts, source_of, text_of
 from redproof.languages.treesitter.outline import Import
 
@@ -44,7 +52,7 @@ def _of_import(statement: Node) -> Iterator[Import]:
     if source_node is None:  # import name = require("source")
         yield Import(text_of(parts(clause)[0]), string_value(field(clause, "source")) or "", source_of(statement))
         return
-    source, only_types = string_value(source_node) or "", _has_type_keyword(statement)
+    source, only_types = string_value(source_node) or "", has_type_keyword(statement)
     start = b"import type " if only_types else b"import "
     end = b" from " + source_of(statement)[source_node.start_byte - statement.start_byte :].rstrip(b";") + b";"
     for part in parts(clause):
@@ -55,11 +63,7 @@ def _of_import(statement: Node) -> Iterator[Import]:
         for specifier in parts(part) if part.type == "named_imports" else ():
             name, member = text_of(field(specifier, "alias", "name")), key_of(field(specifier, "name"))
             alone = start + b"{ " + source_of(specifier) + b" }" + end
-            yield Import(name, source, alone, member, only_types or _has_type_keyword(specifier))
-
-
-def _has_type_keyword(node: Node) -> bool:
-    return any(child.type == "type" for child in node.children)
+            yield Import(name, source, alone, member, only_types or has_type_keyword(specifier))
 
 
 def _of_declarator(declarator: Node) -> Iterator[Import]:

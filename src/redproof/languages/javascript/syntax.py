@@ -90,6 +90,11 @@ def names_bound_by(pattern: Node | None) -> tuple[str, ...]:
     )
 
 
+def has_type_keyword(node: Node) -> bool:
+    """Whether an import or an export, or one of its names, is marked as being only a type."""
+    return any(child.type == "type" for child in node.children)
+
+
 def is_directive(statement: Node) -> bool:
     """Whether it is a line such as `"use strict"`, which must stay first."""
     is_a_string = statement.type == "expression_statement" and parts(statement)[0].type == "string"

@@ -2,21 +2,49 @@
 
 import json
 import posixpath
+from collections.abc import Iterable
+
+from tree_sitter import Node
 
 from redproof.git.tree import Tree
 from redproof.interfaces.analysis import Graft
+from redproof.languages.javascript.inner_methods import added_inner_methods
 from redproof.languages.javascript.packages import MANIFEST, Package
 from redproof.languages.treesitter.edits import Edit, Located
 from redproof.languages.treesitter.put_back import Rewrite
+from redproof.languages.treesitter.source_file import SourceFile
 from redproof.languages.treesitter.variants import TreeSitterVariants
 from redproof.model.observation import SideName
 
 
 class JavaScriptRewrite(Rewrite):
+    def bring_along(self, source: SourceFile, nodes: Iterable[Node], target: SourceFile) -> None:
+        """Old code may import a file that the change deleted or renamed, and that one may import more of them."""
+        trees, nodes = self._trees, list(nodes)
+        super().bring_along(source, nodes, target)
+        words = {word for node in nodes for word in self._grammar.words_in(node)}
+        imports = (each for each in source.outline.imports if each.name in words)
+        paths = [path for each in imports for path in trees.layout.resolve(trees.base, source.path, each)]
+        for path in paths:
+            if path not in trees.head:
+                self.take_from_base(path)
+                paths += trees.imported_units(trees.base, path).difference(paths)
+
     def undo(self, edit: Edit, side: SideName) -> None:
         """A function that was only renamed is no new behaviour, so it gets no stub."""
         if edit.old or not edit.new or not self._was_renamed(edit.new):
             super().undo(edit, side)
+
+    def stub(self, edit: Edit, side: SideName) -> None:
+        """What gains methods keeps its new text, since the old one lacks their names. Only they are emptied."""
+        methods = added_inner_methods(self._trees, edit)
+        if not methods:
+            super().stub(edit, side)
+        end = 0
+        for method in sorted(methods, key=lambda method: method.body.start_byte if method.body else 0):
+            if method.body and method.body.start_byte >= end:  # an inner one goes with the method around it
+                self._empty(Located(edit.latest.file, method), side)
+                end = method.body.end_byte
 
     def _was_renamed(self, new: Located) -> bool:
         fingerprint, body = self._grammar.fingerprint, new.declaration.body

@@ -42,6 +42,10 @@ class Rewrite:
         elif new:
             self._empty(new, side)
 
+    def stub(self, edit: Edit, side: SideName) -> None:
+        """The same, as a part of the stubs, where every name that a test may use has to remain."""
+        self.undo(edit, side)
+
     def restore(self, old: Located, near: str | None = None) -> None:
         """Add a removed declaration to its file or, if that is gone, to the file `near` of the same unit."""
         if old in self._restored:

@@ -68,7 +68,7 @@ class TreeSitterVariants:
         rewrite = self.new_rewrite()
         for edits in self.comparison.judged.values():
             for edit in edits:
-                rewrite.undo(edit, side)
+                rewrite.stub(edit, side)
         for path in self.comparison.whole_files:
             if path in self.trees.base:
                 rewrite.take_from_base(path)
