@@ -21,6 +21,7 @@ def outcomes(trace):
 def test_vitest_selects_exactly_and_tells_missing_names_from_reds(project):
     old_tests = """
         import { expect, it } from "vitest";
+        import { readFileSync } from "node:fs";
         import * as parcels from "./parcels";
         const rows = (name, weights) => weights.forEach((n) => it(`${name} ${n}`, () => check(n)));
         const check = (weight) => expect(parcels.isHeavy(weight)).toBe(weight >= 20);
@@ -34,13 +35,26 @@ def test_vitest_selects_exactly_and_tells_missing_names_from_reds(project):
         it("constant exists", () => expect(parcels.LIMIT).toBeDefined());
         it("fee", () => expect(parcels.fee(2)).toBe(4));
         it("snapshot", () => expect(parcels.isHeavy(1)).toMatchSnapshot());
-        it.fails("known bug", () => check(NaN) || expect(1).toBe(2));
+        it.fails("known bug", () => expect(1).toBe(2));
+        it.fails("fixed bug", () => check(20));
         let tries = 0;
         it("retried", { retry: 1 }, () => expect(tries++).toBe(1));
+        it("refuses", () => expect(() => parcels.weigh(-1)).toThrow());
+        it("method is called", () => void parcels.van().load(1));
+        it("method exists", () => expect(parcels.van().load).toBeDefined());
+        it("method works", () => expect(parcels.van().load(1)).toBe(2));
+        const source = () => readFileSync("parcels.ts", "utf8");
+        it("source", () => {
+          parcels.isHeavy(1);
+          expect(source()).toContain(">= 20");
+        });
         it("text", () => expect(String(parcels.fee)).not.toContain("globalThis"));
     """
     additions = "export const LIMIT = 20;\nexport const fee = (weight: number) => weight * 2;\n"
-    base = IGNORE | {"package.json": manifest("vitest"), "parcels.ts": BUG, "parcels.test.ts": old_tests}
+    additions += 'export function weigh(n: number) {\n  if (n < 0) throw new Error("negative");\n}\n'
+    van = "export const van = () => ({{ {} }});\n".format
+    additions += van("load: (weight: number) => weight + 1")
+    base = IGNORE | {"package.json": manifest("vitest"), "parcels.ts": BUG + van(""), "parcels.test.ts": old_tests}
     project.change(base, {"parcels.ts": FIX + additions, "parcels.test.ts": old_tests + new_tests})
     found = outcomes(install(project).check("--quick", "--repeat", "2"))
     assert found.pop("text") != "fails_on_new"
@@ -49,8 +63,14 @@ def test_vitest_selects_exactly_and_tells_missing_names_from_reds(project):
         "row 19": "passes_on_both",
         "constant exists": "passes_on_both",
         "fee": "witness assertion stubs",
+        "refuses": "witness assertion stubs",
+        "method is called": "passes_on_both",
+        "method exists": "passes_on_both",
+        "method works": "witness assertion stubs",
+        "source": "inconclusive misses_change",
         "snapshot": "fails_on_new",
         "known bug": "inconclusive skipped",
+        "fixed bug": "fails_on_new",
         "retried": "inconclusive unstable",
     }
 
@@ -82,6 +102,35 @@ def test_a_full_check_of_a_workspace_meets_each_sides_own_code(project):
         "old": "passes_on_both",
     }
     assert trace.change("isHeavy")["status"] == "pinned"
+
+
+def test_a_package_that_is_only_tested_through_its_build_gets_no_answer_and_the_command(project):
+    options = {"jest": {"transform": {}}, "dependencies": {"parcels": "*"}}
+    scripts = {"test": "jest", "build": "mkdir -p dist && cp index.js dist"}
+    base = IGNORE | {
+        "package.json": json.dumps({"workspaces": ["*"]}),
+        "parcels/package.json": manifest("jest", main="dist/index.js", scripts=scripts),
+        "parcels/index.js": CJS_BUG,
+        "app/package.json": manifest("jest", name="app", **options),
+    }
+    test = 'test("edge", () => expect(require("parcels").isHeavy(20)).toBe(true));\n'
+    install(project.change(base, {"parcels/index.js": CJS_FIX, "app/a.test.js": test}))
+    project.write({"parcels/dist/index.js": CJS_FIX}).sh("ln -s ../parcels node_modules/")
+    trace = project.check("--quick")
+    assert trace["verdict"] == "inconclusive"
+    assert trace.test("edge")["detail"].endswith("try --build 'npm run build --prefix parcels'")
+
+
+def test_files_that_the_budget_leaves_unloaded_count_as_not_run(project):
+    """The far file is first by name and by size, and never finishes loading. It may well run the other line."""
+    product = "exports.fee = (n) => {{\n  if (n < 0) {{\n    return {0};\n  }}\n  return n {1};\n}};\n".format
+    near = 'test("fee", () => expect(require("./fee").fee(2)).toBe(4));\n'
+    far = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);\n" + 'test("far", () => {});\n' * 2
+    base = {"package.json": manifest("jest", jest={"transform": {}}), "a.test.js": far, "fee.test.js": near}
+    project.change(IGNORE | base | {"fee.js": product(0, "+ n")}, {"fee.js": product("n - n", "* 2")})
+    trace = install(project).check("--budget", "8", "--refactor")
+    assert (trace["verdict"], trace["gaps"]) == ("inconclusive", [])
+    assert (trace["suite"]["ran"], trace["suite"]["not_run"]) == (1, 2)
 
 
 @pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")

@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -52,6 +53,12 @@ class Package:
 
     def test_command(self, runner: str | None = None) -> TestCommand | None:
         return find_test_command(self._table("scripts"), runner)
+
+    @property
+    def build_command(self) -> str | None:
+        """What builds it, from the repository's root. npm can run a script whichever tool installed the packages."""
+        place = f" --prefix {shlex.quote(self.folder)}" if self.folder else ""
+        return f"npm run build{place}" if "build" in self._table("scripts") else None
 
     @cached_property
     def entry_points(self) -> list[str]:

@@ -5,6 +5,7 @@ It may instead have loaded the checkout's files, an installed copy of a changed 
 
 import os
 import re
+import shlex
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -31,7 +32,7 @@ class Objection(NamedTuple):
 
 
 class Origins:
-    """`product_paths` are the changed files that are not on the test side."""
+    """`product_paths` are the changed files of the product that can make a difference to a test."""
 
     def __init__(self, trees: TreePair, product_paths: Sequence[str], side: Side, root: Path) -> None:
         self._trees, self._side, self._root = trees, side, root
@@ -73,7 +74,7 @@ class Origins:
     def _against_a_stand_in(self, package: Package, file: str) -> Objection | None:
         built, is_from_its_side = self._built_file(package, file), file.startswith(f"{self._root}/")
         if built and not self._trees.settings.build:
-            return Objection("needs_build", f"it loads {built}, which was not built from this side's source")
+            return _needs_build(f"it loads {built}, which was not built from this side's source", package)
         if built and not is_from_its_side:
             return Objection("wrong_import", f"it loads {built} from the checkout, and not from its own side")
         if self._is_a_copy(package, file):
@@ -99,8 +100,8 @@ class Origins:
         """Whether a failure only says that something is unbuilt, or is ignored by git and was left behind."""
         if match := _NOT_FOUND.search(failure.message):
             name = match["quoted"] or match["bare"]
-            if self._needs_a_build(name) and not self._trees.settings.build:
-                return Objection("needs_build", f"it imports {name}, which has not been built")
+            if not self._trees.settings.build and (package := self._unbuilt_package(name)):
+                return _needs_build(f"it imports {name}, which has not been built", package)
         if (match := _NO_SUCH_FILE.search(failure.message)) and not os.path.isabs(match[1]):
             for path in (match[1], os.path.normpath(os.path.join(self._trees.project.root, match[1]))):
                 is_tracked = any(is_within(other, path) for tree in self._both_trees for other in tree)
@@ -112,19 +113,24 @@ class Origins:
     def _both_trees(self) -> tuple[Collection[str], Collection[str]]:
         return self._trees.base.entries, self._trees.head.entries
 
-    def _needs_a_build(self, name: str) -> bool:
+    def _unbuilt_package(self, name: str) -> Package | None:
         for package in self._packages.by_folder.values():
             absent = [folder for folder in package.output_folders if not (self._root / folder).exists()]
             unbuilt = [folder for folder in absent if any(is_within(path, folder) for path in package.entry_points)]
             unbuilt = [folder for folder in unbuilt if not self._is_tracked_folder(folder)]
             if unbuilt and package.name and is_within(name, package.name):
-                return True
+                return package
             if any(f"/{os.path.basename(folder)}/" in f"{name}/" and name.startswith(".") for folder in unbuilt):
-                return True
-        return False
+                return package
+        return None
 
     def _is_tracked_folder(self, folder: str) -> bool:
         return any(is_within(path, folder) for tree in self._both_trees for path in tree)
+
+
+def _needs_build(note: str, package: Package) -> Objection:
+    command = package.build_command
+    return Objection("needs_build", f"{note}; try --build {shlex.quote(command)}" if command else note)
 
 
 def _is_code(file: str) -> bool:

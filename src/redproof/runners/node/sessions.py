@@ -15,9 +15,12 @@ from redproof.execute.commands.launcher import Command, Launcher
 from redproof.execute.commands.workers import LaunchingSessions
 from redproof.interfaces.runner import Job, SessionResult
 from redproof.interfaces.side import Side
+from redproof.languages.javascript.difference import runs_alike
+from redproof.languages.javascript.grammar import GRAMMAR
 from redproof.languages.javascript.layout import JavaScriptLayout
 from redproof.languages.javascript.packages import SUFFIXES, packages_of
 from redproof.languages.javascript.test_script import TestCommand
+from redproof.languages.treesitter.trees import SourceTrees
 from redproof.model.observation import SideName
 from redproof.project.paths import ancestors
 from redproof.project.tree_pair import TreePair
@@ -95,7 +98,7 @@ class NodeSessions(LaunchingSessions):
 
     def _session(self, job: Job, root: Path, tracer: Tracer, on_result: Callable[[str], None]) -> Session:
         side, resident = job.side, self._residents.of(job.side, root)
-        origins = Origins(self.trees, [*self._sources, *self._other_files], side, root)
+        origins = Origins(self.trees, [*self._altered_sources, *self._other_files], side, root)
         command = self._test_command(side)
         options: dict[str, object] = {
             "arguments": self._expanded(command, root),
@@ -180,6 +183,12 @@ class NodeSessions(LaunchingSessions):
     @cached_property
     def _sources(self) -> list[str]:
         return [path for path in self._product_paths if path.endswith(SUFFIXES)]
+
+    @cached_property
+    def _altered_sources(self) -> list[str]:
+        """Those with more than other comments and types. For the rest, any build or copy is as good as the source."""
+        trees = SourceTrees(GRAMMAR, self._layout)
+        return [path for path in self._sources if not runs_alike(trees, path)]
 
     @cached_property
     def _other_files(self) -> list[str]:
