@@ -132,3 +132,13 @@ def test_a_false_claim_blocks_unless_allowed(fixed):
     assert done.returncode == 1
     assert "false_claim  tests/test_expiry.py::test_leap_year" in done.stdout
     assert fixed.run(*args, "--allow", "false_claim", stdin="Adds tests/test_leap.py").returncode == 0
+
+
+def test_each_title_on_a_line_is_looked_up(tmp_path_factory, tmp_path):
+    work_folder = WorkFolder(tmp_path_factory.mktemp("titles"))
+    work_folder.commit({"cart.test.ts": 'it("adds the fee", () => {});\n'})
+    with open_repository(work_folder.root, tmp_path) as repository:
+        head = Tree.of_commit(repository, "HEAD")
+        rows = claims_in("I added `cart.test.ts::adds the fee` and `cart.test.ts::adds a tip`.", head, head)
+    found = {row.subject: row.found for row in rows}
+    assert found == {"cart.test.ts::adds the fee": "head", "cart.test.ts::adds a tip": "neither"}

@@ -8,13 +8,12 @@ _CLOSING = {"`": "`", '"': '"', "“": "”"}
 _TITLE_IS_COMPUTED = re.compile(r"\.(each|for)\b|\b(it|test|describe)\(\s*(`[^`]*\$\{|[^\s'\"`])")
 
 
-def written_after(line: str, path: str) -> tuple[str, bool]:
-    """What follows `path::` in a line, and whether a closing quote shows where the name ends."""
-    before, found, after = line.partition(f"{path}::")
-    closing = _CLOSING.get(before[-1:])
-    if found and closing and closing in after:
-        return after.partition(closing)[0], True
-    return after, False
+def written_after(line: str, path: str, mention: str) -> Iterator[tuple[str, bool]]:
+    """What follows `path::` wherever a line has the mention, and whether a closing quote shows where the name ends."""
+    for match in re.finditer(re.escape(mention), line):
+        before, after = line[: match.start()], line[match.start() :].partition(f"{path}::")[2]
+        closing = _CLOSING.get(before[-1:])
+        yield (after.partition(closing)[0], True) if closing and closing in after else (after, False)
 
 
 def title_in(written: str, is_whole: bool, is_defined: Callable[[str], bool]) -> str | None:

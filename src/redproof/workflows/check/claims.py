@@ -52,8 +52,8 @@ class _Lookup:
             yield self.by_path(mention) if mention.path else self.by_name(mention)
             return
         for number, line in enumerate(lines, start=1):
-            if mention.text in line:
-                yield self._by_title(replace(mention, line=number), paths[0], *written_after(line, mention.path))
+            for written, is_whole in written_after(line, mention.path, mention.text):
+                yield self._by_title(replace(mention, line=number), paths[0], written, is_whole)
 
     def _by_title(self, mention: Mention, path: str, written: str, is_whole: bool) -> ClaimRow | None:
         for tree_name, tree in self._trees.items():
