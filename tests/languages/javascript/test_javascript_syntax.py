@@ -35,6 +35,7 @@ def parsed(source, path="a.tsx"):
         ("exports.total = function () {}; exports.A = A", "function total; export A"),
         ("module.exports = { a, b() {} }", "class module.exports; export a; function b"),
         ("Cart.prototype.total = function () {}", "function Cart.total"),
+        ("Card.Footer = Footer; window.seen = 1", "value Card.Footer; statement "),
         ("export { a as b }; export * from './c'; interface I {}", "export b; export * from ./c; type I"),
         ("'use strict'; const { a } = require('a'); import b from 'b'; start()", "statement "),
     ],

@@ -1,5 +1,6 @@
 """The declarations that one statement at the top of a file makes."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -96,6 +97,8 @@ def _of_assignment(statement: Node, assignment: Node) -> Iterator[Declaration]:
     elif "." in target and bare(value).type in FUNCTION_EXPRESSIONS:
         name, body = target.replace(".prototype.", "."), field(bare(value), "body")
         yield Declaration("function", name, statement, value, body, (name.rpartition(".")[2],))
+    elif re.fullmatch(r"[\w$]+\.[\w$]+", name := target.replace(".prototype.", ".")) and value.type == "identifier":
+        yield Declaration("value", name, statement, value, binds=(name.rpartition(".")[2],))  # Card.Footer = Footer
     else:
         yield Declaration("statement", "", statement, statement)
 
