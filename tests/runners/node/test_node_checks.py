@@ -104,7 +104,7 @@ def test_a_full_check_of_a_workspace_meets_each_sides_own_code(project):
     assert trace.change("isHeavy")["status"] == "pinned"
 
 
-def test_a_package_that_is_only_tested_through_its_build_gets_no_answer_and_the_command(project):
+def test_a_package_that_is_only_tested_through_its_build_is_proven_with_the_suggested_command(project):
     options = {"jest": {"transform": {}}, "dependencies": {"parcels": "*"}}
     scripts = {"test": "jest", "build": "mkdir -p dist && cp index.js dist"}
     base = IGNORE | {
@@ -119,6 +119,8 @@ def test_a_package_that_is_only_tested_through_its_build_gets_no_answer_and_the_
     trace = project.check("--quick")
     assert trace["verdict"] == "inconclusive"
     assert trace.test("edge")["detail"].endswith("try --build 'npm run build --prefix parcels'")
+    built = project.check("--quick", "--repeat", "2", "--build", "npm run build --prefix parcels")
+    assert built["verdict"] == "proven"
 
 
 def test_files_that_the_budget_leaves_unloaded_count_as_not_run(project):

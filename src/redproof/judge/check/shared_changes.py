@@ -10,6 +10,7 @@ import msgspec
 
 from redproof.judge.check.findings import Findings
 from redproof.judge.check.gaps import HeldLines, risks_of_gaps
+from redproof.judge.check.inputs import Plan
 from redproof.judge.check.risks import has_witness, no_witness
 from redproof.model.change import ChangeId
 from redproof.model.observation import SideName
@@ -91,12 +92,20 @@ def _witnesses_for(owner: Project, checker: Findings) -> list[TestRow]:
                 owners_by_test[test.case.id].add(plan.project)
             elif its_owner == owner and (change.kind != "file" or evidence.undone.pinned_by == test.case.id):
                 counted.add(test.case.id)
-    is_only_choice = owner == plan.project and not plan.borrowed
+    is_only_choice = (owner == plan.project and not plan.borrowed) or _only_a_build_differs(owner, plan)
     return [
         test
         for test in checker.tests
         if test.result == "witness" and (is_only_choice or test.id in counted or owners_by_test.get(test.id) == {owner})
     ]
+
+
+def _only_a_build_differs(owner: Project, plan: Plan) -> bool:
+    """Built code is not traced. But where all that changed is one project's, a red can have no other cause."""
+    difference = plan.difference
+    paths = {change.path for change in (*difference.changes, *difference.removed, *difference.rewired)}
+    owners = {plan.borrowed.get(path, plan.project) for path in paths}
+    return bool(plan.settings.build) and owners == {owner} and paths.isdisjoint(plan.foreign_code)
 
 
 def _rows_elsewhere(change: str, users: Sequence[Findings]) -> list[tuple[ChangeRow, Findings]]:
