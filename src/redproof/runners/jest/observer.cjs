@@ -34,6 +34,7 @@ function observerOf(file) {
   let skipped;
   let isInAHook = false;
   const hookPhases = new Map(); // of each error that a hook threw
+  const ownErrors = new Map(); // each test's first list, since circus later turns those of `node:assert` into text
 
   function choose(state) {
     const tests = testsOf(state.rootDescribeBlock);
@@ -57,7 +58,8 @@ function observerOf(file) {
   }
 
   function reportEnd(test) {
-    const errors = test.errors.map(thrownIn).map((error) => probe.describeError(error, hookPhases.get(error) ?? "call"));
+    const thrown = test.errors.map((entry, index) => thrownIn(ownErrors.get(test)?.[index] ?? entry));
+    const errors = thrown.map((error) => probe.describeError(error, hookPhases.get(error) ?? "call"));
     probe.mark({
       event: "end",
       position: positions.get(test),
@@ -81,6 +83,7 @@ function observerOf(file) {
     else if (event.name === "test_done") reportEnd(event.test);
     else if (event.name === "run_finish") reportUnhandled(state);
     else if (event.name === "test_start" && !skipped.has(event.test)) {
+      ownErrors.set(event.test, event.test.errors);
       probe.mark({ event: "start", position: positions.get(event.test) });
     }
   };
