@@ -151,6 +151,16 @@ def test_jest_in_a_sandbox_with_a_cache_that_ignores_the_text_and_a_muted_test(p
     assert trace.risks("test_silenced") == ["parcels.test.js::is light"]
 
 
+def test_a_new_name_in_a_file_that_does_not_parse_is_no_witness(project):
+    """The transformer knows a syntax that tree-sitter does not."""
+    transformer = 'module.exports = { process: (code) => ({ code: code.replace("%%", "") }) };'
+    options = {"jest": {"transform": {"parcels\\.js$": "./transform.cjs"}}}
+    base = IGNORE | {"package.json": manifest("jest", **options), "transform.cjs": transformer, "parcels.js": "%%\n"}
+    test = 'test("fee", () => expect(require("./parcels").fee).toBeDefined());\n'
+    project.change(base, {"parcels.js": "%%\nexports.fee = () => 1;\n", "a.test.js": test})
+    assert install(project).check("--quick", "--repeat", "2").outcome("fee") == "inconclusive missing_api"
+
+
 def test_a_project_without_its_dependencies_says_how_to_install_them(project):
     base = {"package.json": manifest("vitest"), "pnpm-lock.yaml": "", "parcels.ts": BUG}
     trace = project.change(base, {"parcels.ts": FIX, "a.test.ts": 'it("a", () => {});\n'}).check()

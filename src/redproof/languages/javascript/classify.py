@@ -132,6 +132,9 @@ class Classifier:
             is_named = name in lacked.names | self._inner_methods and not is_in_the_product
             is_used = self._has_used(lacked, failure, side, case) or self._fails_at_an_inner_method(failure, side, case)
             return "added" if is_named or is_used else None
+        # Stubs have the base's version of a file that does not parse, so they lack its new names too.
+        if side.startswith("stubs") and self.added.unparsed and self._has_used(self.added, failure, side, case):
+            return "added"
         if name in lacked.names:
             return "removed but used" if is_in_the_product else "removed"
         if side.is_variant and failure.type == "ReferenceError":

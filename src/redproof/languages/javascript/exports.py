@@ -1,5 +1,6 @@
 """The names that a module offers to others, and those that only one side's product has."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -23,10 +24,25 @@ class OwnNames:
 
     @cached_property
     def exports(self) -> set[str]:
-        paths = self._trees.product_paths
-        return {
-            name for path in paths for name in self._exports(self._having, path) - self._exports(self._lacking, path)
-        }
+        names = set(self.unparsed)
+        for path in self._trees.product_paths:
+            if not self._is_unparsed(path):
+                names |= self._exports(self._having, path) - self._exports(self._lacking, path)
+        return names
+
+    @cached_property
+    def unparsed(self) -> set[str]:
+        """Of an edited file that does not parse, any word that only one version has may be an export."""
+        words: set[str] = set()
+        for path in filter(self._is_unparsed, self._trees.product_paths):
+            texts = (tree.skim(path).decode(errors="replace") for tree in (self._having, self._lacking))
+            having, lacking = (set(re.findall(r"[A-Za-z_$][\w$]*", text)) for text in texts)
+            words |= having - lacking
+        return words
+
+    def _is_unparsed(self, path: str) -> bool:
+        having, lacking = (self._trees.file(tree, path) for tree in (self._having, self._lacking))
+        return bool(having and lacking and (having.error or lacking.error))
 
     @cached_property
     def members(self) -> set[str]:
