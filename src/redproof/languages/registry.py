@@ -20,9 +20,9 @@ def _python() -> Language:
 
 
 def _files() -> Language:
-    from redproof.languages.files.language import Files
+    from redproof.languages.files.language import WholeFiles
 
-    return Files()
+    return WholeFiles()
 
 
 def _javascript() -> Language:

@@ -94,7 +94,7 @@ class IssueEvent(Struct):
     label: Label | None = None
 
 
-class Comment(Struct):
+class PullRequestComment(Struct):
     id: int
     body: str = ""
     user: Account | None = None

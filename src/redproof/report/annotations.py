@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from redproof.model.trace import Trace
 from redproof.report.causes import one_for_each_cause
-from redproof.report.findings_on_lines import Finding, findings_on_lines
+from redproof.report.findings_on_lines import LineFinding, findings_on_lines
 from redproof.report.gaps_text import unrun_stretches
 from redproof.report.plain import printable
 from redproof.report.summary import findings
@@ -51,7 +51,7 @@ def annotations(trace: Trace) -> Iterator[str]:
         yield annotation("notice", f"{left_out} more risks are in the report.", title="redproof")
 
 
-def _place(finding: Finding) -> dict[str, object]:
+def _place(finding: LineFinding) -> dict[str, object]:
     place = {"file": finding.path, "line": finding.line, "endLine": finding.end_line} if finding.path else {}
     return {name: value for name, value in place.items() if value}
 

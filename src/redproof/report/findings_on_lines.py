@@ -12,7 +12,7 @@ from redproof.report.summary import risk_sentence
 _MOST_LINES_OF_A_VARIANT, _LONGEST_LINE = 10, 160
 
 
-class Finding(NamedTuple):
+class LineFinding(NamedTuple):
     """A risk or a gap. `identity` names it without line numbers, which other edits would move."""
 
     kind: RiskKind
@@ -25,7 +25,7 @@ class Finding(NamedTuple):
     end_line: int | None = None
 
 
-def findings_on_lines(trace: Trace, risks: Iterable[Risk], gaps: Iterable[Gap]) -> list[Finding]:
+def findings_on_lines(trace: Trace, risks: Iterable[Risk], gaps: Iterable[Gap]) -> list[LineFinding]:
     """The risks and then the gaps, the blocking ones first. A definition's gaps take the place of its `test_gap`."""
     gap_risks = {risk.subject: risk for risk in trace.risks if risk.kind == "test_gap"}
     found = [_of_risk(risk) for risk in without_risks_of_gaps(trace, risks)]
@@ -49,12 +49,12 @@ def variant_lines(gap: Gap) -> list[str]:
     return [printable(truncated(line, _LONGEST_LINE)) for line in changed_lines(gap)[:_MOST_LINES_OF_A_VARIANT]]
 
 
-def _of_risk(risk: Risk) -> Finding:
+def _of_risk(risk: Risk) -> LineFinding:
     identity = (risk.kind, risk.subject)
-    return Finding(risk.kind, risk.blocking, risk.waiver, [risk_sentence(risk)], identity, risk.path, risk.line)
+    return LineFinding(risk.kind, risk.blocking, risk.waiver, [risk_sentence(risk)], identity, risk.path, risk.line)
 
 
-def _of_gap(gap: Gap, risk: Risk | None) -> Finding:
+def _of_gap(gap: Gap, risk: Risk | None) -> LineFinding:
     blocking, waiver = (risk.blocking, risk.waiver) if risk else (False, None)
     text, identity = [gap_sentence(gap), *variant_lines(gap)], (gap.kind, gap.change, gap.before, gap.after)
-    return Finding("test_gap", blocking, waiver, text, identity, gap.path, gap.line, gap.end_line)
+    return LineFinding("test_gap", blocking, waiver, text, identity, gap.path, gap.line, gap.end_line)

@@ -18,8 +18,9 @@ _LEAST_ROOM_FOR_CODE = 48
 
 
 def held_phrase(trace: Trace) -> str:
-    """As in "tests hold 3 of 5 changed lines"."""
-    return f"tests hold {trace.held.lines} of {count(trace.held.of, 'changed line')}"
+    """As in "tests hold 3 of 5 changed lines", or "tests hold 3 of 9 changed lines, 4 untried"."""
+    untried = f", {trace.held.untried} untried" if trace.held.untried else ""
+    return f"tests hold {trace.held.lines} of {count(trace.held.of, 'changed line')}{untried}"
 
 
 def untried_sentence(trace: Trace) -> str | None:

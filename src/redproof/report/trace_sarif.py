@@ -12,7 +12,7 @@ import msgspec
 from redproof import __version__
 from redproof.model.change import ChangeId
 from redproof.model.trace import Risk, RiskKind, Trace, Waiver
-from redproof.report.findings_on_lines import Finding, findings_on_lines
+from redproof.report.findings_on_lines import LineFinding, findings_on_lines
 from redproof.report.plain import printable
 from redproof.report.summary import headline, refactor_claimant, report_only_note, risk_sentence, suite_line
 
@@ -93,7 +93,7 @@ def _any_path(trace: Trace) -> str:
     return paths[0] if paths else "."
 
 
-def _results(found: list[Finding], kinds: list[RiskKind], default_path: str) -> Iterator[dict[str, object]]:
+def _results(found: list[LineFinding], kinds: list[RiskKind], default_path: str) -> Iterator[dict[str, object]]:
     seen: Counter[tuple[str | None, ...]] = Counter()
     for finding in found:
         identity = (*finding.identity, seen[finding.identity]) if seen[finding.identity] else finding.identity
@@ -110,7 +110,7 @@ def _results(found: list[Finding], kinds: list[RiskKind], default_path: str) -> 
         }
 
 
-def _location(finding: Finding, default_path: str) -> dict[str, object]:
+def _location(finding: LineFinding, default_path: str) -> dict[str, object]:
     file = {"uri": quote(os.fsencode(finding.path or default_path)), "uriBaseId": "%SRCROOT%"}
     region = {"startLine": finding.line or 1}
     if finding.end_line:

@@ -16,7 +16,7 @@ from redproof.issue.criteria.markup import has_unclosed_comment, without_comment
 from redproof.issue.criteria.named_tests import named_tests
 from redproof.issue.criteria.sections import Section, sections_of
 from redproof.issue.criteria.selection import criteria_in
-from redproof.issue.criteria.statements import Statement, statements_in
+from redproof.issue.criteria.statements import Passage, statements_in
 from redproof.issue.criteria.wishes import wishes_in
 from redproof.model.conventions import Conventions
 from redproof.model.issue import Criterion
@@ -77,7 +77,7 @@ class Document:
     def _with_following(self) -> Iterator[tuple[Section, Section | None]]:
         return zip(self._sections, [*self._sections[1:], None], strict=True)
 
-    def _criterion(self, statement: Statement, section: Section) -> Criterion:
+    def _criterion(self, statement: Passage, section: Section) -> Criterion:
         quote = _MARKER.sub("", "\n".join(self._lines[statement.start : statement.end])).strip()
         given_id, text = notations.split_id(statement.text)
         conditions = [*_conditions_in_headings(section), *statement.conditions]
@@ -93,14 +93,14 @@ class Document:
             open_question=filler.open_question_in(text),
         )
 
-    def _tagged_id(self, statement: Statement) -> str | None:
+    def _tagged_id(self, statement: Passage) -> str | None:
         """The id in a tag, such as `@AC-3`, on the line above a scenario."""
         above = self._lines[statement.start - 1] if statement.start else ""
         tags = _TAG.findall(above) if _TAG.match(above) else []
         return next((tag for tag in tags if notations.split_id(tag + ": ")[0] == tag), None)
 
 
-def _asks_for_nothing(statement: Statement, section: Section) -> bool:
+def _asks_for_nothing(statement: Passage, section: Section) -> bool:
     return (
         section.topic in UNWANTED
         or (section.topic is Topic.DONE and filler.is_about_process(statement.text))
@@ -110,7 +110,7 @@ def _asks_for_nothing(statement: Statement, section: Section) -> bool:
     )
 
 
-def _id_by_place(statement: Statement, section: Section) -> str:
+def _id_by_place(statement: Passage, section: Section) -> str:
     """An id such as 3.2 for the second item under "Requirement 3", as Kiro's specs cite it. Otherwise ""."""
     requirement = next(filter(None, (notations.requirement_number(above.name) for above in section.lineage())), "")
     return f"{requirement}.{statement.number}" if requirement and statement.number else ""

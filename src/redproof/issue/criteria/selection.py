@@ -7,7 +7,7 @@ from redproof.issue.criteria import filler, notations
 from redproof.issue.criteria.blocks import Block, blocks_of, walk
 from redproof.issue.criteria.headings import UNWANTED, Topic
 from redproof.issue.criteria.sections import Section
-from redproof.issue.criteria.statements import Statement, merged, statements_in
+from redproof.issue.criteria.statements import Passage, merged, statements_in
 
 OBLIGATION = re.compile(
     r"\b(should(n['’]t)?|must|shall|ought to|needs? to|supposed to|expect(s|ed)?"
@@ -23,7 +23,7 @@ _UNDECIDED = re.compile(
 )
 
 
-def criteria_in(section: Section, following: Section | None) -> list[Statement]:
+def criteria_in(section: Section, following: Section | None) -> list[Passage]:
     """The statements of a section that are explicit criteria. Its topic decides which rule applies."""
     if section.topic in UNWANTED or _is_spelled_out_below(section, following):
         return []
@@ -44,7 +44,7 @@ def criteria_in(section: Section, following: Section | None) -> list[Statement]:
     return _self_declared(statements, section)
 
 
-def _self_declared(statements: list[Statement], section: Section) -> list[Statement]:
+def _self_declared(statements: list[Passage], section: Section) -> list[Passage]:
     """The statements that are criteria by their form alone."""
     cited = _cited_lines(section)
     return [statement for statement in statements if statement.declared and statement.start not in cited]
@@ -61,7 +61,7 @@ def _cited_lines(section: Section) -> set[int]:
     return lines
 
 
-def _lists_requirements(statements: list[Statement]) -> bool:
+def _lists_requirements(statements: list[Passage]) -> bool:
     """Whether there is a list of things to do, as opposed to ideas to choose from, or bare names."""
     items = [index for index, statement in enumerate(statements) if statement.kind == "item"]
     if not items or all(len(statements[index].text.split()) < 3 for index in items):
@@ -70,7 +70,7 @@ def _lists_requirements(statements: list[Statement]) -> bool:
     return not any(_UNDECIDED.search(statement.text) for statement in list_with_introduction)
 
 
-def _is_filler(statement: Statement) -> bool:
+def _is_filler(statement: Passage) -> bool:
     text = notations.split_id(statement.text)[1]
     if statement.kind == "code":
         return text not in ("[]", "{}", "()", "''", '""') and filler.is_filler(text)
@@ -84,13 +84,13 @@ def _is_spelled_out_below(section: Section, following: Section | None) -> bool:
     return following.topic is Topic.CRITERIA or bool(notations.SCENARIO.match(following.name))
 
 
-def _is_inline_prose(section: Section, statements: list[Statement]) -> bool:
+def _is_inline_prose(section: Section, statements: list[Passage]) -> bool:
     """Whether the text starts on the label's own line, and holds no list."""
     starts_inline = bool(section.blocks) and section.blocks[0].start == section.title.start
     return starts_inline and all(statement.kind != "item" for statement in statements)
 
 
-def _statements(section: Section) -> list[Statement]:
+def _statements(section: Section) -> list[Passage]:
     """A section's statements. A title that names a scenario or bears a criterion's id is part of them."""
     title = replace(section.title, kind="line")
     if notations.SCENARIO.match(section.name):
@@ -102,7 +102,7 @@ def _statements(section: Section) -> list[Statement]:
         and not any(notations.split_id(statement.text)[0] for statement in statements)
     ):
         # `### AC-2: Negative times`, and under it what that means
-        return [merged([Statement("item", section.name, title.start, title.end, declared=True), *statements])]
+        return [merged([Passage("item", section.name, title.start, title.end, declared=True), *statements])]
     return statements
 
 
@@ -117,7 +117,7 @@ def _unfenced(section: Section) -> list[Block]:
     return inner if inner and all(block.kind == "item" for block in inner) else section.blocks
 
 
-def _acceptance(statements: list[Statement]) -> list[Statement]:
+def _acceptance(statements: list[Passage]) -> list[Passage]:
     """The criteria under "Acceptance criteria": the list if there is one, or else the prose."""
     listed = [statement for statement in statements if statement.kind == "item" or statement.declared]
     chosen = listed or [statement for statement in _with_their_code(statements) if not statement.text.endswith(":")]
@@ -128,10 +128,10 @@ def _acceptance(statements: list[Statement]) -> list[Statement]:
     )
 
 
-def _expectation(statements: list[Statement]) -> list[Statement]:
+def _expectation(statements: list[Passage]) -> list[Passage]:
     """The criteria under "Expected": the first paragraph or list, and later ones that say what should happen."""
     statements = _with_their_code(statements)
-    chosen: list[Statement] = []
+    chosen: list[Passage] = []
     for index, statement in enumerate(statements):
         follows_on = not chosen or (statement.kind == "item" and statements[index - 1] in chosen[-1:])
         is_next_line = bool(chosen) and statement.start == chosen[-1].end
@@ -142,7 +142,7 @@ def _expectation(statements: list[Statement]) -> list[Statement]:
     ]
 
 
-def _is_introduction(statement: Statement) -> bool:
+def _is_introduction(statement: Passage) -> bool:
     return statement.kind == "prose" and statement.text.endswith(":")
 
 
@@ -150,9 +150,9 @@ def _is_demand(text: str) -> bool:
     return any(match[0].lower() != "expected" for match in OBLIGATION.finditer(text))
 
 
-def _with_their_code(statements: list[Statement]) -> list[Statement]:
+def _with_their_code(statements: list[Passage]) -> list[Passage]:
     """The statements, with each code block joined to the sentence that introduces it."""
-    joined: list[Statement] = []
+    joined: list[Passage] = []
     for statement in statements:
         if statement.kind != "code":
             joined.append(statement)
@@ -163,7 +163,7 @@ def _with_their_code(statements: list[Statement]) -> list[Statement]:
     return joined
 
 
-def _requirements(statements: list[Statement], section: Section) -> list[Statement]:
+def _requirements(statements: list[Passage], section: Section) -> list[Passage]:
     """The criteria under "Requirements", a heading that is also used for what must be installed."""
     return [
         statement
@@ -172,7 +172,7 @@ def _requirements(statements: list[Statement], section: Section) -> list[Stateme
     ]
 
 
-def _without_prerequisites(statements: list[Statement]) -> list[Statement]:
+def _without_prerequisites(statements: list[Passage]) -> list[Passage]:
     """The statements less things to have at hand, like "Docker installed", if a version like `Node 20+` is listed."""
     if not any(filler.is_dependency(statement.text) and re.search(r"\d", statement.text) for statement in statements):
         return statements
@@ -183,7 +183,7 @@ def _without_prerequisites(statements: list[Statement]) -> list[Statement]:
     ]
 
 
-def _is_requirement(statement: Statement, section: Section) -> bool:
+def _is_requirement(statement: Passage, section: Section) -> bool:
     if statement.kind == "item":
         return not filler.is_dependency(statement.text) and not filler.is_chore(statement.text)
     is_story = statement.text.startswith("As a") or section.title.level == 1

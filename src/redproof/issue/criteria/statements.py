@@ -25,7 +25,7 @@ _Cells = list[tuple[str, str]]  # (column heading, content)
 
 
 @dataclass(frozen=True)
-class Statement:
+class Passage:
     """An item, row, scenario, paragraph or code block, as plain text with its lines."""
 
     kind: Literal["item", "prose", "code"]
@@ -39,7 +39,7 @@ class Statement:
     conditions: tuple[str, ...] = ()  # from the captions above it
 
 
-def statements_in(blocks: list[Block]) -> list[Statement]:
+def statements_in(blocks: list[Block]) -> list[Passage]:
     """The statements that the blocks make, in order. Wrapped lines are joined."""
     statements = []
     for condition, run in _runs_under_captions(with_scenarios(blocks)):
@@ -74,7 +74,7 @@ def _condition_above(block: Block | Scenario, following: Block | Scenario | None
     return "" if _is_line(following) and not BOLD_LINE.fullmatch(block.text) else condition_in(block)
 
 
-def _under(condition: str, statements: list[Statement]) -> list[Statement]:
+def _under(condition: str, statements: list[Passage]) -> list[Passage]:
     if not condition:
         return statements
     # Under a caption, a line without a bullet is as good as an item.
@@ -88,18 +88,18 @@ def _under(condition: str, statements: list[Statement]) -> list[Statement]:
     ]
 
 
-def _statements_of_run(blocks: list[Block | Scenario]) -> list[Statement]:
-    statements: list[Statement] = []
+def _statements_of_run(blocks: list[Block | Scenario]) -> list[Passage]:
+    statements: list[Passage] = []
     previous: Block | Scenario | None = None
     for block in blocks:
         if isinstance(block, Scenario):
-            statements.append(Statement("item", block.text, block.start, block.end, block.is_unmistakable))
+            statements.append(Passage("item", block.text, block.start, block.end, block.is_unmistakable))
         elif block.kind == "item":
             statements += _items(block)
         elif block.kind == "row":
             statements.append(_row(block))
         elif block.kind == "code":
-            statements.append(Statement("code", " ".join(block.text.split()), block.start, block.end))
+            statements.append(Passage("code", " ".join(block.text.split()), block.start, block.end))
         elif block.in_code:
             continue  # a feature's name, background or tags
         elif _is_wrapped(previous, block) and len(statements[-1].text) < _LONGEST_PARAGRAPH:
@@ -110,9 +110,9 @@ def _statements_of_run(blocks: list[Block | Scenario]) -> list[Statement]:
     return statements
 
 
-def _joined_to_their_ids(statements: list[Statement]) -> list[Statement]:
+def _joined_to_their_ids(statements: list[Passage]) -> list[Passage]:
     """The statements, with a line such as `AC-2: Negative times` joined to the steps or the list below it."""
-    groups: list[list[Statement]] = []
+    groups: list[list[Passage]] = []
     for statement in statements:
         if groups and _belongs_to(groups[-1][0], statement):
             groups[-1].append(statement)
@@ -121,14 +121,14 @@ def _joined_to_their_ids(statements: list[Statement]) -> list[Statement]:
     return [merged(group) for group in groups]
 
 
-def _belongs_to(first: Statement, statement: Statement) -> bool:
+def _belongs_to(first: Passage, statement: Passage) -> bool:
     given_id, title = notations.split_id(first.text)
     if first.kind != "prose" or not (given_id and first.declared) or notations.split_id(statement.text)[0]:
         return False
     return statement.kind == "item" or (statement.start == first.end and len(title.split()) <= 3)
 
 
-def merged(group: list[Statement]) -> Statement:
+def merged(group: list[Passage]) -> Passage:
     """One statement from a title and those below it."""
     first, *rest = group
     if not rest:
@@ -139,8 +139,8 @@ def merged(group: list[Statement]) -> Statement:
     return replace(first, kind="item", text=text, end=rest[-1].end, columns=columns)
 
 
-def _prose(text: str, start: int, end: int) -> Statement:
-    return Statement("prose", text, start, end, notations.is_self_declared(text))
+def _prose(text: str, start: int, end: int) -> Passage:
+    return Passage("prose", text, start, end, notations.is_self_declared(text))
 
 
 def _is_wrapped(previous: Block | Scenario | None, line: Block) -> bool:
@@ -163,7 +163,7 @@ def _is_cjk(character: str) -> bool:
     return character > "\u2e7f"
 
 
-def _items(item: Block) -> Iterator[Statement]:
+def _items(item: Block) -> Iterator[Passage]:
     """The statements of a list item: one with all its details, unless what is nested in it stands on its own."""
     nested = [child for child in item.children if child.kind == "item"]
     if nested and _are_separate(item, nested):
@@ -174,7 +174,7 @@ def _items(item: Block) -> Iterator[Statement]:
         yield from _under(condition, statements_in(nested))
         return
     text = _text_with_details(item)
-    yield Statement("item", text, item.start, item.end, notations.is_self_declared(text), item.checkbox, item.number)
+    yield Passage("item", text, item.start, item.end, notations.is_self_declared(text), item.checkbox, item.number)
 
 
 def _text_with_details(item: Block) -> str:
@@ -210,17 +210,17 @@ def _are_separate(item: Block, nested: list[Block]) -> bool:
     return is_name and all(len(text.split()) >= 3 for text in texts)
 
 
-def _row(row: Block) -> Statement:
+def _row(row: Block) -> Passage:
     """A table's row as a statement, without columns such as status and owner."""
     cells = [(plain(column), plain(cell)) for column, cell in row.cells]
     id_prefix, cells = _split_id_cell(cells)
     cells = [(column, cell) for column, cell in cells if cell and not _is_side_column(column)]
     columns = " ".join(column for column, _ in cells)
     if expected := _expected_beside_actual(cells):
-        return Statement("item", expected, row.start, row.end, declared=True, columns=columns)
+        return Passage("item", expected, row.start, row.end, declared=True, columns=columns)
     text = id_prefix + _row_text(cells)
     declared = bool(_criterion_cells(cells)) or notations.is_self_declared(text)
-    return Statement("item", text, row.start, row.end, declared, columns=columns)
+    return Passage("item", text, row.start, row.end, declared, columns=columns)
 
 
 def _split_id_cell(cells: _Cells) -> tuple[str, _Cells]:

@@ -8,7 +8,7 @@ from redproof.issue.criteria import filler, notations
 from redproof.issue.criteria.headings import UNWANTED, WANTED, Topic
 from redproof.issue.criteria.sections import Section
 from redproof.issue.criteria.selection import OBLIGATION
-from redproof.issue.criteria.statements import Statement, statements_in
+from redproof.issue.criteria.statements import Passage, statements_in
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+(?=[A-Z`])")
 _DESIRE = re.compile(
@@ -19,7 +19,7 @@ _DESIRE = re.compile(
 _SHORTEST = 15
 
 
-def wishes_in(section: Section) -> Iterator[tuple[Statement, str]]:
+def wishes_in(section: Section) -> Iterator[tuple[Passage, str]]:
     """Each wish, and the statement that holds it."""
     if section.topic in (*WANTED, *UNWANTED):
         return
@@ -28,7 +28,7 @@ def wishes_in(section: Section) -> Iterator[tuple[Statement, str]]:
             yield from ((statement, text) for text in texts if _says_something(notations.split_id(text)[1]))
 
 
-def _candidates(section: Section) -> Iterator[tuple[Statement, list[str]]]:
+def _candidates(section: Section) -> Iterator[tuple[Passage, list[str]]]:
     """Each statement, and the parts of it that may be wishes."""
     statements = [statement for statement in statements_in(section.blocks) if statement.kind != "code"]
     is_asked_for = section.topic in (Topic.WISH, Topic.PROPOSAL)
@@ -49,7 +49,7 @@ def _wishes_in_prose(text: str, is_answer: bool) -> list[str]:
     return list(dict.fromkeys(opening + _wishful_sentences(text)))
 
 
-def _announces_list(sentences: list[str], following: Statement | None) -> bool:
+def _announces_list(sentences: list[str], following: Passage | None) -> bool:
     return bool(sentences and following and following.kind == "item" and sentences[-1].endswith(":"))
 
 

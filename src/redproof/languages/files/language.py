@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from redproof.interfaces.records import ProductFiles, TestIndex
 
 
-class Files(LanguageDefaults):
+class WholeFiles(LanguageDefaults):
     suffixes: tuple[str, ...] = ()
     conventions = FILE_CONVENTIONS
 

@@ -10,7 +10,7 @@ from redproof.git.tree import Tree
 from redproof.languages.go.conventions import GO_CONVENTIONS
 from redproof.languages.go.modules import is_left_out, module_root, read_manifest
 from redproof.languages.go.platforms import is_for_another_platform
-from redproof.languages.treesitter.layout import Layout
+from redproof.languages.treesitter.layout import SourceLayout
 from redproof.languages.treesitter.outline import Import
 from redproof.model.trace import WhyNotJudged
 from redproof.project.paths import NATIVE_SOURCES, ancestors, in_script_folder, is_within, matches_any
@@ -22,7 +22,7 @@ _EXPECTED_OUTPUT = (".golden", ".snap")
 _EMBED = re.compile(rb"^//go:embed[ \t]+(.+?)\s*$", re.MULTILINE)
 
 
-class GoLayout(Layout):
+class GoLayout(SourceLayout):
     """A unit is a package's folder. Data belongs to the nearest package above it."""
 
     conventions = GO_CONVENTIONS

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from redproof.languages.javascript.classify import Classifier
+from redproof.languages.javascript.classify import ErrorClassifier
 from redproof.languages.javascript.difference import JavaScriptComparison
 from redproof.languages.javascript.grammar import GRAMMAR
 from redproof.languages.javascript.layout import JavaScriptLayout
@@ -37,8 +37,8 @@ class JavaScriptAnalysis(TreeSitterAnalysis):
         return JavaScriptVariants(self.comparison)
 
     @cached_property
-    def _classifier(self) -> Classifier:
-        return Classifier(self.suite, self.comparison)
+    def _classifier(self) -> ErrorClassifier:
+        return ErrorClassifier(self.suite, self.comparison)
 
     def classify(self, attempt: Attempt, case: Case) -> Attempt:
         if not attempt.failures:

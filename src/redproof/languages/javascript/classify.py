@@ -43,7 +43,7 @@ def names_something_missing(message: str) -> bool:
     return bool(_MISSING_MODULE.search(message) or re.search(r"is not (a function|a constructor|defined)$", message))
 
 
-class Classifier:
+class ErrorClassifier:
     def __init__(self, suite: TreeSitterSuite, comparison: Comparison) -> None:
         self._suite, self._trees = suite, suite.trees
         self.added = OwnNames(self._trees, self._trees.head, self._trees.base)

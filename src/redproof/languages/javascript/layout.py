@@ -8,8 +8,8 @@ from functools import cached_property
 from redproof.git.tree import Tree
 from redproof.languages.javascript.conventions import JAVASCRIPT_CONVENTIONS
 from redproof.languages.javascript.packages import MANIFEST, SUFFIXES, packages_of
-from redproof.languages.javascript.resolve import Resolver
-from redproof.languages.treesitter.layout import Layout
+from redproof.languages.javascript.resolve import ImportResolver
+from redproof.languages.treesitter.layout import SourceLayout
 from redproof.languages.treesitter.outline import Import
 from redproof.model.trace import WhyNotJudged
 from redproof.project.paths import in_script_folder, is_test_folder_name, is_within, matches_any, routine_kind
@@ -35,14 +35,14 @@ _FOR_ANOTHER_RUNNER = re.compile(rb"""(from|require\()\s*["'](@playwright/test|n
 _UNCHECKABLE = tuple(".css .scss .sass .less .styl .html .svg .png .jpg .ico .webp .woff .woff2 .ttf".split())
 
 
-class JavaScriptLayout(Layout):
+class JavaScriptLayout(SourceLayout):
     """Folder names count from the package that holds a file, so that a package may be called `testing`."""
 
     conventions = JAVASCRIPT_CONVENTIONS
 
     def __init__(self, pair: TreePair) -> None:
         super().__init__(pair)
-        self._resolvers: dict[str, Resolver] = {}
+        self._resolvers: dict[str, ImportResolver] = {}
         self._test_files: dict[str, bool] = {}
 
     def is_test_file(self, path: str) -> bool:
@@ -110,9 +110,9 @@ class JavaScriptLayout(Layout):
                         found.update(self.resolver(head).resolve(path, "./" + source.removeprefix("<rootDir>/")))
         return found
 
-    def resolver(self, tree: Tree) -> Resolver:
+    def resolver(self, tree: Tree) -> ImportResolver:
         if tree.oid not in self._resolvers:
-            self._resolvers[tree.oid] = Resolver(tree)
+            self._resolvers[tree.oid] = ImportResolver(tree)
         return self._resolvers[tree.oid]
 
     def resolve(self, tree: Tree, path: str, imported: Import) -> Iterable[str]:

@@ -13,7 +13,7 @@ _ALIAS = re.compile(r"[@~#]/?|\$")
 _MAPPED_PATH = re.compile(r'"([^"]+)"\s*:\s*\[\s*"([^"]+)"')  # of tsconfig.json, which may have comments
 
 
-class Resolver:
+class ImportResolver:
     def __init__(self, tree: Tree) -> None:
         self._tree, self._packages = tree, packages_of(tree)
         self._mappings: dict[str, list[tuple[str, str]]] = {}

@@ -11,7 +11,7 @@ from redproof.project.paths import in_script_folder, routine_kind
 from redproof.project.tree_pair import TreePair
 
 
-class Layout(ABC):
+class SourceLayout(ABC):
     """Where things are in the two trees of one change.
 
     A unit is what an import leads to, and what shares its names without one: a file, or in Go a folder.

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from redproof.git.tree import EXECUTABLE, FILE, Tree
 from redproof.languages.treesitter.grammar import Grammar
-from redproof.languages.treesitter.layout import Layout
+from redproof.languages.treesitter.layout import SourceLayout
 from redproof.languages.treesitter.source_file import SourceFile
 from redproof.project.paths import matches_any
 
@@ -15,7 +15,7 @@ _TOO_LARGE = b")"  # no grammar takes this, so such a file counts as one that do
 class SourceTrees:
     """The base and the head, as one language sees them."""
 
-    def __init__(self, grammar: Grammar, layout: Layout) -> None:
+    def __init__(self, grammar: Grammar, layout: SourceLayout) -> None:
         self.grammar, self.layout, self.pair = grammar, layout, layout.pair
         self.base, self.head, self.settings = self.pair.base, self.pair.head, self.pair.settings
         self._files: dict[tuple[str, str], SourceFile] = {}

@@ -22,7 +22,7 @@ _LONGEST_MESSAGE = 2000
 _ROOT = "@root/"  # stands for the folder of the run, whose name may hold spaces
 
 
-class ReportedTest(NamedTuple):
+class JUnitTest(NamedTuple):
     """What the report says of one test. One that `is_a_file` stands for a file whose tests did not load."""
 
     case: Case
@@ -41,7 +41,7 @@ class ResultReader:
         self._layout, self._tree, self._root = layout, tree, root
         self._folder = layout.trees.project.root
 
-    def tests(self, entries: Sequence[JUnitCase]) -> Iterator[ReportedTest]:
+    def tests(self, entries: Sequence[JUnitCase]) -> Iterator[JUnitTest]:
         counts: Counter[str] = Counter()
         for entry in entries:
             file, named_file = self._in_the_tree(entry.file), self._in_the_tree(entry.name)
@@ -59,7 +59,7 @@ class ResultReader:
             if named_file and failures:  # Node.js reports a file that fails to load as one test, named after it
                 outcome = "collection_error"
             if not named_file or failures:
-                yield ReportedTest(case, outcome, note, failures, entry.seconds, output, bool(named_file))
+                yield JUnitTest(case, outcome, note, failures, entry.seconds, output, bool(named_file))
 
     def _relative(self, text: str, keep_mark: bool = False) -> str:
         for start in (Path(self._root).as_uri(), f"file://{self._root}", self._root):

@@ -16,7 +16,7 @@ from redproof.model.errors import NotInstalled, RedproofError
 from redproof.model.observation import Attempt, Failure, Outcome, SideName
 from redproof.project.tree_pair import TreePair
 from redproof.runners.command.reports import REPORT_NAME, read_reports, with_report
-from redproof.runners.command.results import ReportedTest, ResultReader
+from redproof.runners.command.results import JUnitTest, ResultReader
 from redproof.runners.command.shell import SHELL, search_path
 from redproof.runners.node.node_modules import NodeModules
 from redproof.system.keeper import CANNOT_START
@@ -32,7 +32,7 @@ _LIMITS = (
 class _Run:
     """One run of the command. Without `tests`, `trouble` and `why` say what went wrong."""
 
-    tests: Sequence[ReportedTest] = ()
+    tests: Sequence[JUnitTest] = ()
     trouble: Outcome | None = None
     why: str = ""
     log: str = ""
@@ -111,7 +111,7 @@ class CommandSessions(LaunchingSessions):
                 self.on_result(test.case.id)
         return result
 
-    def _chosen(self, job: Job, tests: list[ReportedTest], unloaded: set[str]) -> list[ReportedTest]:
+    def _chosen(self, job: Job, tests: list[JUnitTest], unloaded: set[str]) -> list[JUnitTest]:
         """The tests that a job asks for. A file that holds none is a helper or data, which any test may use."""
         if job.suite is not None:
             return tests
@@ -126,7 +126,7 @@ class CommandSessions(LaunchingSessions):
         return [test for test in tests if test.case.selector.is_among(wanted) or test.case.path == anywhere]
 
 
-def _attempt_at(job: Job, test: ReportedTest, log: str = "") -> Attempt:
+def _attempt_at(job: Job, test: JUnitTest, log: str = "") -> Attempt:
     output = f"{test.output}\n{log}".strip()
     return _attempt(job, test.outcome, test.note, output, test.failures, test.seconds)
 

@@ -16,7 +16,7 @@ from redproof.interfaces.runner import Job
 from redproof.languages.go.layout import GoLayout
 from redproof.model.observation import SideName
 from redproof.runners.go.go_command import GoCommand
-from redproof.runners.go.packages import Package, read_test_file
+from redproof.runners.go.packages import GoPackage, read_test_file
 from redproof.runners.go.repairs import CompileError, Repairs, errors_in, imports_of_empty_packages
 from redproof.runners.go.tracing import Mark, Tracing
 from redproof.storage.cache import digest
@@ -65,7 +65,7 @@ class Builds:
         self._lock = threading.Lock()
 
     @contextlib.contextmanager
-    def lend(self, package: Package, job: Job, root: Path) -> Iterator[Build]:
+    def lend(self, package: GoPackage, job: Job, root: Path) -> Iterator[Build]:
         side = job.side
         content = digest(*(f"{path} {source.key}" for path, source in sorted(side.files.items())))
         place = root if self._depends_on_its_place else None
@@ -95,7 +95,7 @@ class Builds:
             if build := self._slots.pop(key).build:
                 remove_tree(build.folder)
 
-    def _build(self, package: Package, job: Job, root: Path) -> Build:
+    def _build(self, package: GoPackage, job: Job, root: Path) -> Build:
         build, side = Build(Path(tempfile.mkdtemp(prefix="go", dir=self._scratch)), root), job.side
         is_stubs = side.name.startswith("stubs")
         repairs = Repairs(root, self._layout.is_test_side, self._trees.head if is_stubs else None)
@@ -119,13 +119,13 @@ class Builds:
             build.left_out = {(case.path, case.name): repairs.lost_set_up for case in package.cases}
         return build
 
-    def _test_side_of(self, package: Package) -> Iterator[str]:
+    def _test_side_of(self, package: GoPackage) -> Iterator[str]:
         """Its test files, and the changed helpers that they may import."""
         yield from (file.source.path for file in package.files)
         helpers = (path for path in self._trees.changed_paths if path.endswith(".go") and not path.endswith("_test.go"))
         yield from filter(self._layout.is_test_side, helpers)
 
-    def _tracing(self, package: Package, job: Job, repairs: Repairs) -> Tracing | None:
+    def _tracing(self, package: GoPackage, job: Job, repairs: Repairs) -> Tracing | None:
         tracing = Tracing()
         for path, spans in job.side.spans.items():
             file = repairs.read(path)
@@ -140,7 +140,7 @@ class Builds:
                 tracing.clear_at(test_file.source, test_file.starts)
         return tracing
 
-    def _compile(self, package: Package, job: Job, build: Build, files: dict[str, bytes]) -> Ended:
+    def _compile(self, package: GoPackage, job: Job, build: Build, files: dict[str, bytes]) -> Ended:
         overlay = {}
         for path, content in files.items():
             file = build.folder / _OVERLAY / path

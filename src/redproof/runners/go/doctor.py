@@ -7,10 +7,10 @@ from pathlib import Path
 from redproof.model.diagnosis import Diagnosis
 from redproof.project.tree_pair import TreePair
 from redproof.runners.go.go_command import require_installed
-from redproof.runners.go.toolchain import Toolchain
+from redproof.runners.go.toolchain import GoToolchain
 
 
-def diagnose(diagnosis: Diagnosis, trees: TreePair, toolchain: Toolchain, scratch: Path) -> None:
+def diagnose(diagnosis: Diagnosis, trees: TreePair, toolchain: GoToolchain, scratch: Path) -> None:
     """Raises `NotInstalled` as a check would. `go list` reads the checkout, and neither runs nor writes anything."""
     project = trees.project
     diagnosis.notes.append(f"{project.label} is tested with Go {toolchain.version}, from {toolchain.program}.")

@@ -37,7 +37,7 @@ def events_in(line: bytes) -> Iterator[Event]:
 
 
 @dataclass(eq=False)
-class TestRecord:
+class GoTestRecord:
     """What was reported of one top-level test and its subtests."""
 
     name: str
@@ -62,24 +62,24 @@ class TestRecord:
         return "".join(text for each in names for text in self.output.get(each, ()))
 
 
-class Records:
+class GoEvents:
     """Follows the events of one process."""
 
     def __init__(self) -> None:
-        self.tests: list[TestRecord] = []  # in the order in which they started
+        self.tests: list[GoTestRecord] = []  # in the order in which they started
         self.marks_on_loading: set[int] = set()
-        self.printed = TestRecord("")  # what belongs to no test
+        self.printed = GoTestRecord("")  # what belongs to no test
         self.has_ended = False  # all tests have run
-        self.last_to_report: TestRecord | None = None
-        self._open: dict[str, TestRecord] = {}
-        self._latest: dict[str, TestRecord] = {}
+        self.last_to_report: GoTestRecord | None = None
+        self._open: dict[str, GoTestRecord] = {}
+        self._latest: dict[str, GoTestRecord] = {}
         self._speaker = ""
 
     @property
-    def running(self) -> list[TestRecord]:
+    def running(self) -> list[GoTestRecord]:
         return [record for record in self._open.values() if not record.is_paused]
 
-    def add(self, event: Event) -> TestRecord | None:
+    def add(self, event: Event) -> GoTestRecord | None:
         """Take in an event. Returns the top-level test that it starts, resumes or ends, if it does."""
         if event.action == "mark":
             self._add_mark(event.test)
@@ -99,11 +99,11 @@ class Records:
             for marks in [record.marks for record in self._open.values()] if self.tests else [self.marks_on_loading]:
                 marks.add(int(number))
 
-    def _add_step(self, event: Event) -> TestRecord | None:
+    def _add_step(self, event: Event) -> GoTestRecord | None:
         name, is_subtest = event.test.partition("/")[0], "/" in event.test
         if event.action == "run" and not is_subtest:
             twin = self._open.get(name)
-            self.tests.append(TestRecord(name, has_a_twin=twin is not None))
+            self.tests.append(GoTestRecord(name, has_a_twin=twin is not None))
             self._open[name] = self._latest[name] = self.tests[-1]
             if twin:
                 twin.has_a_twin, twin.ending = True, "skip"

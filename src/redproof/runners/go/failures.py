@@ -8,7 +8,7 @@ from posixpath import dirname, join
 
 from redproof.languages.go.analysis import FAILED_CHECK, PANIC
 from redproof.model.observation import Case, Failure, Frame
-from redproof.runners.go.events import TestRecord
+from redproof.runners.go.events import GoTestRecord
 
 MOST_FAILURES = 10
 LONGEST_MESSAGE = 4000
@@ -19,13 +19,13 @@ _STACK_FRAME = re.compile(r"^(\S.*?)(?:\([^()]*\))?\n\t(.+?\.go):(\d+)", re.MULT
 _NO_FAULT_OF_THE_CODE = ("unexpected call to os.Exit(0)", "test timed out")
 
 
-class FailureReader:
+class GoFailureReader:
     """Reads the failures of a run in the folder `root`. The program may have been compiled in another, `built_in`."""
 
     def __init__(self, root: Path, built_in: Path) -> None:
         self._root, self._prefixes = root, (f"{built_in}/", f"{root}/")
 
-    def failed_checks(self, record: TestRecord, case: Case) -> list[Failure]:
+    def failed_checks(self, record: GoTestRecord, case: Case) -> list[Failure]:
         """One for each subtest that failed by itself, or else for the test. Without a message it is not among them."""
         failed = [name for name, ending in record.subtests.items() if ending == "fail"]
         failures = []
@@ -35,7 +35,7 @@ class FailureReader:
                 failures.append(_failed_check(text, (frame,), subtest))
         return failures[:MOST_FAILURES]
 
-    def silent_failure(self, record: TestRecord, case: Case) -> Failure:
+    def silent_failure(self, record: GoTestRecord, case: Case) -> Failure:
         """For an example with other output, and for a test that only calls `t.Fail`."""
         failed = [name for name, ending in record.subtests.items() if ending == "fail"]
         text = record.text().strip()[-LONGEST_MESSAGE:]
@@ -44,7 +44,7 @@ class FailureReader:
         frames = (self.frame(*case.defined_at, case.name),) if case.defined_at else ()
         return _failed_check(text or "it failed without a message", frames, subtest="".join(failed[:1]))
 
-    def skip_reason(self, record: TestRecord) -> str:
+    def skip_reason(self, record: GoTestRecord) -> str:
         messages = _MESSAGE.findall(record.text())
         return _plain(messages[-1][3]) if messages else ""
 

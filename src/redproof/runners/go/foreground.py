@@ -12,8 +12,8 @@ from redproof.interfaces.records import FinishedTest, ForegroundResult, Foregrou
 from redproof.languages.go.layout import GoLayout
 from redproof.model.events import Uncollected
 from redproof.model.observation import Case
-from redproof.runners.go.events import Records
-from redproof.runners.go.failures import FailureReader
+from redproof.runners.go.events import GoEvents
+from redproof.runners.go.failures import GoFailureReader
 from redproof.runners.go.outcomes import result_of
 from redproof.runners.go.packages import read_test_file
 from redproof.runners.go.reports import JsonEvent, json_event
@@ -58,7 +58,7 @@ def run_go_test(run: ForegroundRun) -> ForegroundResult:
 
 
 def _add_package(result: ForegroundResult, run: ForegroundRun, folder: str, events: list[JsonEvent]) -> None:
-    root, records = run.trees.head.repository.root, Records()
+    root, records = run.trees.head.repository.root, GoEvents()
     for event in events:
         records.add(event.event)
     cases = list(_cases_in(run, folder))
@@ -79,9 +79,9 @@ def _cases_in(run: ForegroundRun, folder: str) -> Iterator[Case]:
             yield from read_test_file(path, head.skim(path)).cases
 
 
-def _finished(records: Records, cases: list[Case], root: Path) -> Iterator[FinishedTest]:
+def _finished(records: GoEvents, cases: list[Case], root: Path) -> Iterator[FinishedTest]:
     """A name that several files of a package define is left out, since Go does not say which of them ran."""
-    reader = FailureReader(root, root)
+    reader = GoFailureReader(root, root)
     for record in records.tests:
         namesakes = [case for case in cases if case.name == record.name]
         if len(namesakes) != 1:

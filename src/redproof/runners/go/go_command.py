@@ -12,7 +12,7 @@ from redproof.model.errors import NotInstalled
 from redproof.model.observation import SideName
 from redproof.project.tree_pair import TreePair
 from redproof.runners.go.local_paths import redirect_modules, workspace_setting
-from redproof.runners.go.toolchain import Toolchain
+from redproof.runners.go.toolchain import GoToolchain
 
 _REMEDIES = {
     r"module lookup disabled by GOPROXY=off|GOVCS disallows": "go mod download",
@@ -28,7 +28,7 @@ class OutOfTime(Exception):
 class GoCommand:
     """Runs `go` for one project. Only these commands may write to Go's build cache in a sandbox; a test may not."""
 
-    def __init__(self, toolchain: Toolchain, launcher: Launcher, trees: TreePair, scratch: Path) -> None:
+    def __init__(self, toolchain: GoToolchain, launcher: Launcher, trees: TreePair, scratch: Path) -> None:
         self.toolchain, self._launcher, self._scratch = toolchain, launcher, scratch
         self._module, self._checkout = trees.project.root, trees.head.repository.root
         self._environment = toolchain.environment(scratch)
@@ -80,7 +80,7 @@ class GoCommand:
         return ended, output
 
 
-def require_installed(log: str, module: str, toolchain: Toolchain) -> None:
+def require_installed(log: str, module: str, toolchain: GoToolchain) -> None:
     """Raise `NotInstalled` if `go` says that it lacks a newer Go or a dependency."""
     place = f" in {module}" if module else ""
     for line in log.splitlines():

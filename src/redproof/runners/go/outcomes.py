@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from redproof.model.observation import Case, Failure, Outcome
-from redproof.runners.go.events import TestRecord
-from redproof.runners.go.failures import FailureReader
+from redproof.runners.go.events import GoTestRecord
+from redproof.runners.go.failures import GoFailureReader
 
 
 class Result(NamedTuple):
@@ -13,7 +13,7 @@ class Result(NamedTuple):
     failures: tuple[Failure, ...] = ()
 
 
-def result_of(record: TestRecord, case: Case, reader: FailureReader, log: str = "") -> Result:
+def result_of(record: GoTestRecord, case: Case, reader: GoFailureReader, log: str = "") -> Result:
     """For a test that reported its end. `log` is given if the process died right after, as it does of a panic."""
     endings = set(record.subtests.values())
     if record.has_a_twin:
@@ -31,7 +31,7 @@ def result_of(record: TestRecord, case: Case, reader: FailureReader, log: str = 
     return Result("failed", failures=tuple(failures or [reader.silent_failure(record, case)]))
 
 
-def result_of_death(reader: FailureReader, log: str, status: int | None) -> Result:
+def result_of_death(reader: GoFailureReader, log: str, status: int | None) -> Result:
     """For the test that was running when the process ended. A panic in a goroutine of its own ends it so."""
     if panic := reader.panic(log, "call"):
         return Result("failed", failures=(panic,))

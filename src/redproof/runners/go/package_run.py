@@ -10,10 +10,10 @@ from redproof.execute.commands.timer import Timer
 from redproof.interfaces.runner import Job, SessionResult
 from redproof.languages.go.analysis import starts_programs
 from redproof.model.observation import Attempt, Case, Footprint
-from redproof.runners.go.events import Records, TestRecord
-from redproof.runners.go.failures import FailureReader
+from redproof.runners.go.events import GoEvents, GoTestRecord
+from redproof.runners.go.failures import GoFailureReader
 from redproof.runners.go.outcomes import Result, exit_note, result_of, result_of_death
-from redproof.runners.go.packages import Package
+from redproof.runners.go.packages import GoPackage
 from redproof.runners.go.process import Process, TestProgram
 from redproof.runners.go.tracing import footprint_of
 
@@ -26,7 +26,7 @@ class PackageRun:
     def __init__(
         self,
         program: TestProgram,
-        package: Package,
+        package: GoPackage,
         job: Job,
         session: SessionResult,
         seconds: float,
@@ -36,7 +36,7 @@ class PackageRun:
     ) -> None:
         self._program, self._package, self._job, self._session = program, package, job, session
         self._seconds, self._changed, self._embedded, self._on_attempt = seconds, changed, embedded, on_attempt
-        self._reader = FailureReader(program.root, program.build.root)
+        self._reader = GoFailureReader(program.root, program.build.root)
         self._cases = [case for case in package.cases if (case.path, case.name) not in program.build.left_out]
         self._done: set[str] = set()
         self._starts_programs = {file.source.path for file in package.files if starts_programs(file.source.content)}
@@ -59,11 +59,11 @@ class PackageRun:
 
     def _run_process(self, cases: list[Case], alone: bool) -> list[Case]:
         """Returns the tests that have to run alone, since any of them may have ended the process."""
-        timer, records = Timer(self._seconds, self._job.deadline), Records()
+        timer, records = Timer(self._seconds, self._job.deadline), GoEvents()
         names, wanted = dict.fromkeys(case.name for case in cases), {case.id: case for case in cases}
         is_streamed = self._job.on_pass is not None and not self._watches_files
 
-        def on_step(record: TestRecord) -> None:
+        def on_step(record: GoTestRecord) -> None:
             case = self._case_of(record, records, wanted) if record.ending else None
             if case and record.ending == "pass" and is_streamed:
                 self._add(case, result_of(record, case, self._reader), alone, records, record)
@@ -84,14 +84,14 @@ class PackageRun:
         """Which data was opened is known only when the process has ended."""
         return any(not path.endswith(".go") for path in self._changed)
 
-    def _case_of(self, record: TestRecord, records: Records, wanted: dict[str, Case]) -> Case | None:
+    def _case_of(self, record: GoTestRecord, records: GoEvents, wanted: dict[str, Case]) -> Case | None:
         """A package and its `_test` package can each have a test of one name. Both run, in that order."""
         namesakes = [case for case in self._cases if case.name == record.name]
         earlier = Counter(other.name for other in records.tests[: records.tests.index(record)]) if namesakes[1:] else {}
         case = next(iter(namesakes[earlier.get(record.name, 0) :]), None)
         return wanted.get(case.id) if case else None
 
-    def _add_ended(self, process: Process, records: Records, wanted: dict[str, Case], alone: bool) -> None:
+    def _add_ended(self, process: Process, records: GoEvents, wanted: dict[str, Case], alone: bool) -> None:
         ended = process.ended
         failed = any(record.ending == "fail" for record in records.tests)
         fails_afterwards = records.has_ended and not failed and ended.status != 0 and ended.stopped != "deadline"
@@ -107,7 +107,7 @@ class PackageRun:
             self._add(case, result, alone, records, record, process)
         self._session.failed_as_a_whole |= fails_afterwards and not alone
 
-    def _explain_the_end(self, process: Process, records: Records, unfinished: list[Case], alone: bool) -> list[Case]:
+    def _explain_the_end(self, process: Process, records: GoEvents, unfinished: list[Case], alone: bool) -> list[Case]:
         ended, wanted = process.ended, {case.id: case for case in unfinished}
         if not records.tests or records.has_ended:
             result = self._why_none_ran(process, records)
@@ -129,11 +129,11 @@ class PackageRun:
         self._add((suspects or unfinished)[0], result, alone, records, running[0][1] if running else None, process)
         return []
 
-    def _case_is_done(self, record: TestRecord, records: Records) -> bool:
+    def _case_is_done(self, record: GoTestRecord, records: GoEvents) -> bool:
         done = {case.id: case for case in self._cases if case.id in self._done}
         return self._case_of(record, records, done) is not None
 
-    def _why_none_ran(self, process: Process, records: Records) -> Result:
+    def _why_none_ran(self, process: Process, records: GoEvents) -> Result:
         ended = process.ended
         if ended.stopped:
             return Result("timeout", f"the test program did not start its tests within {self._seconds:g} s")
@@ -153,8 +153,8 @@ class PackageRun:
         case: Case,
         result: Result,
         alone: bool,
-        records: Records,
-        record: TestRecord | None,
+        records: GoEvents,
+        record: GoTestRecord | None,
         process: Process | None = None,
     ) -> None:
         marks, job = self._program.build.marks, self._job

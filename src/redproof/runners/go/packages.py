@@ -34,7 +34,7 @@ class TestFile(NamedTuple):
     constraint: str
 
 
-class Package(NamedTuple):
+class GoPackage(NamedTuple):
     """The test files that are compiled together, with these build tags besides the user's."""
 
     folder: str
@@ -48,7 +48,7 @@ class Package(NamedTuple):
         return sorted((case for file in files for case in file.cases), key=lambda case: _KINDS.index(case.name[:4]))
 
 
-class Packages:
+class GoPackages:
     """Finds the packages of one module on any side. Several threads may share it."""
 
     def __init__(self, go: GoCommand, module: str) -> None:
@@ -80,7 +80,7 @@ class Packages:
             self._files[key] = read_test_file(path, content)
         return self._files[key]
 
-    def package(self, paths: list[str], job: Job, root: Path, tags: tuple[str, ...] = ()) -> Package:
+    def package(self, paths: list[str], job: Job, root: Path, tags: tuple[str, ...] = ()) -> GoPackage:
         """The package of these test files, without those that their build constraints leave out."""
         folder, files = dirname(paths[0]), [self.read(path, job.side, root) for path in paths]
         if any(file.constraint or platforms_in_name(file.source.path) for file in files):
@@ -89,7 +89,7 @@ class Packages:
                 self._built[key] = self._ask_go(folder, tags, job, root)
             if (built := self._built[key]) is not None:
                 files = [file for file in files if basename(file.source.path) in built]
-        return Package(folder, tuple(files), tags)
+        return GoPackage(folder, tuple(files), tags)
 
     def _ask_go(self, folder: str, tags: tuple[str, ...], job: Job, root: Path) -> set[str] | None:
         """The names of the test files that `go test` would compile. None if the module is too broken to tell."""

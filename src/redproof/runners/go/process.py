@@ -9,7 +9,7 @@ from redproof.execute.commands.folder import CommandFolder
 from redproof.execute.commands.launcher import Command, Ended, Launcher
 from redproof.execute.commands.timer import Timer
 from redproof.runners.go.builds import Build
-from redproof.runners.go.events import Records, TestRecord, events_in
+from redproof.runners.go.events import GoEvents, GoTestRecord, events_in
 from redproof.runners.go.go_command import GoCommand
 from redproof.runners.go.tracing import EVENTS_VARIABLE, FLAGS_VARIABLE
 
@@ -34,7 +34,7 @@ class TestProgram(NamedTuple):
     is_variant: bool  # redproof put a fault in, which may make it eat memory
 
     def run(
-        self, names: Sequence[str], timer: Timer, records: Records, on_step: Callable[[TestRecord], None]
+        self, names: Sequence[str], timer: Timer, records: GoEvents, on_step: Callable[[GoTestRecord], None]
     ) -> Process:
         """Run the top-level tests with exactly these names. `on_step` is told when one starts, resumes or ends."""
 

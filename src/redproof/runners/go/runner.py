@@ -14,7 +14,7 @@ from redproof.model.diagnosis import Diagnosis
 from redproof.model.project import Project
 from redproof.model.settings import Settings
 from redproof.project.tree_pair import TreePair
-from redproof.runners.go.toolchain import Toolchain, find_go
+from redproof.runners.go.toolchain import GoToolchain, find_go
 from redproof.storage.cache import Cache
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _VARIABLES = ("CC", "CXX", "CGO_CFLAGS", "CGO_LDFLAGS", "GODEBUG", "GOMAXPROCS")
 
 
 class GoWorkers(LaunchingWorkers):
-    def __init__(self, launcher: Launcher, toolchain: Toolchain, scratch: Path) -> None:
+    def __init__(self, launcher: Launcher, toolchain: GoToolchain, scratch: Path) -> None:
         super().__init__(launcher, toolchain.program)
         self._toolchain, self._scratch = toolchain, scratch
 
@@ -56,7 +56,7 @@ class GoTest(RunnerDefaults):
         self, repository: Repository, settings: Settings, cache: Cache, scratch: Path, project: Project
     ) -> Workers:
         launcher = Launcher(repository, settings, scratch, variables=_VARIABLES)
-        return GoWorkers(launcher, Toolchain(), scratch)
+        return GoWorkers(launcher, GoToolchain(), scratch)
 
     def run_in_foreground(self, run: "ForegroundRun") -> "ForegroundResult":
         from redproof.runners.go.foreground import run_go_test
@@ -71,5 +71,5 @@ class GoTest(RunnerDefaults):
     def diagnose(self, diagnosis: Diagnosis, trees: TreePair, cache: Cache, scratch: Path, named_by: str) -> None:
         from redproof.runners.go.doctor import diagnose
 
-        with contextlib.closing(Toolchain()) as toolchain:
+        with contextlib.closing(GoToolchain()) as toolchain:
             diagnose(diagnosis, trees, toolchain, scratch)

@@ -18,22 +18,27 @@ from redproof.model.errors import NotInstalled
 from redproof.model.observation import Attempt, Case, Failure
 from redproof.project.tree_pair import TreePair
 from redproof.runners.go.builds import Build, Builds
-from redproof.runners.go.failures import FailureReader
+from redproof.runners.go.failures import GoFailureReader
 from redproof.runners.go.go_command import GoCommand, OutOfTime
 from redproof.runners.go.package_run import PackageRun
-from redproof.runners.go.packages import Package, Packages, own_tags
+from redproof.runners.go.packages import GoPackage, GoPackages, own_tags
 from redproof.runners.go.process import TestProgram
 from redproof.runners.go.repairs import CompileError
-from redproof.runners.go.toolchain import Toolchain
+from redproof.runners.go.toolchain import GoToolchain
 
 
 class GoSessions(LaunchingSessions):
     def __init__(
-        self, toolchain: Toolchain, launcher: Launcher, trees: TreePair, scratch: Path, on_result: Callable[[str], None]
+        self,
+        toolchain: GoToolchain,
+        launcher: Launcher,
+        trees: TreePair,
+        scratch: Path,
+        on_result: Callable[[str], None],
     ) -> None:
         super().__init__(launcher, trees, on_result)
         self._go, self._layout = GoCommand(toolchain, launcher, trees, scratch), GoLayout(trees)
-        self._packages, self._builds = Packages(self._go, trees.project.root), Builds(self._go, self._layout, scratch)
+        self._packages, self._builds = GoPackages(self._go, trees.project.root), Builds(self._go, self._layout, scratch)
 
     @cached_property
     def _product_paths(self) -> frozenset[str]:
@@ -60,7 +65,7 @@ class GoSessions(LaunchingSessions):
             session.cut_short = True
         return session
 
-    def _select(self, job: Job, root: Path, session: SessionResult) -> Iterator[tuple[Package, list[Case]]]:
+    def _select(self, job: Job, root: Path, session: SessionResult) -> Iterator[tuple[GoPackage, list[Case]]]:
         """The packages and their tests that are to run, those with changed files first. Lists the job's cases too."""
         assert session.cases is not None
         wanted, changed = set(job.wanted), {dirname(path) for path in self.trees.changed_paths}
@@ -78,21 +83,21 @@ class GoSessions(LaunchingSessions):
                 if running or is_unreadable:
                     yield package, running
 
-    def _variants_of_package(self, paths: list[str], job: Job, root: Path) -> Iterator[tuple[Package, list[Case]]]:
+    def _variants_of_package(self, paths: list[str], job: Job, root: Path) -> Iterator[tuple[GoPackage, list[Case]]]:
         """The package as `go test` builds it, and then with the tags of each wanted file that this leaves out."""
         package = self._packages.package(paths, job, root)
         yield package, package.cases
         built, asked_for = {file.source.path for file in package.files}, {test.path for test in job.wanted}
         for path in (path for path in paths if path not in built and (job.suite is not None or path in asked_for)):
             file = self._packages.read(path, job.side, root)
-            tagged, tags = Package(package.folder, ()), own_tags(file)
+            tagged, tags = GoPackage(package.folder, ()), own_tags(file)
             if tags and job.forced and job.suite is None:
                 tagged = self._packages.package(paths, job, root, tags)
             runs = any(other.source.path == path for other in tagged.files)
             yield tagged, [replace(case, deselected=True, runs=runs) for case in file.cases]
 
     def _run_package(
-        self, package: Package, cases: list[Case], job: Job, root: Path, session: SessionResult, alone: bool
+        self, package: GoPackage, cases: list[Case], job: Job, root: Path, session: SessionResult, alone: bool
     ) -> bool:
         """Returns whether the job goes on."""
         if job.is_overdue:
@@ -122,7 +127,7 @@ class GoSessions(LaunchingSessions):
             run.run([case for case in chosen if (case.path, case.name) not in build.left_out], alone)
             return not run.is_over
 
-    def _add_failed_build(self, build: Build, package: Package, job: Job, root: Path, session: SessionResult) -> None:
+    def _add_failed_build(self, build: Build, package: GoPackage, job: Job, root: Path, session: SessionResult) -> None:
         """Every file of the package is uncollected, but for the tests that are known to need a missing name."""
         assert session.cases is not None and build.log is not None
         error = build.errors[0] if build.errors else None
@@ -154,6 +159,6 @@ class GoSessions(LaunchingSessions):
 
 
 def _not_compiled(job: Job, root: Path, failure_type: str, message: str, error: CompileError | None) -> Attempt:
-    frames = (FailureReader(root, root).frame(error.path, error.line),) if error else ()
+    frames = (GoFailureReader(root, root).frame(error.path, error.line),) if error else ()
     failure = Failure("collect", failure_type, message, frames=frames)
     return Attempt(side=job.side.name, number=job.number, alone=True, outcome="collection_error", failures=(failure,))

@@ -23,7 +23,7 @@ def find_go() -> Path:
     return Path(found)
 
 
-class Toolchain:
+class GoToolchain:
     """An installed Go. It is asked for its settings at once, and its answer is read when it is needed."""
 
     def __init__(self) -> None:

@@ -10,15 +10,15 @@ from redproof.model.observation import EXPECTED_TO_FAIL, Attempt, Failure, Outco
 from redproof.runners.node.events import End, Error
 from redproof.runners.node.failures import FailureReader, outcome_of
 from redproof.runners.node.file_run import FileRun
-from redproof.runners.node.origins import Origins
-from redproof.runners.node.tracing import Touched, Tracer
+from redproof.runners.node.origins import ModuleOrigins
+from redproof.runners.node.tracing import ProbeTracer, TouchedCode
 
 
 @dataclass(frozen=True)
 class AttemptMaker:
     job: Job
-    tracer: Tracer
-    origins: Origins
+    tracer: ProbeTracer
+    origins: ModuleOrigins
     reader: FailureReader
 
     def plain(self, outcome: Outcome, note: str = "", failures: Sequence[Failure] = ()) -> Attempt:
@@ -60,7 +60,7 @@ class AttemptMaker:
     def placed(self, attempt: Attempt, run: FileRun, position: int | None = None) -> Attempt:
         """The attempt with what its test touched, unless that shows that it did not meet its side's code."""
         test = None if position is None else run.tests.get(position)
-        touched = test.touched if test else Touched()
+        touched = test.touched if test else TouchedCode()
         loaded = touched.loaded | run.on_loading.loaded
         is_complete = not self.origins.used_a_build(loaded)
         attempt = replace(

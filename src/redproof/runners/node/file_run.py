@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from redproof.runners.node.events import End, Error, Event, Hits, HookFailed, Opened, Spawned, Start, Stringified
-from redproof.runners.node.tracing import Touched
+from redproof.runners.node.tracing import TouchedCode
 
 
 @dataclass
@@ -13,7 +13,7 @@ class TestRun:
 
     __test__ = False  # test runners take a class called `Test…` for one of theirs
 
-    touched: Touched
+    touched: TouchedCode
     started: float = field(default_factory=time.monotonic)
     seconds: float = 0.0
     end: End | None = None
@@ -25,11 +25,11 @@ class FileRun:
         self.chosen: list[int] | None = None  # None until its tests are collected
         self.tests: dict[int, TestRun] = {}
         self.failed_hooks: dict[int, Error] = {}
-        self.on_loading = Touched()
+        self.on_loading = TouchedCode()
         self.has_spawned = False
         self.last_event = time.monotonic()
         # What hooks of whole groups and other processes touch may serve any later test.
-        self._lasting = Touched()
+        self._lasting = TouchedCode()
 
     @property
     def running(self) -> list[int]:
@@ -39,7 +39,7 @@ class FileRun:
         match event:
             case Start():
                 earlier = self.tests.get(event.position)  # Jest starts a test anew to retry it
-                self.tests[event.position] = TestRun(self._lasting | (earlier.touched if earlier else Touched()))
+                self.tests[event.position] = TestRun(self._lasting | (earlier.touched if earlier else TouchedCode()))
                 self.last_event = time.monotonic()
             case End() if event.position in self.tests:
                 test, self.last_event = self.tests[event.position], time.monotonic()
@@ -52,7 +52,7 @@ class FileRun:
             case Spawned():
                 self.has_spawned = True
 
-    def _current(self, is_lasting: bool = False) -> list[Touched]:
+    def _current(self, is_lasting: bool = False) -> list[TouchedCode]:
         if self.chosen is None:
             return [self.on_loading]
         running = [self.tests[position].touched for position in self.running]

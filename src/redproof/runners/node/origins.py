@@ -31,7 +31,7 @@ class Objection(NamedTuple):
     note: str
 
 
-class Origins:
+class ModuleOrigins:
     """`product_paths` are the changed files of the product that can make a difference to a test."""
 
     def __init__(self, trees: TreePair, product_paths: Sequence[str], side: Side, root: Path) -> None:

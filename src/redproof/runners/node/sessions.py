@@ -29,10 +29,10 @@ from redproof.runners.node.failures import FailureReader
 from redproof.runners.node.host import Host
 from redproof.runners.node.installation import Installation, find_installation
 from redproof.runners.node.node_modules import NODE_MODULES, NodeModules
-from redproof.runners.node.origins import Origins
+from redproof.runners.node.origins import ModuleOrigins
 from redproof.runners.node.residents import Resident, Residents
 from redproof.runners.node.session import Session, SessionSetUp
-from redproof.runners.node.tracing import Tracer, is_traced
+from redproof.runners.node.tracing import ProbeTracer, is_traced
 
 PROBE = Path(__file__).resolve().with_name("probe.cjs")
 
@@ -81,7 +81,7 @@ class NodeSessions(LaunchingSessions):
         self._residents.close()
 
     def _run(self, job: Job, root: Path) -> SessionResult:
-        tracer = Tracer(root, job.side, self._sources, self._other_files)
+        tracer = ProbeTracer(root, job.side, self._sources, self._other_files)
         if is_traced(job.side, job.number):
             tracer.start()
         session = self._session(job, root, tracer, self.on_result)
@@ -96,9 +96,9 @@ class NodeSessions(LaunchingSessions):
                 result.attempts[test_id] = replace(attempt, footprint=traced.footprint, at_import=traced.at_import)
         return result
 
-    def _session(self, job: Job, root: Path, tracer: Tracer, on_result: Callable[[str], None]) -> Session:
+    def _session(self, job: Job, root: Path, tracer: ProbeTracer, on_result: Callable[[str], None]) -> Session:
         side, resident = job.side, self._residents.of(job.side, root)
-        origins = Origins(self.trees, [*self._altered_sources, *self._other_files], side, root)
+        origins = ModuleOrigins(self.trees, [*self._altered_sources, *self._other_files], side, root)
         command = self._test_command(side)
         options: dict[str, object] = {
             "arguments": self._expanded(command, root),

@@ -18,7 +18,7 @@ _TRACED_SIDES = (SideName.NEW, SideName.OLD, SideName.BASE, SideName.OLD_TESTS)
 
 
 @dataclass
-class Touched:
+class TouchedCode:
     """What a part of a run reported: the numbers of probes, and absolute paths."""
 
     probes: set[int] = field(default_factory=set)
@@ -34,8 +34,8 @@ class Touched:
         else:
             self.stringified = True
 
-    def __or__(self, other: "Touched") -> "Touched":
-        return Touched(
+    def __or__(self, other: "TouchedCode") -> "TouchedCode":
+        return TouchedCode(
             self.probes | other.probes,
             self.loaded | other.loaded,
             self.read | other.read,
@@ -47,7 +47,7 @@ def is_traced(side: Side, number: int) -> bool:
     return number == 0 and side.name in _TRACED_SIDES
 
 
-class Tracer:
+class ProbeTracer:
     """`sources` are the product's changed source files, and `other_files` its other changed files."""
 
     def __init__(self, root: Path, side: Side, sources: Sequence[str], other_files: Sequence[str]) -> None:
@@ -80,16 +80,16 @@ class Tracer:
         paths = (*self._sources, *self._other_files, *self._side.test_files)
         return [f"^{re.escape(str(self._root / path))}$" for path in paths]
 
-    def saw_probes(self, touched: Touched) -> bool:
+    def saw_probes(self, touched: TouchedCode) -> bool:
         """Whether a test looked at instrumented text, so that it may have failed for that."""
         return self.is_on and (touched.stringified or not self._relative(touched.read).isdisjoint(self.originals))
 
-    def sources_in(self, touched: Touched) -> set[str]:
+    def sources_in(self, touched: TouchedCode) -> set[str]:
         """The changed source files that were loaded from the snapshot."""
         by_probes = {self._probes[number][0] for number in touched.probes if self.is_on}
         return by_probes | self._relative(touched.loaded).intersection(self._sources)
 
-    def footprint(self, touched: Touched, is_complete: bool = True) -> Footprint:
+    def footprint(self, touched: TouchedCode, is_complete: bool = True) -> Footprint:
         if not self.is_on:
             return Footprint(complete=False)
         ran, lines = set[str](), defaultdict[str, set[int]](set)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from redproof.model.errors import RedproofError
-from redproof.model.github_event import Account, Comment, IssueEvent, PullRequest
+from redproof.model.github_event import Account, IssueEvent, PullRequest, PullRequestComment
 from redproof.storage.cache import Cache
 from redproof.storage.scratch import scratch_folder
 
@@ -40,14 +40,14 @@ class GitHubApi(NamedTuple):
     def events(self, number: int) -> list[IssueEvent]:
         return self._all(f"issues/{number}/events", list[IssueEvent])
 
-    def comments(self, number: int) -> list[Comment]:
-        return self._all(f"issues/{number}/comments", list[Comment])
+    def comments(self, number: int) -> list[PullRequestComment]:
+        return self._all(f"issues/{number}/comments", list[PullRequestComment])
 
     def add_comment(self, number: int, text: str) -> None:
         with self._client() as client:
             client.write("POST", f"repos/{self.repository}/issues/{number}/comments", {"body": text})
 
-    def edit_comment(self, comment: Comment, text: str) -> None:
+    def edit_comment(self, comment: PullRequestComment, text: str) -> None:
         with self._client() as client:
             client.write("PATCH", f"repos/{self.repository}/issues/comments/{comment.id}", {"body": text})
 

@@ -3,7 +3,7 @@
 import contextlib
 
 from redproof.model.errors import RedproofError
-from redproof.model.github_event import Comment, PullRequest
+from redproof.model.github_event import PullRequest, PullRequestComment
 from redproof.storage.cache import digest
 from redproof.workflows.integrations.github_api import GitHubApi
 
@@ -30,7 +30,7 @@ def update_comment(api: GitHubApi, request: PullRequest, job: str, report: str) 
     return None
 
 
-def _own_comment(api: GitHubApi, number: int, marker: str) -> Comment | None:
+def _own_comment(api: GitHubApi, number: int, marker: str) -> PullRequestComment | None:
     """Anyone can copy the marker, so the author counts too."""
     marked = [comment for comment in api.comments(number) if comment.body.startswith(marker.rstrip())]
     login = api.own_login() if marked else None

@@ -16,7 +16,7 @@ from redproof.languages.python.mutants.signatures import header_edits
 from redproof.languages.python.mutants.undo import Undoing, whole_body_undone
 from redproof.languages.python.reach.resolver import SymbolId
 from redproof.languages.python.syntax.module import Function, Module, first_line, last_line, parameter_names
-from redproof.languages.python.syntax.source_file import SourceFile
+from redproof.languages.python.syntax.source_file import PythonFile
 from redproof.languages.python.syntax.statements import is_routine, version_statements
 from redproof.languages.python.variants.aligned_base import AlignedBase
 from redproof.languages.python.variants.match_functions import closest_heirs
@@ -37,7 +37,7 @@ class _Entry(NamedTuple):
 class ChangedStatements:
     def __init__(self, base: AlignedBase) -> None:
         self._base, self._trees = base, base.trees
-        self._files: dict[str, tuple[SourceFile, set[int]]] = {}
+        self._files: dict[str, tuple[PythonFile, set[int]]] = {}
         self._statements: dict[str, list[Statement]] = {}
         self._makers: dict[str, list[_MakeVariants]] = {}  # by `Statement.key`
         self._owner: dict[tuple[Replacement, ...], str] = {}  # a group of lines is undone only for the first of them
@@ -87,14 +87,14 @@ class ChangedStatements:
                     self._statements[change.id].append(statement)
                 self._makers.setdefault(statement.key, []).append(variants)
 
-    def _file(self, path: str) -> tuple[SourceFile, set[int]]:
+    def _file(self, path: str) -> tuple[PythonFile, set[int]]:
         if path not in self._files:
             module = self._trees.module(self._trees.head, path)
             assert module
-            self._files[path] = SourceFile(path, self._trees.head.read(path) or b"", module), exempt_lines(module)
+            self._files[path] = PythonFile(path, self._trees.head.read(path) or b"", module), exempt_lines(module)
         return self._files[path]
 
-    def _of_a_function(self, change: Change, file: SourceFile) -> Iterator[_Entry]:
+    def _of_a_function(self, change: Change, file: PythonFile) -> Iterator[_Entry]:
         if change.name.rpartition(".")[2] in UNTESTED_METHODS:
             return
         key = SymbolId(change.path, change.name)
@@ -115,7 +115,7 @@ class ChangedStatements:
                 )
                 yield _Entry(statement, edit.variants.copy)
 
-    def _of_a_scope(self, change: Change, file: SourceFile) -> Iterator[_Entry]:
+    def _of_a_scope(self, change: Change, file: PythonFile) -> Iterator[_Entry]:
         return _Body(change, file, self._base.pairs[change.path].old, None, None, self._file(change.path)[1]).entries()
 
 
@@ -137,7 +137,7 @@ class _Body:
     def __init__(
         self,
         change: Change,
-        file: SourceFile,
+        file: PythonFile,
         base: Module,
         old: Function | None,
         function: Function | None,

@@ -18,7 +18,7 @@ from redproof.languages.python.mutants.other_values import other_constant, other
 from redproof.languages.python.mutants.outline import Part
 from redproof.languages.python.syntax.fingerprint import fingerprint
 from redproof.languages.python.syntax.module import Function, last_name, targets
-from redproof.languages.python.syntax.source_file import SourceFile, end_of, start_of, text_between, text_of
+from redproof.languages.python.syntax.source_file import PythonFile, end_of, start_of, text_between, text_of
 from redproof.model.variant import Replacement, Variant
 
 MOST_FAULTS = 8
@@ -78,7 +78,7 @@ class FaultFinder:
 
     def __init__(
         self,
-        file: SourceFile,
+        file: PythonFile,
         part: Part,
         predecessor: Part | None,
         function: Function | None,

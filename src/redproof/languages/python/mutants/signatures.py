@@ -9,7 +9,7 @@ from redproof.languages.python.mutants.noise import is_quiet_value
 from redproof.languages.python.mutants.other_values import other_constant
 from redproof.languages.python.syntax.fingerprint import fingerprint
 from redproof.languages.python.syntax.module import Function, Module, last_name
-from redproof.languages.python.syntax.source_file import SourceFile, end_of, start_of, text_of
+from redproof.languages.python.syntax.source_file import PythonFile, end_of, start_of, text_of
 from redproof.model.variant import Variant
 
 _IDLE_DECORATORS = frozenset(
@@ -23,7 +23,7 @@ class HeaderEdit(NamedTuple):
     is_a_decorator: bool = False
 
 
-def header_edits(file: SourceFile, base: Module, old: Function | None, new: Function) -> Iterator[HeaderEdit]:
+def header_edits(file: PythonFile, base: Module, old: Function | None, new: Function) -> Iterator[HeaderEdit]:
     old_defaults = _defaults(old) if old else {}
     for name, value in _defaults(new).items():
         before = old_defaults.get(name)
@@ -56,7 +56,7 @@ def _defaults(function: Function) -> dict[str, ast.expr]:
     return {parameter.arg: value for parameter, value in pairs if value}
 
 
-def _decorator_edits(file: SourceFile, base: Module, old: Function, new: Function) -> Iterator[HeaderEdit]:
+def _decorator_edits(file: PythonFile, base: Module, old: Function, new: Function) -> Iterator[HeaderEdit]:
     unchanged = {fingerprint(decorator) for decorator in old.decorator_list}
     namesakes = {last_name(decorator): decorator for decorator in old.decorator_list}
     for decorator in new.decorator_list:

@@ -16,7 +16,7 @@ from redproof.languages.python.mutants.noise import is_countable
 from redproof.languages.python.mutants.outline import Part
 from redproof.languages.python.syntax.module import DefinitionNode, Function, Import, Module, bound_names, first_line
 from redproof.languages.python.syntax.source_file import (
-    SourceFile,
+    PythonFile,
     end_of,
     indentation,
     reindented,
@@ -43,7 +43,7 @@ class _Step:
 class Undoing:
     """The undone variants of one body. `given` are the names that are bound before it runs, or None for a scope."""
 
-    def __init__(self, file: SourceFile, base: Module, alignment: Alignment, given: set[str] | None) -> None:
+    def __init__(self, file: PythonFile, base: Module, alignment: Alignment, given: set[str] | None) -> None:
         self._file, self._base, self._alignment, self._given = file, base, alignment, given
         self._added = set(alignment.added)
         self._steps: dict[Part, _Step] = {}  # by the head's edited or added part
@@ -202,7 +202,7 @@ class Undoing:
         return Variant(replacements=tuple(sorted([*outermost, *lost])), description=description, advice=advice)
 
 
-def whole_body_undone(file: SourceFile, base: Module, old: Function, new: Function) -> Iterator[Variant]:
+def whole_body_undone(file: PythonFile, base: Module, old: Function, new: Function) -> Iterator[Variant]:
     """For an edit of the structure, which no single statement carries."""
     if starts_its_line(file.module, new.body[0]):
         text = reindented(base, old.body, indentation(file.module, first_line(new.body[0])))
@@ -215,7 +215,7 @@ def whole_body_undone(file: SourceFile, base: Module, old: Function, new: Functi
         )
 
 
-def lost_definitions(file: SourceFile, base: Module, names: set[str], line: int) -> list[Replacement]:
+def lost_definitions(file: PythonFile, base: Module, names: set[str], line: int) -> list[Replacement]:
     """The base's imports and definitions of those names that the head lacks, put back above the code at `line`."""
     lost = (names & bound_names(base.tree.body)) - bound_names(file.module.tree.body)
     kinds = Import | DefinitionNode | ast.Assign | ast.AnnAssign

@@ -13,7 +13,7 @@ Functions and classes inside a function are part of that function.
 import ast
 from typing import Literal
 
-from redproof.languages.python.reach.outline import MAIN_BLOCK, Outline, Symbol, words_in
+from redproof.languages.python.reach.outline import MAIN_BLOCK, ModuleOutline, Symbol, words_in
 from redproof.languages.python.reach.references import ReferenceCollector, instance_of
 from redproof.languages.python.syntax.fingerprint import is_typing_only
 from redproof.languages.python.syntax.module import (
@@ -35,7 +35,7 @@ from redproof.model.change import MODULE
 _WINDOWS_MODULES = frozenset({"msvcrt", "winreg", "_winapi", "win32api", "winsound", "windll"})
 
 
-def outline_of(module: Module | None, size: int) -> Outline:
+def outline_of(module: Module | None, size: int) -> ModuleOutline:
     """A module's outline. One that could not be parsed, or is nested too deeply, gets an empty one that says so."""
     builder = _OutlineBuilder(size)
     try:
@@ -47,12 +47,12 @@ def outline_of(module: Module | None, size: int) -> Outline:
             return builder.outline
     except RecursionError:
         pass
-    return Outline(size, parsed=False, symbols={MODULE: Symbol(MODULE, "module")})
+    return ModuleOutline(size, parsed=False, symbols={MODULE: Symbol(MODULE, "module")})
 
 
 class _OutlineBuilder:
     def __init__(self, size: int) -> None:
-        self.outline = Outline(size, symbols={MODULE: Symbol(MODULE, "module")})
+        self.outline = ModuleOutline(size, symbols={MODULE: Symbol(MODULE, "module")})
 
     def _symbol(self, name: str, kind: Literal["function", "class", "value", "alias"]) -> Symbol:
         return self.outline.symbols.setdefault(name, Symbol(name, kind))

@@ -57,7 +57,7 @@ class Symbol(Struct, array_like=True):
         return self.name.rpartition(".")[0]
 
 
-class Outline(Struct, array_like=True):
+class ModuleOutline(Struct, array_like=True):
     """The symbols and imports of one file."""
 
     size: int  # of the source, in bytes

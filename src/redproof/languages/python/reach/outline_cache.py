@@ -7,15 +7,15 @@ import msgspec
 from redproof.git.tree import Tree
 from redproof.languages.python.cache_key import analysis_version
 from redproof.languages.python.reach.build_outline import outline_of
-from redproof.languages.python.reach.outline import Outline
+from redproof.languages.python.reach.outline import ModuleOutline
 from redproof.languages.python.syntax.module import parse
 from redproof.model.errors import TooLarge
 from redproof.storage.cache import Cache, digest
 
-_DECODER = msgspec.msgpack.Decoder(Outline)
+_DECODER = msgspec.msgpack.Decoder(ModuleOutline)
 
 
-def load_outline(tree: Tree, path: str, cache: Cache) -> Outline:
+def load_outline(tree: Tree, path: str, cache: Cache) -> ModuleOutline:
     """The outline of a file. A file that the tree lacks counts as empty."""
     entry = tree.entries.get(path)
     if entry is None:

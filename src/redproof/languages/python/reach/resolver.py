@@ -17,7 +17,7 @@ from typing import Literal, NamedTuple
 
 from redproof.languages.python.layout import Layout
 from redproof.languages.python.reach.find_module import ModuleFinder
-from redproof.languages.python.reach.outline import Outline, Symbol
+from redproof.languages.python.reach.outline import ModuleOutline, Symbol
 from redproof.languages.python.reach.outline_cache import load_outline
 from redproof.languages.python.syntax.module import qualify
 from redproof.project.paths import ancestors
@@ -89,7 +89,7 @@ class Resolver:
     ) -> None:
         self.layout, self.cache, self.budget = layout, cache, budget
         self.modules = ModuleFinder(layout, removed)
-        self.outlines: dict[str, Outline] = {}  # of the files that have been read
+        self.outlines: dict[str, ModuleOutline] = {}  # of the files that have been read
         self._meanings: dict[tuple[str, str, str], list[Meaning]] = {}
         self._receivers: dict[tuple[str, str, str], list[Meaning]] = {}
         self._lineages: dict[SymbolId, Lineage] = {}
@@ -97,7 +97,7 @@ class Resolver:
 
     # Files
 
-    def outline(self, path: str) -> Outline:
+    def outline(self, path: str) -> ModuleOutline:
         """A file's outline. This reads the file even past the budget, so ask `can_read` first where that matters."""
         if path not in self.outlines:
             self.outlines[path] = load_outline(self.layout.tree, path, self.cache)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from redproof.languages.python.reach.fixture_scope import sees_fixture
 from redproof.languages.python.reach.links import SymbolUse
-from redproof.languages.python.reach.outline import Outline, Symbol
+from redproof.languages.python.reach.outline import ModuleOutline, Symbol
 from redproof.languages.python.reach.resolver import Resolver, SymbolId
 
 
@@ -76,11 +76,11 @@ class StringLinks:
         return [user for user in users if user.name not in patchers]
 
 
-def _calls_computed_names(outline: Outline) -> bool:
+def _calls_computed_names(outline: ModuleOutline) -> bool:
     """Whether the file has a call such as `getattr(module, name)()`."""
     return any("*(" in chain for name in outline.words.get("*", ()) for chain in outline.symbols[name].refs)
 
 
-def _forwards_by_name(outline: Outline) -> bool:
+def _forwards_by_name(outline: ModuleOutline) -> bool:
     """Whether the file uses something like `methodcaller("total")`."""
     return any(word.endswith(("Proxy", "attrgetter", "methodcaller")) for word in outline.words)

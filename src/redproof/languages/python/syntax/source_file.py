@@ -57,7 +57,7 @@ def reindented(module: Module, statements: Sequence[ast.stmt], indent: str) -> s
     return f"\n{indent}".join(texts)
 
 
-class SourceFile:
+class PythonFile:
     """A file of the head, as bytes and parsed. New text gets the file's own encoding and line ends."""
 
     def __init__(self, path: str, content: bytes, module: Module) -> None:

@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator
 
 from redproof.languages.python.syntax.module import Module, bound_names
-from redproof.languages.python.syntax.source_file import SourceFile
+from redproof.languages.python.syntax.source_file import PythonFile
 from redproof.languages.python.trees import PythonTrees
 from redproof.model.change import MODULE, Change
 from redproof.model.variant import Variant
@@ -24,7 +24,7 @@ def without_added_values(trees: PythonTrees, change: Change) -> Iterator[Variant
         return
     statements = _added_statements(old, new, "" if change.name == MODULE else change.name, set(change.names))
     if statements:
-        file = SourceFile(change.path, trees.head.read(change.path) or b"", new)
+        file = PythonFile(change.path, trees.head.read(change.path) or b"", new)
         are_fields = change.name in old.classes and all(isinstance(node, ast.AnnAssign) for node in statements)
         yield Variant(replacements=tuple(file.replace(node, "pass") for node in statements), removes_a_field=are_fields)
 

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from redproof.languages.python.syntax.module import DefinitionNode, Module, first_line, parse
 from redproof.languages.python.syntax.source_file import (
-    SourceFile,
+    PythonFile,
     end_of,
     indentation,
     reindented,
@@ -20,7 +20,7 @@ def spliced(path: str, content: bytes, head: Module | None, rewritten: bytes) ->
     """The replacements that make `content`, parsed as `head`, do what `rewritten` does."""
     target = parse(rewritten)
     if head and target and _is_regular(head, head.tree.body) and target.tree.body:
-        return list(_Splicer(SourceFile(path, content, head), target).block(head.tree.body, target.tree.body))
+        return list(_Splicer(PythonFile(path, content, head), target).block(head.tree.body, target.tree.body))
     return [Replacement(path, 0, len(content), rewritten)]
 
 
@@ -39,7 +39,7 @@ def _outline(statement: ast.stmt) -> str:
 
 
 class _Splicer:
-    def __init__(self, file: SourceFile, target: Module) -> None:
+    def __init__(self, file: PythonFile, target: Module) -> None:
         self._file, self._target = file, target
 
     def block(self, head: list[ast.stmt], target: list[ast.stmt]) -> Iterator[Replacement]:

@@ -25,20 +25,20 @@ def cap_memory() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
 
 
-class Usage(NamedTuple):
+class ResourceUse(NamedTuple):
     seconds: float
     cpu_seconds: float = 0.0
     memory: int = 0
 
 
-def usage_of(pid: int) -> Usage:
+def usage_of(pid: int) -> ResourceUse:
     """Without /proc, only the time is known."""
     try:
         with open(f"/proc/{pid}/stat", "rb") as stat:
             fields = stat.read().rpartition(b")")[2].split()
     except OSError:
-        return Usage(time.monotonic())
-    return Usage(time.monotonic(), (int(fields[11]) + int(fields[12])) / TICKS_A_SECOND, int(fields[21]) * PAGE)
+        return ResourceUse(time.monotonic())
+    return ResourceUse(time.monotonic(), (int(fields[11]) + int(fields[12])) / TICKS_A_SECOND, int(fields[21]) * PAGE)
 
 
 class Watchdog:
@@ -53,7 +53,7 @@ class Watchdog:
 
         Processor time is the tighter limit, since it does not grow when the machine is busy.
         """
-        start, reported = Usage(time.monotonic()), -1
+        start, reported = ResourceUse(time.monotonic()), -1
         while not select.select([done], [], [], SECONDS_BETWEEN_LOOKS)[0]:
             now, size = usage_of(pid), os.stat(self.events).st_size
             if size != reported:
@@ -65,7 +65,7 @@ class Watchdog:
                 return excess
         return None
 
-    def _excess(self, start: Usage, now: Usage, timeout: float, cpu_limit: float | None) -> str | None:
+    def _excess(self, start: ResourceUse, now: ResourceUse, timeout: float, cpu_limit: float | None) -> str | None:
         if now.seconds - start.seconds > timeout:
             return f"no result after {timeout:.1f} s"
         if cpu_limit is not None and now.cpu_seconds - start.cpu_seconds > cpu_limit:
