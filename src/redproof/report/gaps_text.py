@@ -41,7 +41,7 @@ def place_of(gap: Gap) -> str:
 def changed_lines(gap: Gap) -> list[str]:
     """The gap's variant as `- old` and `+ new` lines, without the indentation that they share."""
     versions = (("-", gap.before), ("+", gap.after))
-    signed = [(sign, line) for sign, text in versions for line in (text or "").splitlines() if line.strip()]
+    signed = [(sign, line) for sign, text in versions for line in (text or "").splitlines() if line.strip(" \t;")]
     code = dedent("\n".join(line for _, line in signed)).splitlines()
     return [f"{sign} {line}" for (sign, _), line in zip(signed, code, strict=True)]
 

@@ -6,6 +6,7 @@ import pytest
 
 from redproof.languages.javascript.difference import runs_alike
 from redproof.languages.registry import LANGUAGES
+from redproof.languages.treesitter.source_file import SourceFile
 from redproof.model.observation import SideName
 from redproof.model.project import Project
 from redproof.model.settings import Settings
@@ -61,6 +62,33 @@ def test_stubs_get_back_the_deleted_files_that_old_code_imports():
     base = {"a.ts": 'import "./b";\nexport const fee = 1;', "b.ts": "", "c.ts": USES}
     head = {"a.ts": None, "b.ts": None, "c.ts": "export const total = () => 2;"}
     assert set(analyse(base, head).variants.stubs(SideName.STUBS).from_base) == {"a.ts", "b.ts"}
+
+
+BODY = "{ const size = w * h * d; return size %s 100; }"
+FORMS = {
+    "function": "export function %s(w, h, d) %s",
+    "arrow": "export const %s = (w, h, d) => %s;",
+    "method": "export class Parcel { %s(w, h, d) %s }",
+}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [*((form, form) for form in FORMS), ("arrow", "function"), ("function", "arrow")]
+)
+def test_a_function_that_was_renamed_and_edited_gets_its_old_code_and_no_stub(before, after):
+    base, head = FORMS[before] % ("bulky", BODY % ">"), FORMS[after] % ("oversize", BODY % ">=")
+    analysis = analyse({"a.ts": base}, {"a.ts": head})
+    stubbed = analysis.variants.stubs(SideName.STUBS).contents(analysis.trees.head.read)["a.ts"]
+    file = SourceFile(analysis.trees.grammar, "a.ts", stubbed)
+    [function] = (each for each in file.outline.declarations if each.kind == "function")
+    assert (function.binds, function.body.text.decode()) == (("oversize",), BODY % ">")
+
+
+def test_a_call_that_normalises_text_is_left_out_as_a_fault():
+    analysis = analyse({"a.ts": ""}, {"a.ts": "export const key = (name) => name.trim().toUpperCase();"})
+    [statement] = analysis.variants.statements(analysis.difference.changes[0])
+    descriptions = {variant.description for variant in analysis.variants.variants_of(statement)}
+    assert descriptions >= {"without `trim`", "without `toUpperCase`"}
 
 
 @pytest.mark.parametrize(("path", "takes_over"), [("a.test.ts", True), ("new.test.ts", True), ("b.test.ts", False)])

@@ -3,10 +3,10 @@
 import re
 from functools import cached_property
 
-from redproof.languages.go.renames import RenamedTrees, consistent_renames, origins_of
+from redproof.languages.go.renames import RenamedTrees, consistent_renames
 from redproof.languages.go.same_meaning import why_it_means_the_same
 from redproof.languages.treesitter.difference import Comparison
-from redproof.languages.treesitter.edits import Edit, Located, pair_declarations
+from redproof.languages.treesitter.edits import Edit, pair_declarations
 from redproof.languages.treesitter.nodes import walk
 from redproof.languages.treesitter.outline import Import
 from redproof.languages.treesitter.source_file import SourceFile
@@ -24,10 +24,6 @@ class GoComparison(Comparison):
         if self._renames:
             self.trees = RenamedTrees(trees, self.outlined, self._renames)
             self.edits = pair_declarations(self.trees, self.outlined)
-
-    @cached_property
-    def origins(self) -> dict[Located, Located]:
-        return origins_of(self.edits)
 
     @cached_property
     def called_on_load(self) -> set[str]:

@@ -10,7 +10,9 @@ from redproof.git.tree import Tree
 from redproof.interfaces.analysis import Graft
 from redproof.languages.javascript.inner_methods import added_inner_methods
 from redproof.languages.javascript.packages import MANIFEST, Package
+from redproof.languages.javascript.syntax import field
 from redproof.languages.treesitter.edits import Edit, Located
+from redproof.languages.treesitter.nodes import replacing, source_of
 from redproof.languages.treesitter.put_back import Rewrite
 from redproof.languages.treesitter.source_file import SourceFile
 from redproof.languages.treesitter.variants import TreeSitterVariants
@@ -31,9 +33,27 @@ class JavaScriptRewrite(Rewrite):
                 paths += trees.imported_units(trees.base, path).difference(paths)
 
     def undo(self, edit: Edit, side: SideName) -> None:
-        """A function that was only renamed is no new behaviour, so it gets no stub."""
-        if edit.old or not edit.new or not self._was_renamed(edit.new):
+        new = edit.new
+        if new and new.declaration.kind == "function" and (origin := self._comparison.origins.get(new)):
+            self._give_the_code_of(origin, new)
+        else:
             super().undo(edit, side)
+
+    def _give_the_code_of(self, origin: Located, new: Located) -> None:
+        """A renamed function is no new behaviour, so it gets its old code and no stub.
+
+        A method's code does not fit a function's place, nor the other way round. Then the new code stays.
+        """
+        before, after = origin.declaration, new.declaration
+        is_member = {each.core.type.endswith("_definition") for each in (before, after)}
+        if is_member != {False} and before.core.type != after.core.type:
+            return
+        text = self._grammar.put_back(before, after) or b""
+        if (name := field(before.core, "name", "property")) and text == source_of(before.core):
+            start, new_name = before.core.start_byte, field(after.core, "name", "property") or name
+            text = text[: name.start_byte - start] + source_of(new_name) + text[name.end_byte - start :]
+        self.replace(replacing(new.file.path, after.core, text))
+        self.bring_along(origin.file, [before.body or before.core], new.file)
 
     def stub(self, edit: Edit, side: SideName) -> None:
         """What gains methods keeps its new text, since the old one lacks their names. Only they are emptied."""
@@ -45,11 +65,6 @@ class JavaScriptRewrite(Rewrite):
             if method.body and method.body.start_byte >= end:  # an inner one goes with the method around it
                 self._empty(Located(edit.latest.file, method), side)
                 end = method.body.end_byte
-
-    def _was_renamed(self, new: Located) -> bool:
-        fingerprint, body = self._grammar.fingerprint, new.declaration.body
-        bodies = (edit.latest.declaration.body for edit in self._comparison.removed)
-        return new.declaration.kind == "function" and fingerprint(body) in map(fingerprint, filter(None, bodies))
 
     def restore(self, old: Located, near: str | None = None) -> None:
         """A name cannot be declared twice. The head may import it now, or declare it as something else."""

@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Literal
 
 from redproof.git.tree import SUBMODULE
-from redproof.languages.treesitter.edits import Edit, pair_declarations
+from redproof.languages.treesitter.edits import Edit, Located, pair_declarations
 from redproof.languages.treesitter.nodes import first_line, source_of
+from redproof.languages.treesitter.origins import origins_of
 from redproof.languages.treesitter.source_file import SourceFile
 from redproof.languages.treesitter.statements import changed_statements, differ_only_in_wording, header_lines
 from redproof.languages.treesitter.trees import SourceTrees
@@ -38,6 +39,10 @@ class Comparison:
     @cached_property
     def removed(self) -> list[Edit]:
         return [edit for edit in self.edits if not edit.new]
+
+    @cached_property
+    def origins(self) -> dict[Located, Located]:
+        return origins_of(self.edits)
 
     @cached_property
     def added_names(self) -> set[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from redproof.languages.treesitter.grammar import Grammar
-from redproof.languages.treesitter.nodes import parents, source_of, text_of, walk
+from redproof.languages.treesitter.nodes import parents, parts, source_of, text_of, walk
 from redproof.languages.treesitter.put_back import other_literal
 from redproof.languages.treesitter.statements import header_nodes, is_wording
 
@@ -15,6 +15,9 @@ _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _ARITHMETIC = {"+": "-", "-": "+", "*": "/", "/": "*", "%": "*", "+=": "-=", "-=": "+=", "<<": ">>", ">>": "<<"}
 _CONDITIONS = frozenset({*_BOUNDARIES, "==", "!=", "===", "!==", "!", "in", "instanceof"})
 _TUNING_NAME = re.compile(r"(?i).*(time_?out|delay|interval|backoff|(buf(fer)?|chunk|batch|cache|pool)_?size|capacity)")
+_NORMALISER = re.compile(
+    r".*\.(trim(Start|End)?|to(Lower|Upper)Case)|(strings|bytes)\.(TrimSpace|ToLower|ToUpper)", re.S
+)
 _LONGEST_QUOTE = 50
 
 
@@ -41,7 +44,7 @@ def mutants_of(grammar: Grammar, statement: Node, is_result: bool = False) -> It
             yield from _other_results(grammar, value)
     if statement.type in grammar.droppable and (text := grammar.dropped(statement)) is not None:
         yield Mutant(statement, text, f"without {quoted(statement)}", "Check the effect of this statement.")
-    for mutate in (_dropped_operands, _other_operator):
+    for mutate in (_dropped_operands, _other_operator, _without_normalising):
         yield from (mutant for node in nodes for mutant in mutate(grammar, node))
     for node in nodes:
         if node.type not in grammar.strings or node in results or statement.type not in grammar.statements:
@@ -141,6 +144,16 @@ def _other_operator(grammar: Grammar, node: Node) -> Iterator[Mutant]:
     if not joins_text and not has_no_effect:
         other, advice = _ARITHMETIC[symbol], f"Check a result that depends on {quoted(node)}."
         yield Mutant(operator, other.encode(), f"with `{other}` in place of `{symbol}`", advice)
+
+
+def _without_normalising(grammar: Grammar, node: Node) -> Iterator[Mutant]:
+    """`name` in place of `name.trim()`, or of `strings.TrimSpace(name)`."""
+    function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+    if function and arguments and _NORMALISER.fullmatch(text_of(function)):
+        if value := next(iter(parts(arguments)), None) or function.child_by_field_name("object"):
+            name = text_of(function).rpartition(".")[2]
+            text = grammar.in_place_of(node, source_of(value))
+            yield Mutant(node, text, f"without `{name}`", f"Test a value that `{name}` alters.")
 
 
 def _other_constant(grammar: Grammar, node: Node) -> Iterator[Mutant]:
