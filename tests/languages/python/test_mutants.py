@@ -21,6 +21,7 @@ def function(*lines, header="def f(a, b):"):
 FAULTS = {
     "boundary": ("return a >= 10", ["return a > 10", "return True", "return False", "return a >= 11"], []),
     "operand": ("return a and (b or 1)", ["return a", "return (b or 1)", "return a and (b)"], []),
+    "implied": ("return a and isinstance(a, b)", ["return a"], ["return isinstance(a, b)"]),
     "choice": ("return 1 if a else 2", ["return 1 if True else 2", "return 1 if False else 2"], []),
     "arithmetic": ("return a - b", ["return a + b", "return None", "return object()"], []),
     "same_type": ("return sorted(a)", ["return []", "return list(a)"], ["return None"]),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.parcels import BASE, FIX
+from support.parcels import BASE, FIX, UNTESTED_FIX, module
 from support.scenarios import Scenario, files_of
 
 PREAMBLE = "import os, subprocess, sys\nimport pytest\nimport post.it as it\n"
@@ -145,6 +145,14 @@ def test_without_the_whole_suite_a_survivor_is_no_gap(project):
     base = BASE | {"tests/test_other.py": "def test_other():\n    pass\n"}
     trace = project.change(base, FIX).check("--related", "0", "--repeat", "2")
     assert (trace["gaps"], trace["held"]) == ([], {"lines": 0, "of": 1, "untried": 1})
+
+
+@pytest.mark.parametrize(("witness", "gaps"), [("", 0), ("def test_limit():\n    assert is_heavy(20)\n", 1)])
+def test_skipped_tests_leave_a_line_untried_but_cannot_hide_the_gap_of_a_proven_change(project, witness, gaps):
+    skipped = "@pytest.mark.skip\ndef test_light():\n    assert not is_heavy(19)\n"
+    base = BASE | {"tests/test_weight.py": module("def test_anvil():\n    assert is_heavy(50)\n")}
+    trace = project.change(base, UNTESTED_FIX | {"tests/test_new.py": module(skipped + witness)}).check("--repeat", "2")
+    assert (len(trace["gaps"]), trace["held"]["untried"]) == (gaps, 1 - gaps)
 
 
 def test_a_patch_applies_to_a_file_as_windows_saves_it(project):

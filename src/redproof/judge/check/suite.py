@@ -55,7 +55,15 @@ def why_a_survivor_is_in_doubt(change: Change, linked: Collection[TestId], obser
         ran_unseen = any(attempt.outcome in ("wrong_import", "needs_build") for attempt in attempts)
         if ran_unseen or test.case.selector in linked or any(change.id in run.footprint.ran for run in attempts):
             return "a test that may notice it gave no answer"
-    return None
+    return "the change's own tests were skipped" if _rests_on_skipped_tests(observations) else None
+
+
+def _rests_on_skipped_tests(observations: Observations) -> bool:
+    """With a witness it does not, so that a skipped test cannot hide the gaps of a proven change."""
+    rulings = observations.rulings
+    edited = (rulings[test_id] for test_id, test in observations.tests.items() if test.is_edited)
+    has_a_witness = any(ruling.result == "witness" for ruling in rulings.values())
+    return not has_a_witness and any(ruling.reason == "skipped" for ruling in edited)
 
 
 def could_not_run(observations: Observations) -> bool:

@@ -5,7 +5,7 @@ import re
 
 from redproof.languages.python.mutants.outline import Part
 from redproof.languages.python.syntax.fingerprint import fingerprint
-from redproof.languages.python.syntax.module import Function, identifiers, targets
+from redproof.languages.python.syntax.module import Function, identifiers, last_name, targets
 
 _CACHE = re.compile(r"cache|memo", re.IGNORECASE)
 
@@ -28,6 +28,17 @@ def returns_either_side(comparison: ast.Compare, part: Part) -> bool:
         return False
     last = next((node for node in (*part.node.orelse, *following(part)) if isinstance(node, ast.Return)), None)
     return last is not None and {fingerprint(part.node.body[0].value), fingerprint(last.value)} == sides
+
+
+def is_implied(operand: ast.expr, whole: ast.BoolOp) -> bool:
+    """`node` or `node is not None`, in `node and isinstance(node, Leaf)`."""
+    subject = operand
+    match operand:
+        case ast.Compare(left=left, ops=[ast.IsNot()], comparators=[ast.Constant(value=None)]):
+            subject = left
+    checks = (other for other in whole.values if isinstance(other, ast.Call) and last_name(other) == "isinstance")
+    checked = {fingerprint(argument) for check in checks for argument in check.args[:1]}
+    return isinstance(whole.op, ast.And) and fingerprint(subject) in checked
 
 
 def following(part: Part) -> list[ast.stmt]:

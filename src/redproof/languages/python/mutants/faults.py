@@ -9,6 +9,7 @@ from redproof.languages.python.mutants.equivalence import (
     following,
     is_a_clamp,
     is_a_shortcut,
+    is_implied,
     jumps_nowhere,
     only_fills_a_cache,
     returns_either_side,
@@ -237,7 +238,7 @@ class FaultFinder:
     def _without_an_operand(self, node: ast.BoolOp) -> Iterator[Fault]:
         word, decisive = ("and", "false") if isinstance(node.op, ast.And) else ("or", "true")
         for operand in node.values:
-            if self._old and fingerprint(operand, typed=False) in self._old:
+            if (self._old and fingerprint(operand, typed=False) in self._old) or is_implied(operand, node):
                 continue
             rest = f" {word} ".join(self._operand(other) for other in node.values if other is not operand)
             text = quoted(self._text(operand))
