@@ -19,6 +19,7 @@ BASE = {
 }
 UNTESTED_FIX = {"post/weight.py": RIGHT}
 FIX = UNTESTED_FIX | {"tests/test_weight.py": NEW_TESTS}
+WEAK_FIX = UNTESTED_FIX | {"tests/test_weight.py": NEW_TESTS.replace(" and not is_heavy(19)", "")}  # `True` passes
 
 
 def module(source):

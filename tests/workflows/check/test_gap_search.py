@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.parcels import BASE, FIX, UNTESTED_FIX, module
+from support.parcels import BASE, UNTESTED_FIX, WEAK_FIX, module
 from support.scenarios import Scenario, files_of
 
 PREAMBLE = "import os, subprocess, sys\nimport pytest\nimport post.it as it\n"
@@ -136,14 +136,14 @@ def test_a_flaky_red_holds_no_line(project):
                 runs.write(".")
                 assert runs.tell() % 2 == 0
     """
-    trace = project.change(BASE | {"tests/test_flaky.py": flaky}, FIX).check()
+    trace = project.change(BASE | {"tests/test_flaky.py": flaky}, WEAK_FIX).check()
     assert (project.marks / "runs").exists()
     assert [gap["after"].strip() for gap in trace["gaps"]] == ["return True"]
 
 
 def test_without_the_whole_suite_a_survivor_is_no_gap(project):
     base = BASE | {"tests/test_other.py": "def test_other():\n    pass\n"}
-    trace = project.change(base, FIX).check("--related", "0", "--repeat", "2")
+    trace = project.change(base, WEAK_FIX).check("--related", "0", "--repeat", "2")
     assert (trace["gaps"], trace["held"]) == ([], {"lines": 0, "of": 1, "untried": 1})
 
 
@@ -157,7 +157,7 @@ def test_skipped_tests_leave_a_line_untried_but_cannot_hide_the_gap_of_a_proven_
 
 def test_a_patch_applies_to_a_file_as_windows_saves_it(project):
     files = {"post/weight.py": b"\xef\xbb\xbfdef is_heavy(kilos):\r\n    return kilos >= 20"}
-    trace = project.change(BASE, FIX | files).check("--repeat", "2", "--strict", "--no-fork")
+    trace = project.change(BASE, WEAK_FIX | files).check("--repeat", "2", "--strict", "--no-fork")
     (project.home / "gap.diff").write_bytes(trace["gaps"][0]["patch"].encode())
     project.git("apply", "../gap.diff")
     assert (project.root / "post/weight.py").read_bytes().endswith(b":\r\n    return True")
