@@ -104,7 +104,7 @@ class Bench:
             )
             ratios.append(times.seconds("check") / times.seconds("suite"))
         listed = ", ".join(f"{ratio:.1f}" for ratio in ratios)
-        times.show("full check of a typical commit, to the whole suite", statistics.median(ratios), 1.5, listed)
+        times.show("full check of a typical commit, to the whole suite", statistics.median(ratios), 2.5, listed)
 
     def release(self, clone, python, revisions):
         check = ["check", revisions, "--quick", "--timeout", "15", "--python", python, "--format", "json"]

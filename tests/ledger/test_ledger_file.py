@@ -176,7 +176,8 @@ def test_stamps_of_format_1_still_fit_the_code_that_they_were_taken_of(project, 
         return next(event for event in events if hasattr(event, "outcomes")).outcomes[0]
 
     stored = first_outcome(row.entry().event for row in list(old_ledger.rows()))
-    assert first_outcome(Run(project).record(ANVIL, "failed").events) == stored
+    as_it_was = "from post.weight import is_heavy\n\n\ndef test_anvil():\n    assert is_heavy(50)\n"
+    assert first_outcome(Run(project, {"tests/test_weight.py": as_it_was}).record(ANVIL, "failed").events) == stored
 
 
 def test_export_prints_each_event_with_its_chain(project):

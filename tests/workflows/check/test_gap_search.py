@@ -17,6 +17,7 @@ def added(source, test, expected):
     return Scenario("", source, test, expected)
 
 
+ONLY_HEAVY = {"tests/test_weight.py": module("def test_anvil():\n    assert is_heavy(50)\n")}
 LIMIT = "def f(n):\n    return n >= 10\n"
 SUM = "def f(a, b):\n    return a + b\n"
 IN_A_CHILD = "subprocess.check_output([sys.executable, '-c', 'import post.it as it; print(it.f(1, 2))'])"
@@ -150,7 +151,7 @@ def test_without_the_whole_suite_a_survivor_is_no_gap(project):
 @pytest.mark.parametrize(("witness", "gaps"), [("", 0), ("def test_limit():\n    assert is_heavy(20)\n", 1)])
 def test_skipped_tests_leave_a_line_untried_but_cannot_hide_the_gap_of_a_proven_change(project, witness, gaps):
     skipped = "@pytest.mark.skip\ndef test_light():\n    assert not is_heavy(19)\n"
-    base = BASE | {"tests/test_weight.py": module("def test_anvil():\n    assert is_heavy(50)\n")}
+    base = BASE | ONLY_HEAVY
     trace = project.change(base, UNTESTED_FIX | {"tests/test_new.py": module(skipped + witness)}).check("--repeat", "2")
     assert (len(trace["gaps"]), trace["held"]["untried"]) == (gaps, 1 - gaps)
 
@@ -166,7 +167,8 @@ def test_a_patch_applies_to_a_file_as_windows_saves_it(project):
 
 def test_a_refactor_must_run_each_changed_line(project):
     weight = "def is_heavy(kilos):\n    if kilos > 20:\n        return True\n    return {}\n"
-    project.change(BASE | {"post/weight.py": weight.format("False")}, {"post/weight.py": weight.format("kilos < 0")})
+    base = BASE | ONLY_HEAVY | {"post/weight.py": weight.format("False")}
+    project.change(base, {"post/weight.py": weight.format("kilos < 0")})
     [risk] = [risk for risk in project.check("--refactor", "--quick")["risks"] if risk["blocking"]]
     assert (risk["kind"], risk["line"]) == ("refactor_unproven", 4)
 

@@ -67,7 +67,7 @@ class HookFailed(_Event, tag="hook_failed"):
     error: Error
 
 
-class RunFinished(_Event, tag="finished"):
+class TestsFinished(_Event, tag="finished"):
     pass
 
 
@@ -104,7 +104,7 @@ class Done(_Event, tag="done"):
     may_keep_code: bool = False  # the runner's cache might not notice that a file's text has changed
 
 
-_Progress = File | Unloaded | Collected | Start | End | HookFailed | RunFinished | Done
+_Progress = File | Unloaded | Collected | Start | End | HookFailed | TestsFinished | Done
 Event = _Progress | Hits | HitInHost | Opened | Stringified | Spawned
 
 _DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)

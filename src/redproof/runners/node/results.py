@@ -12,7 +12,7 @@ from redproof.languages.javascript.test_file import read_test_file
 from redproof.model.observation import Attempt, Case, Outcome
 from redproof.runners.node.attempts import AttemptMaker
 from redproof.runners.node.cases import cases_in, wanted_positions
-from redproof.runners.node.events import Collected, Done, End, Event, File, HitInHost, RunFinished, Unloaded
+from redproof.runners.node.events import Collected, Done, End, Event, File, HitInHost, TestsFinished, Unloaded
 from redproof.runners.node.file_run import FileRun
 
 # To run a test alone, its file is loaded once more, which can take seconds. So more than this few run together,
@@ -63,7 +63,7 @@ class Results:
                 answer(f"answer-{event.run}", run.chosen)
             case HitInHost():
                 self._maker.tracer.ran_in_the_host = self.may_keep_code = True
-            case RunFinished():
+            case TestsFinished():
                 self._conclude(self.runs.pop(event.run), is_complete=True)
             case _:
                 run.take(event)
