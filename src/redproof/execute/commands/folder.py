@@ -1,9 +1,8 @@
 """The temporary folder of one command."""
 
-import os
 from pathlib import Path
 
-LOG_LIMIT = 100_000
+from redproof.system.logs import read_log
 
 
 class CommandFolder:
@@ -40,10 +39,4 @@ class CommandFolder:
         return file.read_bytes() if file.is_file() and file.resolve().is_relative_to(self.output.resolve()) else None
 
     def read_log(self) -> str:
-        """What the command printed, with the middle cut out if it is long."""
-        with self.log.open("rb") as log:
-            content = log.read(LOG_LIMIT)
-            if log.seek(0, os.SEEK_END) > LOG_LIMIT:
-                log.seek(-LOG_LIMIT // 2, os.SEEK_END)
-                content = content[: LOG_LIMIT // 2] + b"\n[... cut ...]\n" + log.read()
-        return content.decode(errors="replace")
+        return read_log(self.log)

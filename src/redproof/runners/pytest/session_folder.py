@@ -1,11 +1,9 @@
 """The temporary folder of one session or build."""
 
-import os
 from pathlib import Path
 
 from redproof.runners.pytest.probe.job import KeeperRequest
-
-LOG_LIMIT = 100_000
+from redproof.system.logs import read_log
 
 
 class SessionFolder:
@@ -47,10 +45,4 @@ class SessionFolder:
         )
 
     def read_log(self) -> str:
-        """The log, with its middle cut out if it is long."""
-        with self.log.open("rb") as log:
-            content = log.read(LOG_LIMIT)
-            if log.seek(0, os.SEEK_END) > LOG_LIMIT:
-                log.seek(-LOG_LIMIT // 2, os.SEEK_END)
-                content = content[: LOG_LIMIT // 2] + b"\n[... cut ...]\n" + log.read()
-        return content.decode(errors="replace")
+        return read_log(self.log)
