@@ -158,3 +158,8 @@ def test_a_translated_spec_keeps_its_numbers(requirement, heading, marker):
 )
 def test_a_criterion_names_a_test_of_any_runner(written, tests):
     assert [list(criterion.tests) for criterion in criteria(f"## AC\n- {FIRST} {written}\n")] == [tests]
+
+
+def test_a_short_criterion_that_ends_like_a_label_is_none():
+    assert texts(f"## Acceptance criteria\n{FIRST}\nShows a hint\n{LAST}\n") == [FIRST, "Shows a hint", LAST]
+    assert texts(f"## Acceptance criteria\n{FIRST}\nImplementation hints\n{LAST}\n") == [FIRST]

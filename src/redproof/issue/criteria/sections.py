@@ -10,6 +10,7 @@ from redproof.issue.criteria.captions import condition_in
 from redproof.issue.criteria.headings import UNWANTED, WANTED, Topic, topic_of
 
 _LABEL, _GROUP = 7, 8  # levels below Markdown's six
+_WITH_AN_ARTICLE = re.compile(r".* (a|an|the) .*[^:：?]")
 _LEADING_BOLD = re.compile(r"\*\*(?P<label>[^*]{1,70})\*\*\s+(?P<rest>[^a-z].*)")
 _LEADING_LABEL = re.compile(r"(?P<label>[^:：`]{1,70})[:：](?!//|:)(?:[*_]{1,2}(?=\s|$))?\s*(?P<rest>.*)")
 
@@ -140,13 +141,20 @@ def _is_label(line: Block, following: Block | None, current: Section) -> bool:
     is_bold = bool(BOLD_LINE.fullmatch(line.text))
     opens_list = following is not None and following.kind in ("item", "row")
     if topic := topic_of(text):
-        return is_bold or _is_familiar_label(text, topic, opens_list, current)
+        is_a_sentence = not opens_list and _goes_on_with_criteria(line, current)
+        return is_bold or (not is_a_sentence and _is_familiar_label(text, topic, opens_list, current))
     if notations.STEP.match(text) or condition_in(line) or following is None:
         return False
     # An unfamiliar label is one only between what a section has to say and something of its own.
     if is_bold and not text.endswith(".") and len(text.split()) <= 8:
         return bool(current.blocks) or opens_list
     return opens_list and any(last.kind in ("item", "row") for last in current.blocks[-1:])
+
+
+def _goes_on_with_criteria(line: Block, current: Section) -> bool:
+    """Whether it is the next of some criteria without bullets, as "Shows a hint" is. A label has no article."""
+    follows_one = current.topic is Topic.CRITERIA and any(last.kind == "line" for last in current.blocks[-1:])
+    return follows_one and not line.opens_paragraph and bool(_WITH_AN_ARTICLE.fullmatch(plain(line.text)))
 
 
 def _is_familiar_label(text: str, topic: Topic, opens_list: bool, current: Section) -> bool:
