@@ -45,8 +45,8 @@ class JavaScriptRewrite(Rewrite):
         A method's code does not fit a function's place, nor the other way round. Then the new code stays.
         """
         before, after = origin.declaration, new.declaration
-        is_member = {each.core.type.endswith("_definition") for each in (before, after)}
-        if is_member != {False} and before.core.type != after.core.type:
+        is_either_a_member = any(each.core.type.endswith("_definition") for each in (before, after))
+        if is_either_a_member and before.core.type != after.core.type:
             return
         text = self._grammar.put_back(before, after) or b""
         if (name := field(before.core, "name", "property")) and text == source_of(before.core):

@@ -80,7 +80,8 @@ class ChangedStatements:
         if change.kind == "file" or change.id in self._base.difference.abstract or change.path not in self._base.pairs:
             return
         file, exempt = self._file(change.path)
-        entries = self._of_a_function(change, file) if change.kind == "function" else self._of_a_scope(change, file)
+        find = self._of_a_function if change.kind == "function" else self._of_a_scope
+        entries = find(change, file, exempt)
         for statement, variants in sorted(entries, key=lambda entry: entry.statement.line):
             if exempt.isdisjoint(range(statement.line, statement.end_line + 1)):
                 if statement.key not in self._makers:  # statements that share a line count once
@@ -94,7 +95,7 @@ class ChangedStatements:
             self._files[path] = PythonFile(path, self._trees.head.read(path) or b"", module), exempt_lines(module)
         return self._files[path]
 
-    def _of_a_function(self, change: Change, file: PythonFile) -> Iterator[_Entry]:
+    def _of_a_function(self, change: Change, file: PythonFile, exempt: set[int]) -> Iterator[_Entry]:
         if change.name.rpartition(".")[2] in UNTESTED_METHODS:
             return
         key = SymbolId(change.path, change.name)
@@ -103,7 +104,7 @@ class ChangedStatements:
         old_functions, functions = base.functions.get(origin.name, []), file.module.functions.get(change.name, [])
         for number, function in enumerate(reversed(functions), start=1):
             old = old_functions[-number] if number <= len(old_functions) else None
-            yield from _Body(change, file, base, old, function, self._file(change.path)[1]).entries()
+            yield from _Body(change, file, base, old, function, exempt).entries()
             for edit in header_edits(file, base, old, function):
                 statement = Statement(
                     change=change.id,
@@ -115,8 +116,8 @@ class ChangedStatements:
                 )
                 yield _Entry(statement, edit.variants.copy)
 
-    def _of_a_scope(self, change: Change, file: PythonFile) -> Iterator[_Entry]:
-        return _Body(change, file, self._base.pairs[change.path].old, None, None, self._file(change.path)[1]).entries()
+    def _of_a_scope(self, change: Change, file: PythonFile, exempt: set[int]) -> Iterator[_Entry]:
+        return _Body(change, file, self._base.pairs[change.path].old, None, None, exempt).entries()
 
 
 def _own_parts(module: Module, name: str) -> list[Part]:
